@@ -1,0 +1,159 @@
+package api
+
+import "time"
+
+// Build is a submission's record. Once it has ended it never changes.
+type Build struct {
+	ID     string            `json:"id"`
+	Ref    string            `json:"ref,omitempty"`
+	Labels map[string]string `json:"labels,omitempty"`
+	Result
+	Cached     bool      `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
+	Attempts   int       `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
+	Base       string    `json:"base,omitempty"`
+	Protect    []string  `json:"protect,omitempty" doc:"The globs in force."`
+	Batch      string    `json:"batch,omitempty" doc:"The batch that the build is a line of."`
+	Timings    Timings   `json:"timings"`
+	CreatedAt  time.Time `json:"created_at"`
+	StartedAt  time.Time `json:"started_at,omitzero" required:"false"`
+	FinishedAt time.Time `json:"finished_at,omitzero" required:"false"`
+}
+
+// Result is the part of a build that follows from building it.
+type Result struct {
+	Status          Status       `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
+	Cause           Cause        `json:"cause,omitempty" enum:"code,project,unavailable,limit,run" doc:"Why a failed build failed."`
+	Diagnostics     []Diagnostic `json:"diagnostics" nullable:"false" doc:"Errors first, then by path, line and column."`
+	Counts          Counts       `json:"counts"`
+	Complete        bool         `json:"complete" doc:"True only when no error can be hiding others."`
+	ExitCode        *int         `json:"exit_code,omitempty" doc:"The build tool's; absent if it did not run to its end."`
+	Output          string       `json:"output" doc:"The start and end of what the build printed."`
+	OutputTruncated bool         `json:"output_truncated"`
+	Lane            Lane         `json:"lane" enum:"fast,full"`
+	Limits          Limits       `json:"limits"`
+	Evidence        Evidence     `json:"evidence"`
+	Run             *RunResult   `json:"run,omitempty" doc:"Present once the program ran."`
+}
+
+// Status says where a build is, and how it ended.
+type Status string
+
+// StatusFailed is the submission's fault. StatusError is the gate's, and says nothing about the code.
+const (
+	StatusQueued    Status = "queued"
+	StatusRunning   Status = "running"
+	StatusPassed    Status = "passed"
+	StatusFailed    Status = "failed"
+	StatusError     Status = "error"
+	StatusCancelled Status = "cancelled"
+)
+
+// Ended reports whether the status is final.
+func (s Status) Ended() bool {
+	return s == StatusPassed || s == StatusFailed || s == StatusError || s == StatusCancelled
+}
+
+// Cause says what is to blame for a failed build.
+type Cause string
+
+// Only CauseCode blames the C# for not compiling.
+const (
+	CauseCode        Cause = "code"
+	CauseProject     Cause = "project"
+	CauseUnavailable Cause = "unavailable"
+	CauseLimit       Cause = "limit"
+	CauseRun         Cause = "run"
+)
+
+// Counts are the true totals of a build's diagnostics.
+type Counts struct {
+	Errors   int  `json:"errors"`
+	Warnings int  `json:"warnings"`
+	Omitted  int  `json:"omitted" doc:"How many the list leaves out."`
+	Fixed    *int `json:"fixed,omitempty" doc:"On a build with a base: how many of the base's diagnostics are gone."`
+}
+
+// Evidence says what was checked.
+type Evidence struct {
+	BuildLogic BuildLogic `json:"build_logic" enum:"gate,submission" doc:"submission if anything in it is off the declarative allowlist."`
+	Sources    Sources    `json:"sources"`
+	Image      string     `json:"image,omitempty" doc:"The digest of the sandbox's image."`
+	Isolation  *Isolation `json:"isolation,omitempty" doc:"Absent until a sandbox was checked."`
+}
+
+// BuildLogic says whose logic a build runs.
+type BuildLogic string
+
+// LogicGate means that the submission is purely declarative.
+const (
+	LogicGate       BuildLogic = "gate"
+	LogicSubmission BuildLogic = "submission"
+)
+
+// Sources counts source files.
+type Sources struct {
+	Submitted int `json:"submitted"`
+	Compiled  int `json:"compiled" doc:"Those that went through a whole compilation without error, as submitted, where nothing of the submission runs."`
+}
+
+// Isolation is what the sandbox saw from inside.
+type Isolation struct {
+	Claim  Claim   `json:"claim,omitempty" enum:"verified,withheld,none" doc:"Absent if the checks stopped the build."`
+	Reason string  `json:"reason,omitempty" doc:"Why the claim is not verified."`
+	Reused bool    `json:"reused" doc:"The sandbox had served an earlier build of this tenant."`
+	Checks []Check `json:"checks" nullable:"false"`
+}
+
+// Claim sums up the isolation checks.
+type Claim string
+
+// ClaimWithheld means that a check is unknown and the operator allows that. ClaimNone is the host backend's.
+const (
+	ClaimVerified Claim = "verified"
+	ClaimWithheld Claim = "withheld"
+	ClaimNone     Claim = "none"
+)
+
+// Check is one isolation check.
+type Check struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome" enum:"held,violated,unknown"`
+	Detail  string  `json:"detail"`
+}
+
+// Outcome is how a check came out.
+type Outcome string
+
+// OutcomeUnknown means "could not check", which is not "held".
+const (
+	OutcomeHeld     Outcome = "held"
+	OutcomeViolated Outcome = "violated"
+	OutcomeUnknown  Outcome = "unknown"
+)
+
+// RunResult is what the built program did.
+type RunResult struct {
+	ExitCode   int    `json:"exit_code" doc:"128 plus the signal's number if a signal ended it."`
+	Stdout     string `json:"stdout"`
+	Stderr     string `json:"stderr"`
+	Truncated  bool   `json:"truncated"`
+	DurationMS int64  `json:"duration_ms"`
+}
+
+// Timings say where a build's time went.
+type Timings struct {
+	QueuedMS int64 `json:"queued_ms"`
+	BuildMS  int64 `json:"build_ms"`
+	TotalMS  int64 `json:"total_ms"`
+}
+
+// BuildList is a page of builds, newest first.
+type BuildList struct {
+	Builds []Build `json:"builds" nullable:"false"`
+	Next   string  `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+}
+
+// FileList holds a build's sources.
+type FileList struct {
+	Files []File `json:"files" nullable:"false"`
+}

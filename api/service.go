@@ -1,0 +1,96 @@
+package api
+
+import "time"
+
+// Toolchains says what the gate can build with.
+type Toolchains struct {
+	Toolchains []Toolchain `json:"toolchains" nullable:"false" doc:"Empty while no worker is up."`
+	Defaults   Limits      `json:"defaults"`
+	Ceilings   Limits      `json:"ceilings"`
+}
+
+// Toolchain is what one image and one offline feed hold.
+type Toolchain struct {
+	Name       string    `json:"name"`
+	SDK        string    `json:"sdk"`
+	Frameworks []string  `json:"frameworks" nullable:"false"`
+	Packages   []Package `json:"packages" nullable:"false"`
+	Image      string    `json:"image"`
+	Digest     string    `json:"digest" doc:"Covers the gate's version, the image and the feed's content: all that a cached verdict depends on."`
+}
+
+// Package is a NuGet package in the offline feed.
+type Package struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// WorkerList holds the workers that are alive.
+type WorkerList struct {
+	Workers []Worker `json:"workers" nullable:"false"`
+}
+
+// Worker is one worker's last report.
+type Worker struct {
+	ID          string    `json:"id"`
+	Host        string    `json:"host"`
+	Version     string    `json:"version"`
+	Ready       bool      `json:"ready" doc:"Its engine answers and its first sandboxes are warm."`
+	Concurrency int       `json:"concurrency" doc:"Builds at once in each lane."`
+	Running     int       `json:"running"`
+	Pools       []Pool    `json:"pools" nullable:"false"`
+	Toolchain   Toolchain `json:"toolchain"`
+	StartedAt   time.Time `json:"started_at"`
+	SeenAt      time.Time `json:"seen_at"`
+}
+
+// Pool counts a worker's sandboxes of one kind.
+type Pool struct {
+	Name     string `json:"name" doc:"compiler, msbuild or run."`
+	Idle     int    `json:"idle"`
+	Busy     int    `json:"busy"`
+	Starting int    `json:"starting"`
+}
+
+// Stats are a tenant's figures over time.
+type Stats struct {
+	Unfinished  int         `json:"unfinished" doc:"Builds queued or running now."`
+	StoredBytes int64       `json:"stored_bytes"`
+	StepSeconds int         `json:"step_seconds"`
+	Points      []Point     `json:"points" nullable:"false" doc:"One for each step, oldest first."`
+	TopErrors   []CodeCount `json:"top_errors" nullable:"false" doc:"The commonest error codes in that time, counted once a build."`
+}
+
+// Point sums up the builds that ended in one step of time.
+type Point struct {
+	At         time.Time `json:"at"`
+	Passed     int       `json:"passed"`
+	Failed     int       `json:"failed"`
+	Error      int       `json:"error"`
+	Cancelled  int       `json:"cancelled"`
+	P50MS      int64     `json:"p50_ms" doc:"Of total_ms, as the upper edge of a histogram's bucket."`
+	P99MS      int64     `json:"p99_ms"`
+	QueueDepth int       `json:"queue_depth" doc:"The most unfinished builds seen."`
+}
+
+// CodeCount is how often a diagnostic code occurred.
+type CodeCount struct {
+	Code  string `json:"code"`
+	Count int    `json:"count"`
+}
+
+// Health is the answer of /healthz and /readyz.
+type Health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+// StatusEvent is the data of a server-sent `status` event. The data of the last event, `result`, is the Build.
+type StatusEvent struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+}
+
+// OutputEvent is the data of a server-sent `output` event.
+type OutputEvent struct {
+	Text string `json:"text"`
+}

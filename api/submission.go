@@ -1,0 +1,86 @@
+// Package api holds the types that cross the wire between buildgate and its callers. The OpenAPI document is made from
+// them, so their `doc` and `enum` tags are part of the manual. It imports nothing else of the project.
+package api
+
+import (
+	"encoding/base64"
+	"unicode/utf8"
+)
+
+// Submission asks for one build.
+type Submission struct {
+	Files     []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
+	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet"`
+	Entry     string            `json:"entry,omitempty" doc:"The project, solution or file-based app to build."`
+	Ref       string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
+	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`
+	Options   Options           `json:"options,omitzero" required:"false"`
+	Limits    Limits            `json:"limits,omitzero" required:"false"`
+	Base      string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits and authors carry over."`
+	Delete    []string          `json:"delete,omitempty" doc:"Paths of the base to drop."`
+	Protect   []string          `json:"protect,omitempty" doc:"Globs that no later build on this base may add, change or delete."`
+	Run       *Run              `json:"run,omitempty" doc:"After a good build, run the program in a new sandbox."`
+	Webhook   string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`
+}
+
+// File is one submitted file. It has exactly one of Content and ContentBase64.
+type File struct {
+	Path          string  `json:"path"`
+	Content       *string `json:"content,omitempty"`
+	ContentBase64 *string `json:"content_base64,omitempty" doc:"For bytes that are not UTF-8."`
+	Author        string  `json:"author,omitempty" doc:"Comes back on this file's diagnostics."`
+}
+
+// NewFile returns a file that carries content unchanged: as text if it is UTF-8, else as base64.
+func NewFile(path string, content []byte, author string) File {
+	if utf8.Valid(content) {
+		return File{Path: path, Content: new(string(content)), Author: author}
+	}
+	return File{Path: path, ContentBase64: new(base64.StdEncoding.EncodeToString(content)), Author: author}
+}
+
+// Bytes returns the file's content. It fails if ContentBase64 is not base64.
+func (f File) Bytes() ([]byte, error) {
+	switch {
+	case f.Content != nil:
+		return []byte(*f.Content), nil
+	case f.ContentBase64 != nil:
+		return base64.StdEncoding.DecodeString(*f.ContentBase64)
+	}
+	return nil, nil
+}
+
+// Options tune a build. A nil field takes the base's value, or else the default.
+type Options struct {
+	Lane             Lane     `json:"lane,omitempty" enum:"auto,full" doc:"full forces real MSBuild in a single-use sandbox."`
+	Cache            *bool    `json:"cache,omitempty" doc:"false builds afresh."`
+	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" doc:"Does what -p:TreatWarningsAsErrors=true does."`
+	AllErrors        *bool    `json:"all_errors,omitempty" doc:"Goes on past declaration errors, in the fast lane."`
+	AllowUncompiled  []string `json:"allow_uncompiled,omitzero" required:"false" doc:"Globs of source files that may stay out of the build."`
+	Network          bool     `json:"network,omitempty" doc:"true is always refused."`
+}
+
+// Limits bound a build. In a submission, zero or negative means the default, never "unlimited".
+type Limits struct {
+	TimeoutMS int64   `json:"timeout_ms,omitempty" doc:"Covers the whole build, but not its wait in the queue."`
+	MemoryMB  int64   `json:"memory_mb,omitempty"`
+	CPUs      float64 `json:"cpus,omitempty"`
+	Pids      int64   `json:"pids,omitempty"`
+}
+
+// Run asks for the built program to be run.
+type Run struct {
+	Args      []string `json:"args,omitempty"`
+	Stdin     string   `json:"stdin,omitempty"`
+	TimeoutMS int64    `json:"timeout_ms,omitempty" doc:"The program's own time limit; 10000 by default."`
+}
+
+// Lane is a way of building.
+type Lane string
+
+// A submission asks for LaneAuto or LaneFull; a build took LaneFast or LaneFull.
+const (
+	LaneAuto Lane = "auto"
+	LaneFast Lane = "fast"
+	LaneFull Lane = "full"
+)

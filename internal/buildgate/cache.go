@@ -1,0 +1,37 @@
+package buildgate
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// CacheKey covers all that a job's verdict depends on, given the digest of the toolchain that builds it. It is empty
+// for a job whose verdict is never kept: one that runs its own logic, or a program. Look a key up only if
+// job.Options.Cache is set.
+func CacheKey(job *Job, toolchainDigest string) string {
+	if job.Run != nil || job.BuildLogic != api.LogicGate || toolchainDigest == "" {
+		return ""
+	}
+	options := job.Options
+	options.Cache = true
+	key := fmt.Appendf(nil, "%q %q %q %#v %#v %d %d\n",
+		job.Tenant, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput)
+	for _, f := range job.Files {
+		key = fmt.Appendf(key, "%q %s\n", f.Path, f.Digest)
+	}
+	sum := sha256.Sum256(key)
+	return hex.EncodeToString(sum[:])
+}
+
+// Cacheable reports whether a result follows from the sources alone, and not from a limit, a crash or a fault.
+func Cacheable(result api.Result) bool {
+	if result.Status != api.StatusPassed && result.Status != api.StatusFailed {
+		return false
+	}
+	crashed := slices.ContainsFunc(result.Diagnostics, func(d api.Diagnostic) bool { return d.Code == api.CodeUnexplained })
+	return result.Cause != api.CauseLimit && result.Run == nil && !crashed
+}

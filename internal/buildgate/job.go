@@ -1,0 +1,135 @@
+// Package buildgate holds the rules of the gate: which submissions it admits, and which verdict follows from what was
+// observed. It knows no HTTP, Redis, Docker or .NET.
+package buildgate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/oklog/ulid/v2"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Builder turns a job into a result. A failed build is a result. An error means that the gate is at fault (see
+// [FaultResult]), that ctx ended, or [ErrHandOver].
+type Builder interface {
+	// Build passes the start of the build's output to live as it is printed, in order, if live is not nil. What it
+	// passes is a prefix of the result's Output, and is bounded. live must not block.
+	Build(ctx context.Context, job *Job, live func(text string)) (api.Result, error)
+}
+
+// ErrHandOver says that the fast lane is unsure of a job, which must be built again with Lane set to the full lane.
+var ErrHandOver = errors.New("the build needs the full lane")
+
+// Job is an admitted submission, whole: its base is merged in and its defaults are filled. Its JSON form, which leaves
+// out the files' contents, is a stored format.
+type Job struct {
+	Tenant  string            `json:"tenant"`
+	Ref     string            `json:"ref,omitempty"`
+	Labels  map[string]string `json:"labels,omitempty"`
+	Files   []File            `json:"files"` // sorted by path
+	Entry   string            `json:"entry,omitempty"`
+	Options Options           `json:"options"`
+	Limits  api.Limits        `json:"limits"`
+	Run     *api.Run          `json:"run,omitempty"`
+	Webhook string            `json:"webhook,omitempty"`
+
+	Base    string   `json:"base,omitempty"`
+	Protect []string `json:"protect,omitempty"`
+	// Baseline is what the base's diagnostics were. It is nil if there is no base, or the base had not ended.
+	Baseline *Baseline `json:"baseline,omitempty"`
+
+	Lane       api.Lane       `json:"lane"` // fast or full: the lane to try
+	BuildLogic api.BuildLogic `json:"build_logic"`
+	Sources    int            `json:"sources"` // how many of the files are source files
+	// MaxDiagnostics and MaxOutput are the operator's bounds on the result.
+	MaxDiagnostics int `json:"max_diagnostics"`
+	MaxOutput      int `json:"max_output"`
+}
+
+// Options are a job's options, with the defaults filled.
+type Options struct {
+	Lane             api.Lane `json:"lane"` // auto or full: the lane asked for
+	Cache            bool     `json:"cache"`
+	WarningsAsErrors bool     `json:"warnings_as_errors,omitempty"`
+	AllErrors        bool     `json:"all_errors,omitempty"`
+	AllowUncompiled  []string `json:"allow_uncompiled,omitempty"`
+}
+
+// File is a file with a clean, relative path.
+type File struct {
+	Path    string `json:"path"`
+	Author  string `json:"author,omitempty"`
+	Digest  string `json:"digest"` // the SHA-256 of Content, in hex
+	Content []byte `json:"-"`
+}
+
+// NewFile returns a file with its digest.
+func NewFile(path string, content []byte) File {
+	sum := sha256.Sum256(content)
+	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Content: content}
+}
+
+// File returns the job's file at path.
+func (j *Job) File(path string) (File, bool) {
+	i, ok := slices.BinarySearchFunc(j.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	if !ok {
+		return File{}, false
+	}
+	return j.Files[i], true
+}
+
+// Source returns the content of the job's file at path.
+func (j *Job) Source(path string) ([]byte, bool) {
+	f, ok := j.File(path)
+	return f.Content, ok
+}
+
+// NewID returns an id with the prefix, such as "b". Ids sort by the time when they were made.
+func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Make().String()) }
+
+// NewBuild returns the record of a job that has just been queued.
+func NewBuild(job *Job, now time.Time) api.Build {
+	return api.Build{
+		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Base: job.Base, Protect: job.Protect,
+		Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
+	}
+}
+
+// EmptyResult returns a result that claims nothing: that of a queued, running or cancelled job.
+func EmptyResult(job *Job, status api.Status) api.Result {
+	return api.Result{
+		Status: status, Diagnostics: []api.Diagnostic{}, Lane: job.Lane, Limits: job.Limits,
+		Evidence: api.Evidence{BuildLogic: job.BuildLogic, Sources: api.Sources{Submitted: job.Sources}},
+	}
+}
+
+// Finish returns the ended build. It marks the diagnostics with this job's authors and against this job's baseline, so
+// the result may be a cached one from another job.
+func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Build {
+	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
+	result.Counts.Fixed = nil
+	for i := range result.Diagnostics {
+		d := &result.Diagnostics[i]
+		f, _ := job.File(d.Path)
+		d.Author, d.New = f.Author, nil
+	}
+	if job.Base != "" {
+		job.Baseline.mark(&result)
+	}
+	build.Result, build.FinishedAt = result, now.UTC()
+	// Two machines' clocks can differ, and a time is never negative.
+	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
+	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}
+	if !build.StartedAt.IsZero() {
+		build.Timings.BuildMS = since(build.StartedAt)
+	}
+	build.Timings.QueuedMS = max(build.Timings.TotalMS-build.Timings.BuildMS, 0)
+	return build
+}

@@ -1,0 +1,60 @@
+package buildgate
+
+import (
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Policy is what the operator allows.
+type Policy struct {
+	Defaults, Ceilings api.Limits
+	RunTimeout         time.Duration // the default; the ceiling is that of a build
+
+	MaxFiles, MaxFileBytes, MaxTotalBytes int64
+	MaxPathBytes, MaxPathDepth            int64
+	MaxDiagnostics, MaxOutputBytes        int64
+
+	DisableBuildLogic, DisableRun bool
+	// WebhookAllow lists URL prefixes. Scheme, host and port must match, and the path by whole segments.
+	WebhookAllow []string
+}
+
+// DefaultPolicy returns the limits that the manual gives.
+func DefaultPolicy() Policy {
+	return Policy{
+		Defaults:   api.Limits{TimeoutMS: 180_000, MemoryMB: 1024, CPUs: 2, Pids: 256},
+		Ceilings:   api.Limits{TimeoutMS: 600_000, MemoryMB: 4096, CPUs: 4, Pids: 1024},
+		RunTimeout: 10 * time.Second,
+		MaxFiles:   10_000, MaxFileBytes: 4 << 20, MaxTotalBytes: 64 << 20,
+		MaxPathBytes: 1024, MaxPathDepth: 32,
+		MaxDiagnostics: 1000, MaxOutputBytes: 64 << 10,
+	}
+}
+
+// MaxBodyBytes bounds one submission's JSON: the files, with room for base64 or escapes, and their paths.
+func (p Policy) MaxBodyBytes() int64 { return p.MaxTotalBytes*3/2 + 1<<20 }
+
+// Scope is something that a token may do.
+type Scope string
+
+// The scopes of a token.
+const (
+	ScopeRead       Scope = "read"
+	ScopeBuild      Scope = "build"
+	ScopeBuildLogic Scope = "build_logic"
+	ScopeRun        Scope = "run"
+	ScopeAdmin      Scope = "admin"
+)
+
+// AllScopes returns every scope.
+func AllScopes() []Scope { return []Scope{ScopeRead, ScopeBuild, ScopeBuildLogic, ScopeRun, ScopeAdmin} }
+
+// Grant says who is asking, and what they may do.
+type Grant struct {
+	Tenant string
+	Scopes []Scope
+}
+
+// DefaultTenant owns the builds of GATE_TOKEN and of the embedded commands.
+const DefaultTenant = "default"

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# Installs programs from Debian and conda-forge, and says so first.
+
+# need_debian COMMAND_OR_PATH PACKAGE... installs the packages unless the command or path is there.
+need_debian() {
+  if have "$1" || [[ $1 == /* && -e $1 ]]; then return; fi
+  local missing=$1
+  shift
+  have apt-get && [ "$(id -u)" = 0 ] || die "$missing is missing: install it (on Debian: $*), or run this as root on Debian"
+  say "installing Debian's $*"
+  if [ -z "${apt_updated:-}" ]; then
+    # One unreachable third-party source must not stop the set-up; the install reports what really matters.
+    apt-get update -qq >/dev/null 2>&1 || true
+    apt_updated=yes
+  fi
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >"$state/apt.log" 2>&1 ||
+    die "could not install $*: $(tail -n 5 "$state/apt.log")"
+}
+
+# conda_prefix NAME SPEC... installs conda-forge packages once, and prints their folder.
+conda_prefix() {
+  local prefix=$tools/conda/$1
+  shift
+  if [ ! -e "$prefix/.complete" ]; then
+    have micromamba || die "$* is missing: install it, or install micromamba so that set-up can"
+    say "installing conda-forge's $* into $prefix"
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge "$@" >&2 || die "could not install $*"
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
+}
+
+# need_conda COMMAND SPEC links the command from conda-forge into the tools folder, unless it is on the PATH.
+need_conda() {
+  have "$1" && return
+  local prefix
+  prefix=$(conda_prefix "$1" "$2")
+  ln -sf "$(find "$prefix" -name "$1" -type f -perm -u+x | head -n 1)" "$tools/bin/$1"
+}
