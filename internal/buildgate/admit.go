@@ -1,0 +1,152 @@
+package buildgate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// Bounds on the caller's own ids, which every answer repeats.
+const (
+	maxIDBytes = 1024
+	maxLabels  = 64
+)
+
+// Toolchain knows one language's files. It reads them and runs nothing.
+type Toolchain interface {
+	Name() string
+	// CheckPath says why a clean path would mislead the tools, completing a sentence that starts with the path.
+	CheckPath(path string) error
+	// Inspect refuses a job in which it cannot tell what to build.
+	Inspect(job *Job) (Inspection, *api.Refusal)
+}
+
+// Inspection is what a toolchain sees in a job's files.
+type Inspection struct {
+	Sources  int
+	Logic    []Finding // the files that are off the declarative allowlist
+	Settings []string  // the paths of the declarative files that steer the build
+	Fast     bool      // the fast lane can try it
+}
+
+// Finding says why a file counts as build logic.
+type Finding struct{ Path, Why string }
+
+// Base is the earlier build that a submission starts from. Its job has the files' contents.
+type Base struct {
+	Build api.Build
+	Job   *Job
+}
+
+// Admission decides, before anything is stored or run, whether a submission becomes a job.
+type Admission struct {
+	Policy    Policy
+	Toolchain Toolchain
+}
+
+// Admit returns the job, or a refusal that carries the submission's ref and labels. base is nil if the submission
+// names none, or one that was not found.
+func (a Admission) Admit(sub api.Submission, grant Grant, base *Base) (*Job, *api.Refusal) {
+	job, refusal := a.admit(sub, grant, base)
+	if refusal != nil {
+		return nil, withIDs(refusal, sub.Ref, sub.Labels)
+	}
+	return job, nil
+}
+
+func (a Admission) admit(sub api.Submission, grant Grant, base *Base) (*Job, *api.Refusal) {
+	if refusal := cmp.Or(checkIDs(sub.Ref, sub.Labels), a.checkRequest(sub, grant)); refusal != nil {
+		return nil, refusal
+	}
+	job := &Job{
+		Tenant: grant.Tenant, Ref: sub.Ref, Labels: sub.Labels, Base: sub.Base, Webhook: sub.Webhook,
+		MaxDiagnostics: int(a.Policy.MaxDiagnostics), MaxOutput: int(a.Policy.MaxOutputBytes),
+	}
+	from := &Job{Options: Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}
+	if sub.Base != "" {
+		if base == nil {
+			return nil, api.Refuse(api.ReasonNotFound, "base", "the base %q is unknown, or has expired", diagnostics.Clip(sub.Base, 80))
+		}
+		from, job.Baseline = base.Job, NewBaseline(base.Build)
+	}
+	for _, merge := range []func(*Job, api.Submission, *Job) *api.Refusal{a.mergeFiles, mergeOptions, a.mergeLimits, checkProtected} {
+		if refusal := merge(job, sub, from); refusal != nil {
+			return nil, refusal
+		}
+	}
+	seen, refusal := a.Toolchain.Inspect(job)
+	if refusal != nil {
+		return nil, refusal
+	}
+	if refusal := cmp.Or(a.checkPinnedLogic(job, seen, from), a.checkLogic(seen, grant)); refusal != nil {
+		return nil, refusal
+	}
+
+	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
+	if len(seen.Logic) > 0 {
+		job.BuildLogic = api.LogicSubmission
+	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, a.Policy.Defaults) {
+		job.Lane = api.LaneFast
+	}
+	return job, nil
+}
+
+func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {
+	switch {
+	case !slices.Contains(grant.Scopes, ScopeBuild):
+		return api.Refuse(api.ReasonInsufficientScope, "", "the token lacks the scope %q", ScopeBuild)
+	case sub.Toolchain != "" && sub.Toolchain != a.Toolchain.Name():
+		return api.Refuse(api.ReasonInvalidRequest, "toolchain", "unknown toolchain %q; there is %q", diagnostics.Clip(sub.Toolchain, 80), a.Toolchain.Name())
+	case sub.Options.Network:
+		return api.Refuse(api.ReasonProtectedBoundary, "options.network", "a build never has a network; packages come from the gate's offline feed")
+	case sub.Run != nil && a.Policy.DisableRun:
+		return api.Refuse(api.ReasonDisabled, "run", "the operator has switched off running programs")
+	case sub.Run != nil && !slices.Contains(grant.Scopes, ScopeRun):
+		return api.Refuse(api.ReasonInsufficientScope, "run", "the token lacks the scope %q", ScopeRun)
+	case sub.Webhook != "":
+		return a.Policy.CheckWebhook(sub.Webhook)
+	}
+	return nil
+}
+
+func (a Admission) checkLogic(seen Inspection, grant Grant) *api.Refusal {
+	if len(seen.Logic) == 0 {
+		return nil
+	}
+	first := seen.Logic[0]
+	if a.Policy.DisableBuildLogic {
+		return api.Refuse(api.ReasonDisabled, "files", "the operator has switched off build logic, and %q %s", first.Path, first.Why)
+	}
+	if !slices.Contains(grant.Scopes, ScopeBuildLogic) {
+		return api.Refuse(api.ReasonInsufficientScope, "files", "the token lacks the scope %q, and %q %s", ScopeBuildLogic, first.Path, first.Why)
+	}
+	return nil
+}
+
+func checkIDs(ref string, labels map[string]string) *api.Refusal {
+	if len(ref) > maxIDBytes {
+		return api.Refuse(api.ReasonTooLarge, "ref", "ref is longer than %d bytes", maxIDBytes).WithLimit(maxIDBytes)
+	}
+	if len(labels) > maxLabels {
+		return api.Refuse(api.ReasonTooLarge, "labels", "there are more than %d labels", maxLabels).WithLimit(maxLabels)
+	}
+	for key, value := range labels {
+		if max(len(key), len(value)) > maxIDBytes {
+			return api.Refuse(api.ReasonTooLarge, "labels", "a label is longer than %d bytes", maxIDBytes).WithLimit(maxIDBytes)
+		}
+	}
+	return nil
+}
+
+// withIDs puts the caller's ids on a refusal, each unless it is itself too large.
+func withIDs(refusal *api.Refusal, ref string, labels map[string]string) *api.Refusal {
+	if checkIDs(ref, nil) == nil {
+		refusal.Ref = ref
+	}
+	if checkIDs("", labels) == nil {
+		refusal.Labels = labels
+	}
+	return refusal
+}

@@ -1,0 +1,181 @@
+package buildgate
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// maxDepth is well above the three levels that a submission has.
+const maxDepth = 16
+
+func tooLargeBody(p Policy) *api.Refusal {
+	return api.Refuse(api.ReasonTooLarge, "", "the request is larger than %d bytes", p.MaxBodyBytes()).WithLimit(p.MaxBodyBytes())
+}
+
+// ReadBody reads one submission's bytes, and never holds more than the limit. size is -1 if it is not known.
+func ReadBody(r io.Reader, size int64, p Policy) ([]byte, *api.Refusal) {
+	if size > p.MaxBodyBytes() {
+		return nil, tooLargeBody(p)
+	}
+	// In chunks: a buffer that doubles would hold the body twice over before it is known to fit.
+	var chunks [][]byte
+	next := int64(32 << 10)
+	if size >= 0 {
+		next = min(size+1, 1<<20)
+	}
+	for total := int64(0); ; next = min(next*2, 1<<20) {
+		chunk := make([]byte, min(next, p.MaxBodyBytes()+1-total))
+		n, err := fill(r, chunk)
+		chunks, total = append(chunks, chunk[:n]), total+int64(n)
+		switch {
+		case total > p.MaxBodyBytes():
+			return nil, tooLargeBody(p)
+		case errors.Is(err, io.EOF) && len(chunks) == 1:
+			return chunks[0], nil
+		case errors.Is(err, io.EOF):
+			return bytes.Join(chunks, nil), nil
+		case err != nil:
+			return nil, api.Refuse(api.ReasonInvalidRequest, "", "the request broke off: %v", err)
+		}
+	}
+}
+
+// fill is io.ReadFull, but keeps the end of the input apart from a reader's own io.ErrUnexpectedEOF.
+func fill(r io.Reader, chunk []byte) (n int, err error) {
+	for n < len(chunk) && err == nil {
+		var more int
+		more, err = r.Read(chunk[n:])
+		n += more
+	}
+	return n, err
+}
+
+// Decode reads a submission from JSON in UTF-8 or, with a byte order mark, UTF-16.
+func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
+	var sub api.Submission
+	if int64(len(body)) > p.MaxBodyBytes() {
+		return sub, tooLargeBody(p)
+	}
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if bytes.HasPrefix(body, []byte{0xFF, 0xFE}) || bytes.HasPrefix(body, []byte{0xFE, 0xFF}) {
+		body = []byte(diagnostics.Text(body))
+	}
+	if refusal := checkShape(body, p); refusal != nil {
+		return sub, refusal
+	}
+	err := json.Unmarshal(body, &sub, json.RejectUnknownMembers(true))
+	if err == nil {
+		return sub, nil
+	}
+	var ids struct {
+		Ref    string            `json:"ref"`
+		Labels map[string]string `json:"labels"`
+	}
+	_ = json.Unmarshal(body, &ids) // whatever can be read of them goes back with the refusal
+	return api.Submission{}, withIDs(explain(err, body), ids.Ref, ids.Labels)
+}
+
+// checkShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
+func checkShape(body []byte, p Policy) *api.Refusal {
+	if len(bytes.TrimSpace(body)) == 0 {
+		return api.Refuse(api.ReasonInvalidRequest, "", `the request is empty; send JSON such as {"files": [{"path": "A.cs", "content": "…"}]}`)
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body))
+	for budget := 16*p.MaxFiles + 4096; budget > 0; budget-- {
+		if _, err := decoder.ReadToken(); err != nil {
+			return explain(err, body)
+		}
+		if depth := decoder.StackDepth(); depth == 0 {
+			return nil
+		} else if depth > maxDepth {
+			return api.Refuse(api.ReasonInvalidRequest, "", "the request is nested more than %d levels deep", maxDepth)
+		}
+	}
+	return api.Refuse(api.ReasonTooLarge, "files", "the request has more values than %d files need", p.MaxFiles).WithLimit(p.MaxFiles)
+}
+
+func explain(err error, body []byte) *api.Refusal {
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		target := targetOf(semantic.JSONPointer)
+		if errors.Is(err, json.ErrUnknownName) {
+			return api.Refuse(api.ReasonInvalidRequest, target, "unknown field %q; did you mean %q?",
+				target, nearestField(semantic.GoType, semantic.JSONPointer.LastToken()))
+		}
+		if target == "" {
+			return api.Refuse(api.ReasonInvalidRequest, "", "the request must be a JSON object")
+		}
+		return api.Refuse(api.ReasonInvalidRequest, target, "%s must be %s", target, kindName(semantic.GoType))
+	}
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return api.Refuse(api.ReasonInvalidRequest, "", "the request is not JSON: %v", err)
+	}
+	cause, before := syntax.Err.Error(), body[:min(max(syntax.ByteOffset, 0), int64(len(body)))]
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		cause = "it is cut off"
+	case bytes.IndexByte(body[:min(len(body), 4)], 0) >= 0:
+		cause = "it looks like UTF-16 with no byte order mark; save it as UTF-8"
+	case !utf8.Valid(body):
+		cause += "; save it as UTF-8, and send files in other encodings as content_base64"
+	}
+	return api.Refuse(api.ReasonInvalidRequest, targetOf(syntax.JSONPointer), "the request is not valid JSON at line %d, column %d: %s",
+		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])+1, cause)
+}
+
+// targetOf turns /files/1/path into files[1].path.
+func targetOf(pointer jsontext.Pointer) string {
+	var target strings.Builder
+	for token := range pointer.Tokens() {
+		if index, err := strconv.ParseUint(token, 10, 32); err == nil {
+			fmt.Fprintf(&target, "[%d]", index)
+		} else {
+			target.WriteString("." + diagnostics.Clip(token, 80))
+		}
+	}
+	return strings.TrimPrefix(target.String(), ".")
+}
+
+func nearestField(t reflect.Type, unknown string) string {
+	unknown = strings.ToLower(diagnostics.Clip(unknown, 80))
+	best, least := "", 0
+	for field := range t.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if distance := levenshtein.ComputeDistance(unknown, name); best == "" || distance < least {
+			best, least = name, distance
+		}
+	}
+	return best
+}
+
+func kindName(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return kindName(t.Elem())
+	case reflect.String:
+		return "a string"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int64:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "an object"
+	}
+}

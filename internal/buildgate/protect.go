@@ -1,0 +1,122 @@
+package buildgate
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/workspace"
+)
+
+// Bounds on globs. Matching backtracks over alternatives and over "**", so those are few.
+const (
+	maxGlobs     = 256
+	maxGlobBytes = 1024
+	maxGlobForks = 4
+)
+
+// addGlobs returns the sorted union of two lists of globs, with the given ones written as paths are.
+func addGlobs(field string, have, given []string) ([]string, *api.Refusal) {
+	globs := slices.Clone(have)
+	for i, raw := range given {
+		glob := path.Clean(strings.ReplaceAll(raw, `\`, "/"))
+		forks := strings.Count(glob, "{") + strings.Count(glob, "**")
+		outside := path.IsAbs(glob) || glob == "." || strings.HasPrefix(glob+"/", "../")
+		if len(glob) > maxGlobBytes || forks > maxGlobForks || outside || !doublestar.ValidatePattern(glob) {
+			target := fmt.Sprintf("%s[%d]", field, i)
+			return nil, api.Refuse(api.ReasonInvalidRequest, target,
+				"%s %q is not a relative glob such as \"Contracts/**\", with at most %d of \"**\" and \"{\"", target, diagnostics.Clip(raw, 200), maxGlobForks)
+		}
+		globs = append(globs, glob)
+	}
+	slices.Sort(globs)
+	if globs = slices.Compact(globs); len(globs) > maxGlobs {
+		return nil, api.Refuse(api.ReasonTooLarge, field, "%s has more than %d globs", field, maxGlobs).WithLimit(maxGlobs)
+	}
+	return globs, nil
+}
+
+// covers reports whether a glob matches the path or one of its folders, or is that path to the letter.
+func covers(globs []string, p string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		for at := p; at != "."; at = path.Dir(at) {
+			if glob == at || doublestar.MatchUnvalidated(glob, at) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// protects is covers in any case, so that "contracts/X.cs" is no way around "Contracts/**".
+func protects(globs []string, p string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return covers([]string{workspace.Fold(glob)}, workspace.Fold(p)) })
+}
+
+// checkProtected refuses a round that touches a file or an option that its base protects.
+func checkProtected(job *Job, _ api.Submission, from *Job) *api.Refusal {
+	if len(from.Protect) == 0 {
+		return nil
+	}
+	for _, p := range changedPaths(from, job) {
+		if protects(from.Protect, p) {
+			return api.Refuse(api.ReasonProtectedBoundary, "files", "%q is protected, so it cannot be added, changed or deleted", p)
+		}
+	}
+	var pinned string
+	switch {
+	case job.Entry != from.Entry:
+		pinned = "entry"
+	case job.Options.WarningsAsErrors != from.Options.WarningsAsErrors:
+		pinned = "options.warnings_as_errors"
+	case !slices.Equal(job.Options.AllowUncompiled, from.Options.AllowUncompiled):
+		pinned = "options.allow_uncompiled"
+	default:
+		return nil
+	}
+	return api.Refuse(api.ReasonProtectedBoundary, pinned, "the base is protected, which pins %s", pinned)
+}
+
+// checkPinnedLogic refuses a round that touches build logic on a protected base. Declarative settings are pinned too
+// where a new one could undo what is protected: warnings_as_errors, or another file of settings.
+func (a Admission) checkPinnedLogic(job *Job, now Inspection, from *Job) *api.Refusal {
+	if len(from.Protect) == 0 {
+		return nil
+	}
+	before, _ := a.Toolchain.Inspect(from) // it was admitted
+	var pinned []string
+	for _, finding := range slices.Concat(before.Logic, now.Logic) {
+		pinned = append(pinned, finding.Path)
+	}
+	isProtected := func(p string) bool { return protects(from.Protect, p) }
+	if from.Options.WarningsAsErrors || slices.ContainsFunc(slices.Concat(pinned, before.Settings), isProtected) {
+		pinned = slices.Concat(pinned, before.Settings, now.Settings)
+	}
+	slices.Sort(pinned)
+	for _, p := range changedPaths(from, job) {
+		if _, found := slices.BinarySearch(pinned, p); found {
+			return api.Refuse(api.ReasonProtectedBoundary, "files", "the base is protected, which pins its build logic, so %q cannot be added, changed or deleted", p)
+		}
+	}
+	return nil
+}
+
+func changedPaths(before, after *Job) []string {
+	var paths []string
+	for _, f := range after.Files {
+		if old, _ := before.File(f.Path); old.Digest != f.Digest {
+			paths = append(paths, f.Path)
+		}
+	}
+	for _, f := range before.Files {
+		if _, ok := after.File(f.Path); !ok {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}

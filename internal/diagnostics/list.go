@@ -1,0 +1,68 @@
+// Package diagnostics reads what build tools report into api.Diagnostic, and puts lists of those in order. All that it
+// reads is untrusted. It knows formats, not where they come from.
+package diagnostics
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// maxMessageBytes is far above any real message. It stops one hostile diagnostic from filling a record.
+const maxMessageBytes = 32 << 10
+
+// maxListBytes bounds the text of a whole list in the same way.
+const maxListBytes = 2 << 20
+
+// Tidy lists each diagnostic once, errors first and then by place, cuts the list to limit, and counts the whole.
+func Tidy(all []api.Diagnostic, limit int) ([]api.Diagnostic, api.Counts) {
+	list := append([]api.Diagnostic{}, all...)
+	slices.SortStableFunc(list, func(a, b api.Diagnostic) int {
+		return cmp.Or(compare(a, b), cmp.Compare(rank(a.Origin), rank(b.Origin)), cmp.Compare(a.EndLine, b.EndLine), cmp.Compare(a.EndColumn, b.EndColumn))
+	})
+	list = slices.CompactFunc(list, func(a, b api.Diagnostic) bool { return compare(a, b) == 0 })
+
+	var counts api.Counts
+	kept, size := 0, 0
+	for i := range list {
+		d := &list[i]
+		if d.Severity == api.SeverityError {
+			counts.Errors++
+		} else {
+			counts.Warnings++
+		}
+		d.Message, d.Code, d.Path = Clip(d.Message, maxMessageBytes), Clip(d.Code, 128), Clip(d.Path, 4096)
+		if size += len(d.Message) + len(d.Path); i < limit && size <= maxListBytes {
+			kept++
+		}
+	}
+	counts.Omitted = len(list) - kept
+	return slices.Clone(list[:kept]), counts
+}
+
+func compare(a, b api.Diagnostic) int {
+	return cmp.Or(
+		cmp.Compare(a.Severity, b.Severity), // "error" sorts before "warning"
+		cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+		cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
+}
+
+// rank picks who keeps a diagnostic that two have reported.
+func rank(o api.Origin) int {
+	return slices.Index([]api.Origin{api.OriginGate, api.OriginCompiler, api.OriginBuild}, o)
+}
+
+// HasError reports whether any of the diagnostics is an error.
+func HasError(list []api.Diagnostic) bool {
+	return slices.ContainsFunc(list, func(d api.Diagnostic) bool { return d.Severity == api.SeverityError })
+}
+
+// Clip returns valid UTF-8 of about limit bytes at most, with an ellipsis if it cut anything.
+func Clip(text string, limit int) string {
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
