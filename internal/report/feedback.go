@@ -1,0 +1,184 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// DefaultMaxChars bounds feedback when the caller gives no bound.
+const DefaultMaxChars = 8000
+
+// No one part of the feedback may crowd out the rest.
+const (
+	maxRepeatsListed = 8
+	maxMessageChars  = 1500
+	maxStreamChars   = 1500
+)
+
+// FeedbackOptions tune [Feedback].
+type FeedbackOptions struct {
+	// Author keeps only the diagnostics on that author's files, and those on no file, which concern everyone.
+	Author string
+	// MaxChars bounds the text, in Unicode code points. Zero or less means DefaultMaxChars.
+	MaxChars int
+}
+
+// Feedback renders a build as text for a model's next prompt. Its first line has the verdict and the true totals.
+func Feedback(build api.Build, source Source, options FeedbackOptions) string {
+	limit := options.MaxChars
+	if limit <= 0 {
+		limit = DefaultMaxChars
+	}
+	listed := build.Diagnostics
+	text := opening(build)
+	if options.Author != "" {
+		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return d.Author != options.Author && d.Path != "" })
+		text += share(build, listed, options.Author)
+	}
+	if hidesErrors(build) {
+		text += hiddenErrorsNote + "\n"
+	}
+
+	var parts []part
+	sources, hinted := newExcerpter(source), map[string]bool{}
+	for _, group := range fold(listed) {
+		parts = append(parts, part{text: entry(group, sources, hinted), diagnostics: len(group)})
+	}
+	if build.Run != nil {
+		// What a program printed matters more than the warnings.
+		errors := fold(slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return d.Severity != api.SeverityError }))
+		parts = slices.Insert(parts, len(errors), part{text: program(build.Run)})
+	}
+	return fit(text, parts, len(listed)+build.Counts.Omitted, limit)
+}
+
+// part is a paragraph of feedback, and how many diagnostics it stands for.
+type part struct {
+	text        string
+	diagnostics int
+}
+
+// fit adds parts to text while they fit the limit, and then says how many of the diagnostics it left out.
+func fit(text string, parts []part, left, limit int) string {
+	closing := func(left int) string {
+		if left == 0 {
+			return ""
+		}
+		return "\n" + Count(left, "more diagnostic") + " not shown.\n"
+	}
+	var b strings.Builder
+	b.WriteString(text)
+	room := limit - utf8.RuneCountInString(text)
+	for i, p := range parts {
+		size, spare := utf8.RuneCountInString(p.text)+1, room-len(closing(left-p.diagnostics))
+		if size > spare {
+			// The start of the first error is worth more than a count of errors.
+			const shortestUseful = 40
+			if i == 0 && spare >= shortestUseful {
+				b.WriteString("\n" + head(p.text, spare-2) + "\n")
+				left -= p.diagnostics
+			}
+			break
+		}
+		b.WriteString("\n" + p.text)
+		room, left = room-size, left-p.diagnostics
+	}
+	return head(b.String()+closing(left), limit)
+}
+
+func opening(build api.Build) string {
+	switch build.Status {
+	case api.StatusPassed, api.StatusFailed:
+		return fmt.Sprintf("%s: %s.\n%s", verdict(build), totals(build), causes[build.Cause])
+	case api.StatusError:
+		return verdict(build) + ": the code was not judged. Do not change it; submit it again.\n"
+	case api.StatusCancelled:
+		return verdict(build) + ": the code was not judged.\n"
+	default:
+		return verdict(build) + ": the build has not ended.\n"
+	}
+}
+
+var causes = map[api.Cause]string{
+	api.CauseProject:     "The fault is in the build files.\n",
+	api.CauseUnavailable: "The build needs a package, framework or SDK that the gate lacks.\n",
+	api.CauseLimit:       "The build ran into a limit.\n",
+	api.CauseRun:         "The code compiled, but the program failed when it ran.\n",
+}
+
+// share tells an author how much of the trouble is theirs, so that no diagnostics is never taken for a pass.
+func share(build api.Build, listed []api.Diagnostic, author string) string {
+	if len(build.Diagnostics) == 0 {
+		return ""
+	}
+	var errors, warnings int
+	for _, d := range listed {
+		switch {
+		case d.Author != author:
+		case d.Severity == api.SeverityError:
+			errors++
+		default:
+			warnings++
+		}
+	}
+	text := fmt.Sprintf("In the files of %s: %s, %s", Line(author), Count(errors, "error"), Count(warnings, "warning"))
+	if build.Counts.Omitted > 0 {
+		text += fmt.Sprintf(", among the first %d of the build", len(build.Diagnostics))
+	}
+	return text + ".\n"
+}
+
+// entry renders the first of a group in full, and only the places of the others. A hint is given once.
+func entry(group []api.Diagnostic, sources *excerpter, hinted map[string]bool) string {
+	var b strings.Builder
+	d := group[0]
+	if d.Path != "" {
+		b.WriteString(place(d) + ": ")
+	}
+	b.WriteString(kind(d))
+	if slices.ContainsFunc(group, func(d api.Diagnostic) bool { return d.New != nil && *d.New }) {
+		b.WriteString(" (new)")
+	}
+	b.WriteString(": " + indented(head(d.Message, maxMessageChars), "    ") + "\n")
+	b.WriteString(sources.excerpt(d, func(carets string) string { return carets }))
+	var places []string
+	for i, d := range group {
+		if d.Hint != "" && !hinted[d.Hint] {
+			hinted[d.Hint] = true
+			b.WriteString("    hint: " + indented(d.Hint, "    ") + "\n")
+		}
+		if i > 0 && i <= maxRepeatsListed {
+			places = append(places, place(d))
+		}
+	}
+	if more := len(group) - 1 - len(places); more > 0 {
+		places = append(places, fmt.Sprintf("and %d more", more))
+	}
+	if len(places) > 0 {
+		b.WriteString("    also at: " + strings.Join(places, ", ") + "\n")
+	}
+	return b.String()
+}
+
+func program(run *api.RunResult) string {
+	text := fmt.Sprintf("The program exited with %d.\n", run.ExitCode)
+	for _, stream := range [][2]string{{"stderr", run.Stderr}, {"stdout", run.Stdout}} {
+		if stream[1] != "" {
+			text += "Its " + stream[0] + ":\n    " + indented(ends(stream[1], maxStreamChars), "    ") + "\n"
+		}
+	}
+	return text
+}
+
+// ends keeps the start and the end of a long text, where a program says what it did and how it died.
+func ends(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	return string(runes[:limit/2]) + "\n…\n" + string(runes[len(runes)-limit/2:])
+}

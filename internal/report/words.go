@@ -1,0 +1,50 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+const hiddenErrorsNote = "These errors may hide others, so a file without any may still be wrong."
+
+func hidesErrors(build api.Build) bool {
+	return build.Status == api.StatusFailed && build.Cause == api.CauseCode && !build.Complete
+}
+
+// verdict returns the status in capitals, with whatever is to blame other than the code.
+func verdict(build api.Build) string {
+	status := strings.ToUpper(Line(string(build.Status)))
+	switch {
+	case build.Status == api.StatusError:
+		return status + " (the gate's fault)"
+	case build.Cause != "" && build.Cause != api.CauseCode:
+		return status + " (" + Line(string(build.Cause)) + ")"
+	}
+	return status
+}
+
+func totals(build api.Build) string {
+	text := Count(build.Counts.Errors, "error") + ", " + Count(build.Counts.Warnings, "warning")
+	if fixed := build.Counts.Fixed; fixed != nil && *fixed > 0 {
+		text += fmt.Sprintf(", %d fixed", *fixed)
+	}
+	return text
+}
+
+// place returns as much of path:line:col as the diagnostic has.
+func place(d api.Diagnostic) string {
+	switch {
+	case d.Line > 0 && d.Column > 0:
+		return fmt.Sprintf("%s:%d:%d", Line(d.Path), d.Line, d.Column)
+	case d.Line > 0:
+		return fmt.Sprintf("%s:%d", Line(d.Path), d.Line)
+	}
+	return Line(d.Path)
+}
+
+// kind returns the severity and the code, such as "error CS0029".
+func kind(d api.Diagnostic) string {
+	return Line(strings.TrimSpace(string(d.Severity) + " " + d.Code))
+}
