@@ -13,9 +13,6 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// Source returns the bytes of a submitted file. It may be nil, and then no source lines are shown.
-type Source = func(path string) ([]byte, bool)
-
 // A line longer than excerptUnits is shown as a window that starts leadUnits before the span.
 const (
 	excerptUnits = 140

@@ -37,7 +37,9 @@ func escape(s, keep string) string {
 }
 
 // steers reports whether a terminal or an editor would act on r instead of showing it.
-func steers(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) }
+func steers(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+}
 
 // indented returns text as a [Block] whose later lines start with prefix, so that none can pose as a line of the report.
 func indented(text, prefix string) string {
@@ -61,18 +63,4 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// JSON returns encoded JSON with the same meaning that is safe on a terminal: encoders leave DEL, the C1 controls and
-// the marks that reorder text raw.
-func JSON(encoded []byte) []byte {
-	safe := make([]byte, 0, len(encoded)+1)
-	for _, r := range string(encoded) {
-		if r > '~' && steers(r) {
-			safe = fmt.Appendf(safe, `\u%04x`, r)
-		} else {
-			safe = utf8.AppendRune(safe, r)
-		}
-	}
-	return safe
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,8 +31,7 @@ func SARIF(build api.Build) ([]byte, error) {
 	} else {
 		invocation["toolExecutionNotifications"] = sarifNotifications(build.Diagnostics)
 	}
-	log, err := json.MarshalIndent(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}}, "", "  ")
-	return append(JSON(log), '\n'), err
+	return JSON(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}})
 }
 
 func runProperties(build api.Build) object {

@@ -1,0 +1,150 @@
+// Package folder reads the files and folders that a user names into the files of a submission. It knows no .NET beyond
+// the names of the folders that a build leaves behind.
+package folder
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+// Tree is what was read.
+type Tree struct {
+	// Root is the deepest folder that holds all the named paths. Each file's path is relative to it.
+	Root  string
+	Files []api.File // sorted by path
+	// Skipped says what was left out that the user may have expected to be built.
+	Skipped []string
+}
+
+// Read reads each path. A file that is named is always taken. Within a folder, Read honours .gitignore, skips .git, bin
+// and obj, and follows no link out of it. It stops with an [*api.Refusal] as soon as the policy's limits are passed.
+func Read(ctx context.Context, paths []string, policy buildgate.Policy) (Tree, error) {
+	named, root, err := resolve(paths)
+	if err != nil {
+		return Tree{}, err
+	}
+	r := &reader{root: root, policy: policy, files: map[string]api.File{}}
+	for _, n := range named {
+		if n.isFolder {
+			err = r.readFolder(ctx, n.path)
+		} else {
+			err = r.add(n.path, func() (*os.File, error) { return os.Open(n.path) })
+		}
+		if err != nil {
+			return Tree{}, err
+		}
+	}
+	tree := Tree{Root: root, Skipped: r.skipped}
+	for _, path := range slices.Sorted(maps.Keys(r.files)) {
+		tree.Files = append(tree.Files, r.files[path])
+	}
+	return tree, nil
+}
+
+type namedPath struct {
+	path     string // absolute
+	isFolder bool
+}
+
+func resolve(paths []string) (named []namedPath, root string, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, "", err
+		}
+		if !info.IsDir() && !info.Mode().IsRegular() {
+			return nil, "", fmt.Errorf("%s is neither a file nor a folder", path)
+		}
+		if path, err = filepath.Abs(path); err != nil {
+			return nil, "", err
+		}
+		named = append(named, namedPath{path, info.IsDir()})
+		if !info.IsDir() {
+			path = filepath.Dir(path)
+		}
+		if root == "" {
+			root = path
+		}
+		for !within(root, path) {
+			root = filepath.Dir(root)
+		}
+	}
+	if root == "" {
+		return nil, "", errors.New("no file or folder was named")
+	}
+	return named, root, nil
+}
+
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// reader gathers files within the policy's limits.
+type reader struct {
+	root    string
+	policy  buildgate.Policy
+	files   map[string]api.File
+	bytes   int64
+	skipped []string
+}
+
+// name returns an absolute path as the submission has it.
+func (r *reader) name(path string) string {
+	relative, _ := filepath.Rel(r.root, path) // both are absolute
+	return filepath.ToSlash(relative)
+}
+
+func (r *reader) add(path string, open func() (*os.File, error)) error {
+	name := r.name(path)
+	if _, seen := r.files[name]; seen {
+		return nil
+	}
+	if !utf8.ValidString(name) {
+		return api.Refuse(api.ReasonInvalidPath, "files", "the name %q is not UTF-8; rename it", name)
+	}
+	file, err := open()
+	if err != nil {
+		return unreadable(path, err)
+	}
+	defer func() { _ = file.Close() }()
+	content, err := io.ReadAll(io.LimitReader(file, r.policy.MaxFileBytes+1))
+	if err != nil {
+		return unreadable(path, err)
+	}
+	r.files[name] = api.NewFile(name, content, "")
+	r.bytes += int64(len(content))
+	switch p := r.policy; {
+	case int64(len(content)) > p.MaxFileBytes:
+		return tooLarge(p.MaxFileBytes, "%q has more than %d bytes", name)
+	case r.bytes > p.MaxTotalBytes:
+		return tooLarge(p.MaxTotalBytes, "with %q, the files have more than %d bytes", name)
+	case int64(len(r.files)) > p.MaxFiles:
+		return tooLarge(p.MaxFiles, "with %q, there are more than %d files", name)
+	}
+	return nil
+}
+
+func tooLarge(limit int64, format, name string) error {
+	const advice = "; list what the build does not need in .gitignore, or name only what it needs"
+	return api.Refuse(api.ReasonTooLarge, "files", format+advice, name, limit).WithLimit(limit)
+}
+
+// unreadable names the whole path, which an error from [os.Root] does not.
+func unreadable(path string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return &fs.PathError{Op: "read", Path: path, Err: err}
+}

@@ -1,0 +1,108 @@
+package folder
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// walker reads one named folder. It opens every file through an [os.Root], so that not even a link made during the walk
+// leads out.
+type walker struct {
+	*reader
+	top  string // the folder, as it was named
+	real string // the folder, with no links in its path
+	dir  *os.Root
+}
+
+func (r *reader) readFolder(ctx context.Context, path string) error {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	dir, err := os.OpenRoot(resolved)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = dir.Close() }()
+	rules, err := inherited(resolved)
+	if err != nil {
+		return err
+	}
+	return (&walker{reader: r, top: path, real: resolved, dir: dir}).walk(ctx, ".", rules)
+}
+
+func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) error {
+	rules, err := rules.with(filepath.Join(w.real, folder))
+	if err != nil {
+		return err
+	}
+	entries, err := w.list(folder)
+	if err != nil {
+		return unreadable(filepath.Join(w.top, folder), err)
+	}
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch err = ctx.Err(); {
+		case err != nil, entry.Name() == ".git", entry.IsDir() && (entry.Name() == "bin" || entry.Name() == "obj"):
+		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):
+			if strings.EqualFold(filepath.Ext(path), ".cs") {
+				w.skip(path, "it is in .gitignore")
+			}
+		case entry.IsDir():
+			err = w.walk(ctx, path, rules)
+		case entry.Type().IsRegular():
+			err = w.take(path, path)
+		case entry.Type()&fs.ModeSymlink != 0:
+			err = w.follow(path)
+		default:
+			w.skip(path, "it is not a regular file")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *walker) list(folder string) ([]fs.DirEntry, error) {
+	dir, err := w.dir.Open(folder)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = dir.Close() }()
+	entries, err := dir.ReadDir(-1)
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	return entries, err
+}
+
+// follow takes a link to a file of the same folder. A link to a folder would submit its files twice, or without end.
+func (w *walker) follow(link string) error {
+	target, err := filepath.EvalSymlinks(filepath.Join(w.real, link))
+	if err == nil {
+		target, err = filepath.Rel(w.real, target)
+	}
+	switch {
+	case err != nil:
+		w.skip(link, "it is a link that leads nowhere")
+	case !filepath.IsLocal(target), slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".git"):
+		w.skip(link, "it is a link that leads out of the folder")
+	default:
+		if info, err := w.dir.Stat(target); err == nil && info.Mode().IsRegular() {
+			return w.take(link, target)
+		}
+		w.skip(link, "it is a link to something other than a file")
+	}
+	return nil
+}
+
+func (w *walker) take(path, target string) error {
+	return w.add(filepath.Join(w.top, path), func() (*os.File, error) { return w.dir.Open(target) })
+}
+
+func (w *walker) skip(path, why string) {
+	w.skipped = append(w.skipped, w.name(filepath.Join(w.top, path))+" is left out: "+why)
+}

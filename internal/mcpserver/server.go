@@ -1,0 +1,66 @@
+// Package mcpserver offers a gate to a model as tools of the Model Context Protocol. It does not know whether the gate
+// is a service, and it never reads the host's files: sources come only in a call's arguments.
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/version"
+)
+
+// Gate builds, and recalls what it built. A build stops when its context ends.
+type Gate interface {
+	BuildJSON(ctx context.Context, body []byte) (api.Build, error)
+	Get(ctx context.Context, id string) (api.Build, error)
+	Files(ctx context.Context, id string) ([]api.File, error)
+}
+
+var tools = map[string]func(*mcp.Server, handlers){
+	"build":    func(s *mcp.Server, h handlers) { mcp.AddTool(s, buildTool(), h.build) },
+	"run":      func(s *mcp.Server, h handlers) { mcp.AddTool(s, runTool(), h.run) },
+	"feedback": func(s *mcp.Server, h handlers) { mcp.AddTool(s, feedbackTool(), h.feedback) },
+}
+
+// Tools returns the names of all the tools.
+func Tools() []string { return slices.Sorted(maps.Keys(tools)) }
+
+// Server is a set of tools.
+type Server struct{ mcp *mcp.Server }
+
+// New returns a server with only the allowed tools. A name that it does not know is an error, since the list is a guard.
+func New(gate Gate, allowed []string) (*Server, error) {
+	if len(allowed) == 0 {
+		return nil, errors.New("no tool is allowed; the tools are " + strings.Join(Tools(), ", "))
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "buildgate", Version: version.String()}, nil)
+	for _, name := range allowed {
+		add, known := tools[strings.TrimSpace(name)]
+		if !known {
+			return nil, fmt.Errorf("there is no tool %q; the tools are %s", name, strings.Join(Tools(), ", "))
+		}
+		add(server, handlers{gate})
+	}
+	return &Server{server}, nil
+}
+
+// Serve serves one client until it leaves or ctx ends. No build outlives it.
+func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
+	// The SDK waits for calls in flight when ctx ends, but does not tell them.
+	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(call context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
+	})
+	return s.mcp.Run(ctx, transport)
+}

@@ -1,0 +1,88 @@
+package mcpserver
+
+import (
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+func buildTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name: "build",
+		Description: "Compile C# in an offline sandbox. Returns the verdict, and each error with its source line. " +
+			"With no project file the gate supplies one: net10.0, with nullable and implicit usings on. " +
+			"To mend a failed build, send only the changed files, with its id as base.",
+		Annotations: sandboxed("Build C#"),
+	}
+}
+
+func runTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name:        "run",
+		Description: "Compile C# as the build tool does and, if it compiles, run the program in an offline sandbox. Returns its exit code and output.",
+		Annotations: sandboxed("Build and run C#"),
+	}
+}
+
+func feedbackTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name:        "feedback",
+		Description: "Read an earlier build's errors again: more of them, or only those on one author's files.",
+		Annotations: &mcp.ToolAnnotations{Title: "Read a build's feedback", ReadOnlyHint: true, OpenWorldHint: new(false)},
+	}
+}
+
+func sandboxed(title string) *mcp.ToolAnnotations {
+	return &mcp.ToolAnnotations{Title: title, DestructiveHint: new(false), OpenWorldHint: new(false)}
+}
+
+type file struct {
+	Path    string `json:"path" jsonschema:"a relative path, such as src/Cart.cs"`
+	Content string `json:"content" jsonschema:"the whole file, with no Markdown fence"`
+	Author  string `json:"author,omitempty" jsonschema:"who wrote it; feedback can be filtered by this"`
+}
+
+type buildInput struct {
+	Files            []file   `json:"files,omitempty" jsonschema:"the files to build; with base, those to add or replace"`
+	Base             string   `json:"base,omitempty" jsonschema:"the id of an earlier build to start from"`
+	Delete           []string `json:"delete,omitempty" jsonschema:"paths of the base to drop"`
+	Protect          []string `json:"protect,omitempty" jsonschema:"globs that no later build on this base may add, change or delete"`
+	Entry            string   `json:"entry,omitempty" jsonschema:"the project or solution to build, if there are several"`
+	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
+	AllErrors        *bool    `json:"all_errors,omitempty" jsonschema:"go on past declaration errors, which hide errors in method bodies"`
+	TimeoutMS        int64    `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
+	MaxChars         int      `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
+}
+
+type runInput struct {
+	buildInput
+	Args         []string `json:"args,omitempty" jsonschema:"the program's arguments"`
+	Stdin        string   `json:"stdin,omitempty" jsonschema:"the program's standard input"`
+	RunTimeoutMS int64    `json:"run_timeout_ms,omitempty" jsonschema:"the program's time limit"`
+}
+
+type feedbackInput struct {
+	ID       string `json:"id" jsonschema:"the build's id"`
+	Author   string `json:"author,omitempty" jsonschema:"only what concerns this author's files"`
+	MaxChars int    `json:"max_chars,omitempty" jsonschema:"the most characters to return"`
+}
+
+// verdict leaves out the diagnostics and the output, which would fill a model's context: the feedback stands for them.
+type verdict struct {
+	ID       string     `json:"id" jsonschema:"give it as base to build on these files"`
+	Status   api.Status `json:"status" jsonschema:"passed or failed; error is the gate's fault and says nothing about the code"`
+	Cause    api.Cause  `json:"cause,omitempty" jsonschema:"what a failure is due to: code, project, unavailable, limit or run"`
+	Counts   api.Counts `json:"counts"`
+	Feedback string     `json:"feedback"`
+}
+
+func (in buildInput) submission() api.Submission {
+	submission := api.Submission{
+		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
+		Options: api.Options{WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors},
+	}
+	for _, f := range in.Files {
+		submission.Files = append(submission.Files, api.File{Path: f.Path, Content: &f.Content, Author: f.Author})
+	}
+	return submission
+}
