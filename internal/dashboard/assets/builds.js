@@ -1,0 +1,26 @@
+import {get, route} from './api.js';
+import {h, show, shower} from './dom.js';
+import {live} from './live.js';
+import {buildTable, empty, field, heading, pager, select} from './parts.js';
+
+const STATUSES = [['', 'any'], ...['queued', 'running', 'passed', 'failed', 'cancelled'].map(s => [s, s]), ['error', 'gate fault']];
+
+export function buildsPage(root, {signal, query}) {
+  const list = h('div.card');
+  show(root, heading('Builds', filters(query)), list);
+  const showList = shower(list, ({builds, next}) => [builds.length ? buildTable(builds) : empty('No builds match.'), pager('#/builds', query, next)]);
+  const path = route(['builds'], [['limit', 25], ...['status', 'label', 'cursor'].map(name => [name, query.get(name)])]);
+  return live(signal, async () => showList(await get(path, {signal})));
+}
+
+// The filters are kept in the address, so that a view can be reloaded or passed on, and each tab has its own.
+function filters(query) {
+  const onsubmit = event => {
+    event.preventDefault();
+    location.hash = '#/builds?' + new URLSearchParams([...new FormData(event.target)].filter(([, value]) => value));
+  };
+  return h('form.filters', {onsubmit, role: 'search'},
+    field('Status', select('status', STATUSES, query.get('status'))),
+    field('Label', h('input', {name: 'label', value: query.get('label'), placeholder: 'key:value', pattern: '.*:.*', title: 'key:value'})),
+    h('button', null, 'Filter'));
+}

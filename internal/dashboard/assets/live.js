@@ -1,0 +1,35 @@
+// Keeps a page up to date, and says when it cannot.
+import {Refusal} from './api.js';
+import {show} from './dom.js';
+
+const POLL_MS = 2000;
+
+// trouble shows a message above the page. A sticky one outlasts the next good poll.
+export function trouble(message, {sticky = false} = {}) {
+  const banner = document.getElementById('trouble');
+  banner.hidden = !message;
+  banner.toggleAttribute('data-sticky', sticky);
+  show(banner, message);
+}
+
+export const explain = error => (error instanceof Refusal ? error.message : 'The gate cannot be reached.');
+
+// live calls refresh until that returns true or the signal ends. A refusal that will not pass is thrown; anything else
+// is shown and tried again. It polls, since a browser allows few streams to one host, and all its tabs share them.
+export async function live(signal, refresh, pause = POLL_MS) {
+  while (!signal.aborted) {
+    try {
+      const finished = await refresh();
+      if (!signal.aborted && !document.querySelector('#trouble[data-sticky]')) trouble();
+      if (finished === true) return;
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
+      trouble(explain(error) + ' Trying again…');
+    }
+    await new Promise(resolve => setTimeout(resolve, pause));
+    while (document.hidden && !signal.aborted) {
+      await new Promise(resolve => document.addEventListener('visibilitychange', resolve, {once: true}));
+    }
+  }
+}

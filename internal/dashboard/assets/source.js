@@ -1,0 +1,131 @@
+// Files, with their diagnostics marked in the source. However large a build is, only a bounded part is drawn at a time.
+import {h, show} from './dom.js';
+import {clip, count, number} from './format.js';
+import {pill} from './parts.js';
+
+const STEP = 50; // files or diagnostics that are drawn at a time
+const OPEN_FILES = 4;
+const LINE_STEP = 200;
+const CONTEXT_LINES = 4;
+const LINE_CHARS = 400;
+const NOTES_A_LINE = 5;
+
+// growing draws the first items, and more on request. reach makes sure that an item is drawn.
+function growing(items, draw) {
+  const list = h('div');
+  const more = h('button.more', {type: 'button', onclick: () => reach(list.childElementCount + STEP - 1)});
+  function reach(index) {
+    list.append(...items.slice(list.childElementCount, index + 1).map(draw));
+    more.hidden = list.childElementCount >= items.length;
+    show(more, `Show more (${number(items.length - list.childElementCount)} left)`);
+    return list.children[index];
+  }
+  reach(STEP - 1);
+  return {element: h('div', null, list, more), reach};
+}
+
+const tone = d => (d.severity === 'error' ? 'failed' : 'warning');
+
+const said = d => [h('b', null, [d.severity, d.code].filter(Boolean).join(' ')), ' ', clip(d.message, 2000)];
+
+export function diagnosticList({diagnostics, counts}, reveal) {
+  const item = d => h('div.diagnostic', {'data-tone': tone(d)},
+    h('p', null, said(d)),
+    d.hint && h('p.hint', null, d.hint),
+    h('p.where', null,
+      d.path && h('button.link', {type: 'button', onclick: () => reveal(d)}, [d.path, d.line, d.column].filter(Boolean).join(':')),
+      d.author && h('span.chip', null, d.author), d.new && pill('accent', 'new'), d.generated && h('span.chip', null, 'generated')));
+  return [growing(diagnostics, item).element, counts.omitted > 0 && h('p.muted', null, `${count(counts.omitted, 'more diagnostic')} were not kept.`)];
+}
+
+// fileList lists the files with diagnostics first. reveal moves to a diagnostic's line.
+export function fileList(files, diagnostics) {
+  const byPath = Map.groupBy(diagnostics, d => d.path);
+  const sorted = files.toSorted((a, b) => byPath.has(b.path) - byPath.has(a.path));
+  const opened = new Set(sorted.filter(file => byPath.has(file.path) || files.length <= OPEN_FILES).slice(0, OPEN_FILES));
+  const list = growing(sorted, file => fileView(file, byPath.get(file.path) ?? [], opened.has(file)));
+  const reveal = d => {
+    const index = sorted.findIndex(file => file.path === d.path);
+    if (index < 0) return;
+    const details = list.reach(index);
+    details.open = true;
+    details.dispatchEvent(new Event('toggle')); // the browser's own comes too late
+    const target = details.querySelector(`[data-line="${Number(d.line)}"]`) ?? details.querySelector('summary');
+    target.focus({preventScroll: true});
+    target.scrollIntoView({block: 'center'});
+  };
+  return {element: list.element, reveal};
+}
+
+function fileView(file, diagnostics, open) {
+  const tally = severity => {
+    const n = diagnostics.filter(d => d.severity === severity).length;
+    return n > 0 && pill(tone({severity}), count(n, severity));
+  };
+  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(listing(decode(file), diagnostics));
+  const details = h('details.file', {open, ontoggle},
+    h('summary', null, h('code', null, file.path), file.author && h('span.chip', null, file.author), tally('error'), tally('warning')));
+  ontoggle();
+  return details;
+}
+
+// decode reads a file as the compiler does: by its byte order mark, or else as UTF-8.
+function decode(file) {
+  if (file.content_base64 == null) return (file.content ?? '').replace(/^\uFEFF/, '');
+  const raw = atob(file.content_base64);
+  const encoding = {'\xff\xfe': 'utf-16le', '\xfe\xff': 'utf-16be'}[raw.slice(0, 2)] ?? 'utf-8';
+  return new TextDecoder(encoding).decode(Uint8Array.from(raw, c => c.charCodeAt(0)));
+}
+
+// listing shows a short file whole. Of a long one it shows the lines near a diagnostic, and the others on request.
+function listing(text, diagnostics) {
+  const lines = text.split(/\r\n|[\r\n\u0085\u2028\u2029]/);
+  // After a #line directive, a diagnostic's line is not the file's.
+  const byLine = Map.groupBy(lines.some(line => /^\s*#\s*line\s+[\d(]/.test(line)) ? [] : diagnostics.filter(d => d.line <= lines.length), d => d.line);
+  if (lines.at(-1) === '' && !byLine.has(lines.length)) lines.pop();
+  const rows = (from, to) => lines.slice(from - 1, to).map((line, i) => row(line, from + i, byLine.get(from + i) ?? []));
+  const gap = (from, to) => from <= to && h('button.more', {
+    type: 'button',
+    onclick: ({currentTarget: button}) => {
+      const next = h('div', {tabindex: -1}, rows(from, Math.min(from + LINE_STEP - 1, to)), gap(from + LINE_STEP, to));
+      button.replaceWith(next);
+      next.focus({preventScroll: true});
+    },
+  }, `Show lines ${number(from)} to ${number(to)}`);
+
+  const near = [...byLine.keys()].sort((a, b) => a - b).slice(0, LINE_STEP).map(line => [line - CONTEXT_LINES, line + CONTEXT_LINES]);
+  const parts = [];
+  let next = 1;
+  for (const [from, to] of lines.length <= LINE_STEP || !near.length ? [[1, LINE_STEP]] : near) {
+    parts.push(gap(next, from - 1), rows(Math.max(from, next), to));
+    next = to + 1;
+  }
+  return h('div.listing', null, parts, gap(next, lines.length));
+}
+
+function row(line, at, diagnostics) {
+  const marked = diagnostics.length > 0;
+  return h('div.line', {'data-line': at, 'data-tone': marked && tone(diagnostics[0]), tabindex: marked && -1},
+    h('span.number', {'aria-hidden': 'true'}, at),
+    h('div', null,
+      h('code', null, marks(line, diagnostics)),
+      diagnostics.slice(0, NOTES_A_LINE).map(d => h('p.note', {'data-tone': tone(d)}, said(d))),
+      diagnostics.length > NOTES_A_LINE && h('p.note', null, `and ${number(diagnostics.length - NOTES_A_LINE)} more`)));
+}
+
+// marks wraps each span in a <mark>. Columns count UTF-16 units, as a string's indexes do.
+function marks(line, diagnostics) {
+  const spans = diagnostics.filter(d => d.column).sort((a, b) => a.column - b.column);
+  const start = line.length > LINE_CHARS && spans.length ? Math.max(spans[0].column - LINE_CHARS / 4, 0) : 0;
+  const stop = start + LINE_CHARS;
+  const parts = [start > 0 && '…'];
+  let done = start;
+  for (const d of spans) {
+    const from = Math.max(d.column - 1, done);
+    const to = Math.min(d.end_line > d.line ? Math.max(line.length, d.column) : Math.max((d.end_column ?? 0) - 1, d.column), stop);
+    if (to <= from) continue;
+    parts.push(line.slice(done, from), h('mark', {'data-tone': tone(d)}, line.slice(from, to) || ' '));
+    done = to;
+  }
+  return [parts, line.slice(done, stop), line.length > stop && '…'];
+}
