@@ -1,0 +1,104 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/report"
+)
+
+func TestFeedbackPutsSyntaxErrorsFirstAndFoldsRepeats(t *testing.T) {
+	warning := errorAt("CS0219", "A.cs", 1, 1, 2)
+	warning.Severity = api.SeverityWarning
+	missing := errorAt("CS0246", "A.cs", 1, 1, 4)
+	missing.Hint = "Add a using."
+	again := missing
+	again.Line, again.EndLine = 2, 2
+
+	got := report.Feedback(failed(warning, missing, again, errorAt("CS1002", "B.cs", 9, 3, 3)), oneFile("Foo a;\nFoo b;"), report.FeedbackOptions{})
+
+	want := `FAILED: 3 errors, 1 warning.
+
+B.cs:9:3: error CS1002: about CS1002
+
+A.cs:1:1: error CS0246: about CS0246
+    1 | Foo a;
+      | ^^^
+    hint: Add a using.
+    also at: A.cs:2:1
+
+A.cs:1:1: warning CS0219: about CS0219
+    1 | Foo a;
+      | ^
+`
+	if got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestFeedbackForAnAuthorHasTheirErrorsAndThoseOfTheWholeBuild(t *testing.T) {
+	mine, theirs := errorAt("CS0001", "A.cs", 1, 1, 2), errorAt("CS0002", "B.cs", 1, 1, 2)
+	mine.Author, theirs.Author = "ann-agent", "bob-agent"
+	build := failed(errorAt(api.CodeTimeout, "", 0, 0, 0), mine, theirs)
+	build.Complete = false
+
+	got := report.Feedback(build, nil, report.FeedbackOptions{Author: "ann-agent"})
+	for _, want := range []string{"FAILED: 3 errors", "ann-agent: 1 error", "CS0001", api.CodeTimeout, "may hide others"} {
+		if !strings.Contains(got, want) || strings.Contains(got, "CS0002") {
+			t.Errorf("want %q and no CS0002 in:\n%s", want, got)
+		}
+	}
+	if build.Diagnostics[2].Code != "CS0002" {
+		t.Error("the filter changed the caller's build")
+	}
+}
+
+func TestFeedbackFitsAnyLimitAndCountsWhatItLeavesOut(t *testing.T) {
+	var list []api.Diagnostic
+	for i := range 30 {
+		list = append(list, errorAt(fmt.Sprintf("CS2%03d", i), "Größe.cs", i+1, 1, 2))
+	}
+	build := failed(list...)
+	build.Counts.Errors, build.Counts.Omitted = 1030, 1000
+
+	for limit := 1; limit < 1700; limit++ {
+		got := report.Feedback(build, nil, report.FeedbackOptions{MaxChars: limit})
+		if utf8.RuneCountInString(got) > limit || !utf8.ValidString(got) {
+			t.Fatalf("limit %d: %q", limit, got)
+		}
+		closing := fmt.Sprintf("\n%d more diagnostics not shown.\n", 1030-strings.Count(got, ": error "))
+		if limit >= 70 && (!strings.HasPrefix(got, "FAILED: 1030 errors") || !strings.HasSuffix(got, closing)) {
+			t.Fatalf("limit %d: want the true totals and %q in:\n%s", limit, closing, got)
+		}
+	}
+}
+
+func TestFeedbackKeepsTheStartOfAnErrorThatIsTooLong(t *testing.T) {
+	d := errorAt("CS0001", "A.cs", 1, 1, 2)
+	d.Message = strings.Repeat("long ", 500)
+	if got := report.Feedback(failed(d), nil, report.FeedbackOptions{MaxChars: 200}); !strings.Contains(got, "error CS0001: long") || utf8.RuneCountInString(got) > 200 {
+		t.Error(got)
+	}
+}
+
+func TestFeedbackOnARunHasBothEndsOfItsOutput(t *testing.T) {
+	build := failed(errorAt(api.CodeRunFailed, "", 0, 0, 0))
+	build.Cause, build.Run = api.CauseRun, &api.RunResult{ExitCode: 134, Stderr: "first" + strings.Repeat(".", 60_000) + "last"}
+	got := report.Feedback(build, nil, report.FeedbackOptions{})
+	for _, want := range []string{"The code compiled", "exited with 134", "first", "last"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, got)
+		}
+	}
+}
+
+func TestFeedbackNeverBlamesTheCodeForTheGatesFault(t *testing.T) {
+	build := failed(errorAt(api.CodeSandboxLost, "", 0, 0, 0))
+	build.Status, build.Cause = api.StatusError, ""
+	if got := report.Feedback(build, nil, report.FeedbackOptions{}); !strings.HasPrefix(got, "ERROR (the gate's fault): the code was not judged") {
+		t.Error(got)
+	}
+}
