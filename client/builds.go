@@ -103,13 +103,14 @@ func (c *Client) Cancel(ctx context.Context, id string) (api.Build, error) {
 type Filter struct {
 	Status api.Status
 	Labels map[string]string
+	Batch  string // only this batch's builds
 	Limit  int
 	Cursor string // the Next of the page before
 }
 
 // List returns a page of builds, newest first.
 func (c *Client) List(ctx context.Context, filter Filter) (api.BuildList, error) {
-	query := optional("status", string(filter.Status), "cursor", filter.Cursor, "limit", positive(filter.Limit))
+	query := optional("status", string(filter.Status), "batch", filter.Batch, "cursor", filter.Cursor, "limit", positive(filter.Limit))
 	for key, value := range filter.Labels {
 		query.Add("label", key+":"+value)
 	}

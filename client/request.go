@@ -20,6 +20,8 @@ const (
 	longPoll = 25 * time.Second
 	// grace is how long an interrupted call may still take to stop what it started.
 	grace = 10 * time.Second
+	// maxQuoted is how much of a strange answer an error repeats.
+	maxQuoted = 200
 )
 
 // request is one call, which can be sent any number of times.
@@ -39,7 +41,7 @@ func get(query url.Values, path ...string) request {
 
 func waitFor(d time.Duration) url.Values { return url.Values{"wait": {strconv.Itoa(int(d.Seconds()))}} }
 
-// HTTPError is an answer that is neither a success nor one of the gate's refusals, as a proxy may give.
+// HTTPError is an answer that is not the gate's, as a proxy or another service may give.
 type HTTPError struct {
 	Status int
 	Body   string // its start
@@ -56,10 +58,21 @@ func call[T any](ctx context.Context, c *Client, r request) (T, error) {
 	if err != nil {
 		return value, err
 	}
-	if err := json.Unmarshal(body, &value); err != nil {
-		return value, fmt.Errorf("the answer from %s is not the gate's: %w", c.base, err)
+	if err := json.Unmarshal(body, &value); err != nil || !plausible(value) {
+		return value, &HTTPError{Status: http.StatusOK, Body: string(body[:min(len(body), maxQuoted)])}
 	}
 	return value, nil
+}
+
+// plausible keeps a caller from waiting for ever on another service's JSON.
+func plausible(answer any) bool {
+	switch answer := answer.(type) {
+	case api.Build:
+		return answer.ID != ""
+	case api.Batch:
+		return answer.ID != ""
+	}
+	return true
 }
 
 func (c *Client) fetch(ctx context.Context, r request) (body []byte, err error) {
@@ -118,7 +131,7 @@ func (c *Client) url(r request) string {
 }
 
 func failure(response *http.Response) error {
-	const maxRefusal, maxQuoted = 1 << 20, 200
+	const maxRefusal = 1 << 20
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal)) // the status says enough if the body is lost
 	var err error = &HTTPError{Status: response.StatusCode, Body: string(body[:min(len(body), maxQuoted)])}
 	if refusal := new(api.Refusal); json.Unmarshal(body, refusal) == nil && refusal.Reason != "" {

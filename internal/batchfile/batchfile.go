@@ -103,9 +103,6 @@ func (b *Batch) read(lines *buildgate.Lines, earlier *Journal) error {
 // finished to progress, from any goroutine. A line that was stopped by the end of ctx has no result.
 func (b *Batch) Run(ctx context.Context, gate Gate, progress func(done int), write func(Record) error) error {
 	keep := func(result api.BatchResult) error {
-		if result.Build != nil && (!result.Build.Status.Ended() || result.Build.Status == api.StatusCancelled && ctx.Err() != nil) {
-			return nil
-		}
 		if err := write(Record{result, b.digests[result.Line]}); err != nil {
 			return err
 		}

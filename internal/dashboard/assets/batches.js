@@ -2,9 +2,9 @@ import {get, lines, route} from './api.js';
 import {h, show, shower} from './dom.js';
 import {clip, duration, moment, number} from './format.js';
 import {live} from './live.js';
-import {buildLink, cancelButton, card, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
+import {buildLink, cancelButton, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
 
-const MAX_RESULTS = 200;
+const PAGE = 50;
 
 const ENDINGS = [['passed', 'passed', 'passed'], ['failed', 'failed', 'failed'], ['refused', 'accent', 'refused'], ['error', 'error', 'gate faults'], ['cancelled', 'cancelled', 'cancelled']];
 
@@ -20,14 +20,16 @@ export function batchesPage(root, {signal, query}) {
   return live(signal, async () => showList(await get(route(['batches'], [['cursor', query.get('cursor')]]), {signal})));
 }
 
-export function batchPage(root, {signal, id}) {
-  const [top, results] = [h('div'), h('div', null, empty('They are listed once the batch has ended.'))];
-  show(root, heading('Batch'), top, card('Results', results));
+export function batchPage(root, {signal, id, query}) {
+  const [top, list] = [h('div'), h('div.card')];
+  show(root, heading('Batch'), top, list);
+  const offset = Number(query.get('cursor'));
   const showTop = shower(top, progress);
+  const showList = shower(list, ({results, next}) => [resultTable(results), pager(link('batches', id), query, next, ['First', 'Next'])]);
   return live(signal, async () => {
     const batch = await get(route(['batches', id]), {signal});
     showTop(batch);
-    if (finished(batch)) show(results, await firstResults(batch, signal));
+    showList({results: await readResults(id, offset, signal), next: offset + PAGE < batch.total && offset + PAGE});
     return finished(batch);
   });
 }
@@ -46,17 +48,13 @@ function progress(batch) {
     legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, `${number(counts[key])} ${name}`])));
 }
 
-async function firstResults(batch, signal) {
+async function readResults(id, offset, signal) {
   const rows = [];
-  for await (const text of lines(route(['batches', batch.id, 'results']), {signal})) {
-    const {line, build, refusal} = JSON.parse(text);
-    rows.push(build
-      ? [line, status(build), buildLink(build), gist(build)]
-      : [line, pill('accent', 'refused'), clip(refusal.ref ?? '', 40), clip(refusal.detail, 300)]);
-    if (rows.length === MAX_RESULTS) break;
-  }
-  return [
-    table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], rows),
-    batch.total > rows.length && h('p.muted', null, `These are the first ${rows.length}. The API has all ${number(batch.total)}.`),
-  ];
+  for await (const text of lines(route(['batches', id, 'results'], [['offset', offset], ['limit', PAGE]]), {signal})) rows.push(JSON.parse(text));
+  return rows;
 }
+
+const resultTable = results =>
+  table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], results.map(({line, build, refusal}) => (build
+    ? [line, status(build), buildLink(build), gist(build)]
+    : [line, pill('accent', 'refused'), clip(refusal.ref ?? '', 40), clip(refusal.detail, 300)])));

@@ -62,6 +62,7 @@ async function follow(build, signal, {draw, output}) {
         draw(data);
         return true;
       }
+      if (event === 'status' && data.status === 'queued') show(output, (printed = '')); // another attempt starts anew
       if (event === 'status' && !ended(data)) draw({...build, status: data.status});
       if (event === 'output') show(output, (printed = (printed + data.text).slice(-MAX_OUTPUT_CHARS)));
     }

@@ -5,7 +5,8 @@ import {bytes, duration, minute, number} from './format.js';
 import {live} from './live.js';
 import {buildTable, card, empty, heading, meter} from './parts.js';
 
-const RANGES = [['15', '15 min'], ['60', '1 hour'], ['360', '6 hours'], ['1440', '24 hours']];
+// The API gives 96 points, of one of these steps in seconds.
+const RANGES = [['10', '16 min'], ['60', '96 min'], ['900', '24 hours']];
 
 const ENDINGS = [['passed', 'passed'], ['failed', 'failed'], ['error', 'gate fault'], ['cancelled', 'cancelled']]
   .map(([tone, name]) => ({tone, name, value: point => point[tone]}));
@@ -13,15 +14,15 @@ const ENDINGS = [['passed', 'passed'], ['failed', 'failed'], ['error', 'gate fau
 const total = point => ENDINGS.reduce((sum, ending) => sum + ending.value(point), 0);
 
 export function overviewPage(root, {signal, query}) {
-  const minutes = query.get('minutes') ?? RANGES[0][0];
+  const step = query.get('step') ?? RANGES[0][0];
   const [figures, recent] = [h('div.stack'), h('div')];
-  const ranges = RANGES.map(([key, text]) => h('a', {href: `#/?minutes=${key}`, 'aria-current': key === minutes && 'true'}, text));
+  const ranges = RANGES.map(([key, text]) => h('a', {href: `#/?step=${key}`, 'aria-current': key === step && 'true'}, text));
   show(root, heading('Overview', h('div.segments', {role: 'group', 'aria-label': 'Time range'}, ranges)), figures, card('Latest builds', recent));
 
   const showFigures = shower(figures, stats => [tiles(stats), plots(stats)]);
   const showRecent = shower(recent, builds => (builds.length ? buildTable(builds) : empty('No builds yet. ', h('a', {href: '#/new'}, 'Paste some code'), ' to make the first.')));
   return live(signal, async () => {
-    const [stats, list] = await Promise.all([get(route(['stats'], [['minutes', minutes]]), {signal}), get(route(['builds'], [['limit', 8]]), {signal})]);
+    const [stats, list] = await Promise.all([get(route(['stats'], [['step', step]]), {signal}), get(route(['builds'], [['limit', 8]]), {signal})]);
     showFigures(stats);
     showRecent(list.builds);
   });
@@ -42,7 +43,7 @@ function tiles(stats) {
 function plots({points, step_seconds: step, top_errors: errors}) {
   const latency = (tone, name, key) => ({tone, name, value: point => (total(point) ? point[key] : null)});
   return h('div.plots', null,
-    card(step === 60 ? 'Builds a minute' : `Builds every ${duration(step * 1000)}`, stackedBars(points, ENDINGS, number)),
+    card(`Builds every ${duration(step * 1000)}`, stackedBars(points, ENDINGS, number)),
     card('Time to a verdict', curves(points, [latency('accent', 'median', 'p50_ms'), latency('warning', '99th percentile', 'p99_ms')], duration)),
     card('Queue depth', stackedBars(points, [{tone: 'accent', name: 'most unfinished builds', value: point => point.queue_depth}], number)),
     card('Commonest errors', errors.length ? ranking(errors.slice(0, 6)) : empty('No errors in this time.')));

@@ -57,7 +57,7 @@ export function cancelButton(kind, id) {
 }
 
 // pager links to the next page of a list, and back to its first.
-export function pager(path, query, next) {
+export function pager(path, query, next, [first, onward] = ['Newest', 'Older']) {
   const to = cursor => {
     const target = new URLSearchParams(query);
     if (cursor) target.set('cursor', cursor);
@@ -65,8 +65,8 @@ export function pager(path, query, next) {
     return `${path}?${target}`;
   };
   return (next || query.has('cursor')) && h('p.pager', null,
-    query.has('cursor') && h('a.button', {href: to()}, 'Newest'),
-    next && h('a.button', {href: to(next), 'data-key': 'older'}, 'Older'));
+    query.has('cursor') && h('a.button', {href: to()}, first),
+    next && h('a.button', {href: to(next), 'data-key': 'onward'}, onward));
 }
 
 // gist says in a line how a build came out.
