@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -45,9 +46,7 @@ func RedisOptions(address string) (*redis.Options, error) {
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	options.DialerRetries = 1
-	if options.MaxRetries == 0 {
-		options.MaxRetries = 1 // for a connection that went stale; callers do the waiting
-	}
+	options.MaxRetries = -1 // the store retries by itself, so that it knows whether a write may have happened
 	if options.DialTimeout == 0 {
 		options.DialTimeout = time.Second
 	}
@@ -103,4 +102,10 @@ func CheckRedis(ctx context.Context, address string) ([]string, error) {
 		problems = append(problems, fmt.Sprintf("Redis can lose the last seconds of builds in a crash (appendfsync %s): set `appendfsync always`", fsync))
 	}
 	return problems, nil
+}
+
+// Misconfigured reports whether an error of [CheckRedis] is one that waiting will not mend.
+func Misconfigured(err error) bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return untrusted || redis.IsAuthError(err)
 }

@@ -1,0 +1,119 @@
+// Gate-api takes submissions over HTTP, keeps them in Redis for the workers, and answers with their verdicts. It also
+// serves the dashboard and sends webhooks. It never runs a submission, and never touches Docker.
+package main
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/buildgate/buildgate/internal/auth"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/daemon"
+	"github.com/buildgate/buildgate/internal/dashboard"
+	"github.com/buildgate/buildgate/internal/dotnet"
+	"github.com/buildgate/buildgate/internal/httpapi"
+	"github.com/buildgate/buildgate/internal/settings"
+	"github.com/buildgate/buildgate/internal/store"
+	"github.com/buildgate/buildgate/internal/webhook"
+)
+
+type config struct {
+	daemon                                   daemon.Settings
+	listen, token, tokensFile, webhookSecret string
+	api                                      httpapi.Config
+}
+
+func main() {
+	c := config{api: httpapi.Config{
+		Admission: buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}},
+		Rules:     store.DefaultRules(), MaxBatchLines: httpapi.DefaultMaxBatchLines, Dashboard: dashboard.Handler(),
+	}}
+	command := &cobra.Command{
+		Use:     "gate-api",
+		Short:   "Serve the gate's REST API and dashboard",
+		Long:    "Serve the gate's REST API and dashboard. It needs Redis, a token, and a gate-worker to do the building.\n\nSIGHUP reloads the tokens file.",
+		Example: "  GATE_TOKEN=$(openssl rand -hex 32) gate-api\n  gate-api --tokens-file tokens.json --metrics-listen 127.0.0.1:9090",
+		RunE:    func(*cobra.Command, []string) error { return c.run() },
+	}
+	c.bind(command.PersistentFlags())
+	command.AddCommand(c.daemon.HealthCommand())
+	daemon.Main(command)
+}
+
+func (c *config) bind(flags *pflag.FlagSet) {
+	policy, rules := &c.api.Admission.Policy, &c.api.Rules
+	c.daemon.Bind(flags)
+	settings.Policy(flags, policy)
+	settings.Bind(flags, func(f *pflag.FlagSet) {
+		f.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the address of the API")
+		f.StringVar(&c.token, "token", "", "one token with every scope; prefer the variable, since other users can see flags")
+		f.StringVar(&c.tokensFile, "tokens-file", "", "a JSON list of {tenant, sha256, scopes, expires_at}")
+		f.StringSliceVar(&policy.WebhookAllow, "webhook-allow", nil, "URLs, with commas between, below which webhooks may point")
+		f.StringVar(&c.webhookSecret, "webhook-secret", "", "whsec_ and a base64 key, which signs webhooks")
+		f.IntVar(&c.api.MaxBatchLines, "max-batch-lines", c.api.MaxBatchLines, "lines in a batch")
+		f.Int64Var(&rules.MaxUnfinished, "max-unfinished", rules.MaxUnfinished, "a tenant's unfinished builds")
+		f.Int64Var(&rules.MaxStoredBytes, "max-stored-bytes", rules.MaxStoredBytes, "a tenant's bytes in Redis")
+		f.IntVar(&rules.MaxAttempts, "max-attempts", rules.MaxAttempts, "attempts at a build, when the gate is at fault or a worker is lost")
+		f.DurationVar(&rules.Retention, "retention", rules.Retention, "how long a build is kept after it, or its batch, ends")
+		f.DurationVar(&rules.QueueTimeout, "queue-timeout", rules.QueueTimeout, "how long a build waits for a worker")
+	})
+}
+
+func (c *config) run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+
+	keyring, err := auth.Open(c.token, c.tokensFile)
+	if err := errors.Join(err, c.api.Check()); err != nil {
+		return err
+	}
+	c.api.Keyring = keyring
+	dispatcher, err := c.daemon.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = dispatcher.Close() }()
+	sender, err := webhook.NewSender(dispatcher, c.api.Admission.Policy, c.webhookSecret)
+	if err != nil {
+		return err
+	}
+	server, err := httpapi.New(ctx, dispatcher, c.api)
+	if err != nil {
+		return err
+	}
+	stopAPI, err := daemon.Serve(ctx, dispatcher.Log, "GATE_LISTEN", c.listen, server)
+	if err != nil {
+		return err
+	}
+	defer stopAPI()
+	stopMetrics, err := c.daemon.ServeMetrics(ctx, dispatcher, func() bool {
+		_, err := dispatcher.Store.Workers(ctx)
+		return err == nil
+	})
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
+	go reloadTokens(hangups, keyring, dispatcher.Log)
+	go dispatcher.Sweep(ctx)
+	return sender.Run(ctx)
+}
+
+func reloadTokens(hangups <-chan os.Signal, keyring *auth.Keyring, log *slog.Logger) {
+	for range hangups {
+		if err := keyring.Reload(); err != nil {
+			log.Error("the earlier tokens stay in force", "error", err)
+		} else {
+			log.Info("tokens reloaded")
+		}
+	}
+}

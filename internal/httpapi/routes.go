@@ -1,0 +1,123 @@
+package httpapi
+
+import (
+	"net/http"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+// route is an operation and its handler. The router, the checks of scope and query, and the OpenAPI document all come
+// from this one table.
+type route struct {
+	openapi.Operation
+	handle func(*call) error
+}
+
+func (s *server) routes() []route {
+	const read, build, admin = buildgate.ScopeRead, buildgate.ScopeBuild, buildgate.ScopeAdmin
+	var (
+		wait   = query("wait", 0.0, "Hold the answer until it has ended, for at most this many seconds, up to 300.")
+		limit  = query("limit", 0, "The size of a page: 50 unless given, and at most 1000.")
+		cursor = query("cursor", "", "The `next` of the page before.")
+		key    = header(idempotencyHeader, "A retry with this key and the same body gets what the first request made.")
+
+		ended   = jsonOf(api.Build{}, "The build has ended.")
+		pending = jsonOf(api.Build{}, "The build has not ended. Location names it.")
+		batch   = jsonOf(api.Batch{}, "The batch's progress.")
+		healthy = jsonOf(api.Health{}, "It is.")
+	)
+	return []route{
+		post("/v1/builds", "submitBuild", "Submit a build", build, s.submit).with(wait, key).
+			takes(jsonOf(api.Submission{}, "The files, and how to build them.")).gives(ended).accepts(pending),
+		get("/v1/builds", "listBuilds", "List builds, newest first", read, s.listBuilds).with(
+			query("status", "", "Only builds with this status."),
+			query("label", []string{}, "Only builds with this label, as name:value. It can be repeated."),
+			query("batch", "", "Only this batch's builds."), limit, cursor,
+		).gives(jsonOf(api.BuildList{}, "A page.")),
+		get("/v1/builds/{id}", "getBuild", "Read a build", read, s.getBuild).with(wait).
+			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).accepts(jsonOf(api.Build{}, "Only with `wait`: it has not ended.")),
+		post("/v1/builds/{id}/cancel", "cancelBuild", "Stop a build; an ended one is returned as it is", build, s.cancelBuild).gives(ended),
+		get("/v1/builds/{id}/events", "streamEvents", "Follow a build", read, s.events).
+			with(header(lastEventHeader, "Go on after the event with this id.")).
+			gives(content(openapi.Events, "", "Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
+		get("/v1/builds/{id}/feedback", "getFeedback", "Render a build for a model's next prompt", read, s.feedback).with(
+			query("author", "", "Only the diagnostics on this author's files, and those on no file."),
+			query("max_chars", 0, "Cut the text to this many characters."), wait,
+		).gives(content(openapi.Text, "", "The feedback.")),
+		get("/v1/builds/{id}/sarif", "getSARIF", "Render a build as SARIF 2.1.0", read, s.sarif).with(wait).
+			gives(content(openapi.SARIF, map[string]any{}, "The log.")),
+		get("/v1/builds/{id}/files", "getFiles", "Read a build's files, its base's included", read, s.files).
+			gives(jsonOf(api.FileList{}, "The files.")),
+
+		post("/v1/batches", "submitBatch", "Submit a batch", build, s.submitBatch).with(wait, key).
+			takes(content(openapi.Lines, api.Submission{}, "A submission on each line.")).
+			gives(jsonOf(api.Batch{}, "Only with `wait`: the batch has ended.")).accepts(jsonOf(api.Batch{}, "The batch was taken. Location names it.")),
+		get("/v1/batches", "listBatches", "List batches, newest first", read, s.listBatches).with(limit, cursor).
+			gives(jsonOf(api.BatchList{}, "A page.")),
+		get("/v1/batches/{id}", "getBatch", "Read a batch's progress", read, s.getBatch).with(wait).
+			gives(batch).accepts(jsonOf(api.Batch{}, "Only with `wait`: it has not ended.")),
+		get("/v1/batches/{id}/results", "getBatchResults", "Read a batch's lines as they stand, in input order", read, s.batchResults).with(
+			query("offset", 0, "Leave out this many results at the start."), query("limit", 0, "At most this many results; all unless given."), wait,
+		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),
+		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", build, s.cancelBatch).gives(batch),
+
+		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).
+			with(query("step", 0, "The seconds in each of the 96 points: 10 (the default), 60 or 900.")).gives(jsonOf(api.Stats{}, "The figures.")),
+		get("/v1/workers", "listWorkers", "List the workers and their pools", admin, s.workers).gives(jsonOf(api.WorkerList{}, "The workers.")),
+		get("/v1/toolchains", "listToolchains", "Read what the gate builds with, and its limits", read, s.toolchains).
+			gives(jsonOf(api.Toolchains{}, "The toolchains.")),
+		get("/healthz", "getHealth", "Is the API up?", "", s.healthz).gives(healthy),
+		get("/readyz", "getReadiness", "Does Redis answer, and can a worker build?", "", s.readyz).gives(healthy),
+		get("/openapi.json", "getOpenAPI", "Read this document", "", s.openAPI).gives(jsonOf(map[string]any{}, "The document.")),
+	}
+}
+
+func get(path, id, summary string, scope buildgate.Scope, handle func(*call) error) route {
+	return route{openapi.Operation{
+		Method: http.MethodGet, Path: path, ID: id, Summary: summary, Scope: string(scope), Responses: map[int]openapi.Content{},
+	}, handle}
+}
+
+func post(path, id, summary string, scope buildgate.Scope, handle func(*call) error) route {
+	r := get(path, id, summary, scope, handle)
+	r.Method = http.MethodPost
+	return r
+}
+
+func (r route) with(parameters ...openapi.Parameter) route {
+	r.Parameters = parameters
+	return r
+}
+
+func (r route) takes(body openapi.Content) route {
+	r.Body = &body
+	return r
+}
+
+func (r route) gives(body openapi.Content) route {
+	r.Responses[http.StatusOK] = body
+	return r
+}
+
+func (r route) accepts(body openapi.Content) route {
+	r.Responses[http.StatusAccepted] = body
+	return r
+}
+
+func query(name string, of any, description string) openapi.Parameter {
+	return openapi.Parameter{Name: name, Type: of, Description: description}
+}
+
+func header(name, description string) openapi.Parameter {
+	return openapi.Parameter{Name: name, Header: true, Type: "", Description: description}
+}
+
+func content(mediaType string, of any, description string) openapi.Content {
+	return openapi.Content{MediaType: mediaType, Type: of, Description: description}
+}
+
+func jsonOf(of any, description string) openapi.Content {
+	return content(openapi.JSON, of, description)
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Claim starts an attempt on a build that is queued in lane, and returns its record with its sources. The attempt is
+// lost unless it is renewed within lease. It returns [ErrStale] if the build does not wait in that lane.
+func (s *Store) Claim(ctx context.Context, ref Ref, lane api.Lane, lease time.Duration) (Record, error) {
+	r, err := s.runWithin(ctx, sourcesTimeout, "claim", ref.String(), string(lane), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
+	if err != nil {
+		return Record{}, err
+	}
+	if r.absent() {
+		return Record{}, ErrStale
+	}
+	return r.record()
+}
+
+// Output is a piece of an attempt's live output, which starts Offset bytes into it.
+type Output struct {
+	Offset int
+	Text   string
+}
+
+// Renew extends an attempt's lease and adds to its live output. It returns [ErrStale] if the attempt must stop.
+func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, output Output) error {
+	r, err := s.run(ctx, "renew", attempt.Ref.String(), attempt.Token, lease.Milliseconds(), output.Offset, output.Text)
+	if err == nil && r.int() == 0 {
+		return ErrStale
+	}
+	return err
+}
+
+// Why is the reason for queueing a build once more.
+type Why string
+
+// Only with Retry does the running attempt, if there is one, count.
+const (
+	Retry    Why = "retry"     // the attempt or the task was lost, or the gate was at fault
+	PutBack  Why = "put-back"  // the worker is stopping, or its engine is away
+	HandOver Why = "hand-over" // the build needs the full lane
+)
+
+// Requeue queues a build once more, or returns [ErrStale] if token is not its present one.
+func (s *Store) Requeue(ctx context.Context, ref Ref, token string, why Why) ([]Task, error) {
+	r, err := s.run(ctx, "requeue", ref.String(), token, string(why))
+	if err == nil && r.at(0).text() == "stale" {
+		return nil, ErrStale
+	}
+	return r.at(1).tasks(), err
+}

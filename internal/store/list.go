@@ -1,0 +1,65 @@
+package store
+
+import (
+	"context"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Page asks for the newest Limit items that are older than Cursor, if that is set.
+type Page struct {
+	Cursor string
+	Limit  int
+}
+
+// Filter picks the builds that match all of its fields that are set.
+type Filter struct {
+	Status api.Status
+	Batch  string
+	// Labels are each "name:value".
+	Labels []string
+}
+
+// termsOf names the indexes that list a build, but for that of its status.
+func termsOf(build api.Build) []string {
+	filter := Filter{Batch: build.Batch}
+	for name, value := range build.Labels {
+		filter.Labels = append(filter.Labels, name+":"+value)
+	}
+	return append(filter.terms(), "all")
+}
+
+func (f Filter) terms() []string {
+	var terms []string
+	if f.Status != "" {
+		terms = append(terms, "status:"+string(f.Status))
+	}
+	if f.Batch != "" {
+		terms = append(terms, "batch:"+digest(f.Batch))
+	}
+	for _, label := range f.Labels {
+		terms = append(terms, "label:"+digest(label))
+	}
+	return terms
+}
+
+// List returns a page of a tenant's builds. A batch's line is listed from the time when its turn comes.
+func (s *Store) List(ctx context.Context, tenant string, filter Filter, page Page) (api.BuildList, error) {
+	args, terms := []any{tenant, page.Cursor, page.Limit}, filter.terms()
+	if len(terms) == 0 {
+		terms = []string{"all"}
+	}
+	for _, term := range terms {
+		args = append(args, term)
+	}
+	r, err := s.run(ctx, "list", args...)
+	if err != nil {
+		return api.BuildList{}, err
+	}
+	records, err := r.at(1).records()
+	list := api.BuildList{Builds: make([]api.Build, len(records)), Next: r.at(0).text()}
+	for i, record := range records {
+		list.Builds[i] = record.Build
+	}
+	return list, err
+}

@@ -1,0 +1,3 @@
+#!lua flags=no-writes
+-- Replies with one batch, or false.
+return describe_batch(take())

@@ -1,0 +1,67 @@
+-- Helpers that every script starts with. A `ref` is "tenant:id", of a build or a batch.
+
+local taken = 0
+
+-- take returns the next argument, and nil after the last.
+local function take()
+  taken = taken + 1
+  return ARGV[taken]
+end
+
+local function key(...)
+  return 'gate:v1:' .. table.concat({ ... }, ':')
+end
+
+local function split(ref)
+  return string.match(ref, '^(.-):(.*)$')
+end
+
+-- fields returns those fields of a hash by name. A missing one is false.
+local function fields(hash, ...)
+  local names, found = { ... }, {}
+  for i, value in ipairs(redis.call('HMGET', hash, ...)) do
+    found[names[i]] = value
+  end
+  return found
+end
+
+local function words(text)
+  return string.gmatch(text or '', '%S+')
+end
+
+-- Redis's clock, in milliseconds, is the only one that decides anything.
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+
+local function unfinished(state)
+  return state == 'held' or state == 'queued' or state == 'running'
+end
+
+local function announce(event, ref)
+  redis.call('PUBLISH', key('events'), event .. ' ' .. ref)
+end
+
+-- describe returns a build's record, or false. `part` adds its 'job', the job and its 'sources', or its live 'output'.
+local function describe(ref, part)
+  local record, tenant = key('build', ref), split(ref)
+  local reply = redis.call('HMGET', record, 'build', 'state', 'lane', 'attempts', 'max_attempts', 'started', 'ticket', 'token')
+  if not reply[1] then
+    return false
+  end
+  reply[9] = ref
+  reply[10] = part == 'output' and redis.call('GET', key('output', ref))
+  reply[11] = (part == 'job' or part == 'sources') and redis.call('HGET', record, 'job')
+  if part == 'sources' then
+    for digest in words(redis.call('HGET', record, 'digests')) do
+      reply[#reply + 1] = digest
+      reply[#reply + 1] = redis.call('GET', key('source', tenant, digest))
+    end
+  end
+  return reply
+end
+
+-- describe_batch returns a batch's fields and values, or false while it is uploaded or dropped.
+local function describe_batch(ref)
+  local state = redis.call('HGET', key('batch', ref), 'state')
+  return (state == 'open' or state == 'ended') and redis.call('HGETALL', key('batch', ref))
+end

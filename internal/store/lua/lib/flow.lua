@@ -1,0 +1,131 @@
+-- A build's way: held, queued, running, ended. Each move changes its `token`, which fences the next move.
+
+-- tasks collects what the caller must put on the queue. If the caller dies first, the sweeper finds them waiting.
+local tasks = {}
+
+local function add_task(queue, ref, ticket)
+  redis.call('ZADD', key('waiting', queue), now, ref)
+  tasks[#tasks + 1] = queue .. ' ' .. ref .. ' ' .. ticket
+end
+
+local function load_build(ref)
+  local build = fields(key('build', ref),
+    'state', 'token', 'lane', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook')
+  build.ref, build.record = ref, key('build', ref)
+  build.tenant, build.id = split(ref)
+  build.batch = build.batch ~= '' and build.batch
+  return build
+end
+
+local function move(build, state, token)
+  if build.state == 'held' then
+    for term in words(build.terms) do
+      redis.call('ZADD', key('index', build.tenant, term), 0, build.id)
+    end
+  else
+    redis.call('ZREM', key('index', build.tenant, 'status', build.state), build.id)
+    redis.call('ZREM', key('waiting', build.queue), build.ref)
+    redis.call('DEL', key('output', build.ref))
+  end
+  redis.call('ZADD', key('index', build.tenant, 'status', state), 0, build.id)
+  redis.call('HSET', build.record, 'state', state, 'token', token)
+  build.state = state
+  announce(unfinished(state) and 'changed' or 'ended', build.ref)
+end
+
+-- A batch gives way to all other work, so its lines run out of patience only while nothing at all is built in their
+-- lane. Then they all do, one after another.
+local function queue_deadline(build)
+  if not build.batch then
+    return now + build.patience
+  end
+  local opened = redis.call('HGET', key('batch', build.tenant, build.batch), 'opened')
+  return math.max(opened, redis.call('HGET', key('worked'), build.lane) or 0) + build.patience
+end
+
+-- enqueue queues a build in its lane. `class` is '', '-again' or '-batch'.
+local function enqueue(build, class)
+  if build.state ~= 'queued' then -- replacing a lost task buys no more time
+    redis.call('ZADD', key('deadlines'), queue_deadline(build), build.ref)
+  end
+  local ticket = redis.call('HINCRBY', build.record, 'ticket', 1)
+  move(build, 'queued', 'q' .. ticket)
+  redis.call('HSET', build.record, 'lane', build.lane, 'queue', build.lane .. class, 'started', '')
+  add_task(build.lane .. class, build.ref, ticket)
+end
+
+-- top_up keeps a tenant's window of batch lines in the queue full, from each of its batches in turn. Every tenant has
+-- the same window: enough to keep all workers busy, and no more, so that none waits behind another's whole batch.
+local function top_up(tenant, lane)
+  local window, turns, slots = key('window', tenant, lane), key('turns', tenant, lane), 0
+  for _, n in ipairs(redis.call('HVALS', key('slots'))) do
+    slots = slots + n
+  end
+  while redis.call('SCARD', window) < 2 * math.max(slots, 1) do
+    local batch = redis.call('LMOVE', turns, turns, 'LEFT', 'RIGHT')
+    if not batch then
+      return
+    end
+    local id = redis.call('LPOP', key('backlog', tenant, batch, lane))
+    local build = id and load_build(tenant .. ':' .. id)
+    if not id then
+      redis.call('RPOP', turns)
+    elseif build.state == 'held' then -- else it was cancelled by itself
+      redis.call('SADD', window, id)
+      enqueue(build, '-batch')
+    end
+  end
+end
+
+local function leave_window(build)
+  if redis.call('SREM', key('window', build.tenant, build.lane), build.id) == 1 then
+    top_up(build.tenant, build.lane)
+  end
+end
+
+local function stop_turns(ref)
+  local tenant, id = split(ref)
+  redis.call('LREM', key('turns', tenant, 'fast'), 0, id)
+  redis.call('LREM', key('turns', tenant, 'full'), 0, id)
+end
+
+local function end_batch_if_done(ref)
+  local batch = fields(key('batch', ref), 'done', 'total', 'keep')
+  if tonumber(batch.done) >= tonumber(batch.total) then
+    stop_turns(ref)
+    redis.call('HSET', key('batch', ref), 'state', 'ended', 'finished', now)
+    redis.call('SREM', key('cancelling'), ref)
+    redis.call('ZADD', key('expiry'), now + batch.keep, ref)
+    announce('ended', ref)
+  end
+end
+
+-- conclude writes the verdict. It takes the place of the room that was kept for it, and is stored even if it is larger.
+local function conclude(build, verdict, ended)
+  if build.state == 'running' and verdict.imposed then
+    redis.call('PUBLISH', key('stops'), 'ended ' .. build.ref)
+  end
+  move(build, verdict.status, '')
+  local bytes = build.bytes - redis.call('HSTRLEN', build.record, 'build') - verdict.reserved + #ended
+  redis.call('HSET', build.record, 'build', ended, 'bytes', bytes, 'ended_by', verdict.nonce)
+  redis.call('HINCRBY', key('usage', build.tenant), 'bytes', bytes - build.bytes)
+  tally(build.tenant, verdict)
+  redis.call('HINCRBY', key('usage', build.tenant), 'unfinished', -1)
+  redis.call('ZREM', key('deadlines'), build.ref)
+  if verdict.cache then
+    redis.call('SET', key('cache', build.tenant, verdict.cache), build.id)
+    redis.call('HSET', build.record, 'cache', verdict.cache)
+  end
+  if build.webhook == '1' then
+    add_task('webhook', build.ref, 0)
+  end
+  if not build.batch then
+    redis.call('ZADD', key('expiry'), now + build.keep, build.ref)
+    return
+  end
+  local batch = build.tenant .. ':' .. build.batch
+  redis.call('HINCRBY', key('batch', batch), verdict.status, 1)
+  redis.call('HINCRBY', key('batch', batch), 'done', 1)
+  leave_window(build)
+  end_batch_if_done(batch)
+end

@@ -1,0 +1,150 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+// Ref names a tenant's build or batch.
+type Ref struct{ Tenant, ID string }
+
+func (r Ref) String() string { return r.Tenant + ":" + r.ID }
+
+// ParseRef undoes [Ref.String].
+func ParseRef(text string) Ref {
+	tenant, id, _ := strings.Cut(text, ":")
+	return Ref{tenant, id}
+}
+
+// Record is a build as it was stored at one moment.
+type Record struct {
+	Ref   Ref
+	Build api.Build
+	// Job is there if it was asked for, and has its files' contents only with [WithSources].
+	Job *buildgate.Job
+	// Output is what the running attempt has printed so far, with [WithOutput].
+	Output string
+	// Token changes with every move of the build. A write that names an older one is refused.
+	Token string
+	// Ticket counts the times that the build was queued, so it tells one attempt's output from another's.
+	Ticket      int
+	MaxAttempts int
+}
+
+// Part says what to read besides the build.
+type Part string
+
+// WithSources includes the job.
+const (
+	BuildOnly   Part = ""
+	WithJob     Part = "job"
+	WithSources Part = "sources"
+	WithOutput  Part = "output"
+)
+
+// sourcesTimeout bounds a call whose reply holds sources, of a size that is not known beforehand.
+const sourcesTimeout = 8 * time.Second
+
+// Read returns a build's record, or [ErrNotFound].
+func (s *Store) Read(ctx context.Context, ref Ref, part Part) (Record, error) {
+	limit := callTimeout
+	if part == WithSources {
+		limit = sourcesTimeout
+	}
+	r, err := s.runWithin(ctx, limit, "read", ref.String(), string(part))
+	if err != nil {
+		return Record{}, err
+	}
+	return r.record()
+}
+
+// Cached returns the result that is kept under a cache key, or [ErrNotFound].
+func (s *Store) Cached(ctx context.Context, tenant, key string) (api.Result, error) {
+	r, err := s.run(ctx, "cached", tenant, key)
+	if err != nil {
+		return api.Result{}, err
+	}
+	record, err := r.record()
+	return record.Build.Result, err
+}
+
+// The places in the reply of `describe`, in lua/lib/base.lua.
+const (
+	atBuild = iota
+	atState
+	atLane
+	atAttempts
+	atMaxAttempts
+	atStarted
+	atTicket
+	atToken
+	atRef
+	atOutput
+	atJob
+	atSources
+)
+
+func (r reply) record() (Record, error) {
+	if r.absent() {
+		return Record{}, ErrNotFound
+	}
+	record := Record{
+		Ref: ParseRef(r.at(atRef).text()), Output: r.at(atOutput).text(), Token: r.at(atToken).text(),
+		Ticket: r.at(atTicket).int(), MaxAttempts: r.at(atMaxAttempts).int(),
+	}
+	build := &record.Build
+	if err := r.at(atBuild).decode(build); err != nil {
+		return Record{}, fmt.Errorf("the record of %s: %w", record.Ref, err)
+	}
+	// Until a build ends, what changes about it is kept beside its JSON, which the scripts never parse.
+	if !build.Status.Ended() {
+		build.Lane, build.Attempts = api.Lane(r.at(atLane).text()), r.at(atAttempts).int()
+		if r.at(atState).text() == string(api.StatusRunning) {
+			build.Status, build.StartedAt = api.StatusRunning, time.UnixMicro(r.at(atStarted).int64()).UTC()
+		}
+	}
+	if r.at(atJob).absent() {
+		return record, nil
+	}
+	if err := r.at(atJob).decode(&record.Job); err != nil {
+		return Record{}, fmt.Errorf("the job of %s: %w", record.Ref, err)
+	}
+	record.Job.Lane = build.Lane
+	sources := r.pairs(atSources)
+	for i, file := range record.Job.Files {
+		if content := sources[file.Digest]; !content.absent() {
+			record.Job.Files[i].Content = []byte(content.text())
+		}
+	}
+	return record, nil
+}
+
+func (r reply) records() ([]Record, error) {
+	var records []Record
+	for _, item := range r.list() {
+		if item.absent() { // evicted, or deleted by hand
+			continue
+		}
+		record, err := item.record()
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
+
+// MissingSource returns the path of a file that a record read [WithSources] lacks, as after Redis evicted it.
+func (r Record) MissingSource() (path string, missing bool) {
+	for _, file := range r.Job.Files {
+		if file.Content == nil {
+			return file.Path, true
+		}
+	}
+	return "", false
+}
