@@ -28,7 +28,7 @@ func (s *server) events(c *call) error {
 		return err
 	}
 	var seen position
-	if _, err := fmt.Sscanf(c.Request().Header.Get(lastEventHeader), "%d-%d", &seen.ticket, &seen.offset); err != nil {
+	if _, err := fmt.Sscanf(c.Request().Header.Get(lastEventHeader), "%d-%d", &seen.ticket, &seen.offset); err != nil || seen.offset < 0 {
 		seen = position{}
 	}
 	response := c.Response()
@@ -102,7 +102,7 @@ func (p *position) advance(record store.Record) []byte {
 	if build.Status != p.status && !build.Status.Ended() {
 		status(build.Status)
 	}
-	if p.offset >= 0 && p.offset < len(output) && utf8.RuneStart(output[p.offset]) {
+	if p.offset < len(output) && utf8.RuneStart(output[p.offset]) {
 		text := output[p.offset:]
 		p.offset = len(output)
 		emit("output", api.OutputEvent{Text: text})

@@ -1,0 +1,240 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/httpapi"
+	"github.com/buildgate/buildgate/internal/store"
+)
+
+func refOf(build api.Build) store.Ref {
+	return store.Ref{Tenant: buildgate.DefaultTenant, ID: build.ID}
+}
+
+// claimAndDie takes a build as a worker does, and never renews its lease.
+func (g *gate) claimAndDie(build api.Build) store.Record {
+	g.t.Helper()
+	record, err := g.dispatcher.Store.Claim(g.t.Context(), refOf(build), api.LaneFast, time.Millisecond)
+	must(g.t, err)
+	return record
+}
+
+func TestGateFaultIsRetriedAndThenSaysSo(t *testing.T) {
+	g := newGate(t)
+	g.addWorker(1)
+	wantFault(t, g.Build(script("fault")), api.CodeSandboxLost, 3)
+	wantFault(t, g.Build(script("panic")), api.CodeSandboxLost, 3)
+	wantFault(t, g.Build(script("unisolated")), api.CodeNotIsolated, 1)
+	handed := g.Build(script("hand-over"))
+	want(t, "a hand-over", fmt.Sprintln(handed.Status, handed.Lane, handed.Attempts), "passed full 1\n")
+}
+
+func TestEngineOutageCostsNoAttempt(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(1)
+	build := g.Submit(script("hold"))
+	w.waitHolding(1)
+	w.engineDown.Store(true)
+	close(w.release)
+	g.WaitFor(build.ID, api.StatusQueued)
+	gatetest.Eventually(t, patience, "the gate is not ready", func() bool { return g.Do("GET /readyz", nil).Status == http.StatusServiceUnavailable })
+	time.Sleep(time.Second) // in which a worker that took builds would take this one
+	w.engineDown.Store(false)
+	ended := g.Wait(build.ID)
+	started, _, _ := w.state()
+	want(t, "status, attempts, starts", fmt.Sprintln(ended.Status, ended.Attempts, len(started)), "passed 1 2\n")
+}
+
+func TestInterruptedWorkerPutsItsBuildBackAheadOfTheQueue(t *testing.T) {
+	g := newGate(t)
+	first := g.addWorker(1)
+	build := g.Submit(script("hold"))
+	first.waitHolding(1)
+	later := g.Submit(script("print later"))
+	first.interrupt()
+	back := g.Get(build.ID)
+	want(t, "put back", fmt.Sprintln(back.Status, back.Attempts), "queued 0\n")
+	want(t, "workers", string(g.Do("GET /v1/workers", nil).Body), `{"workers":[]}`+"\n")
+
+	second := g.addWorker(1)
+	close(second.release)
+	g.Wait(later.ID)
+	started, _, _ := second.state()
+	want(t, "order", fmt.Sprint(started, g.Get(build.ID).Attempts), "[hold print later] 1")
+}
+
+func TestStoppingWorkerFinishesWhatItHasAndTakesNoMore(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(2)
+	build := g.Submit(script("hold"))
+	w.waitHolding(1)
+	w.stopTaking()
+	gatetest.Eventually(t, patience, "the worker is off the list", func() bool { return g.Do("GET /readyz", nil).Status != http.StatusOK })
+	later := g.Submit(script("print later"))
+	close(w.release)
+	want(t, "its build", g.Wait(build.ID).Status, api.StatusPassed)
+	w.interrupt()
+	want(t, "the later build", g.Get(later.ID).Status, api.StatusQueued)
+}
+
+func TestFrozenWorkerCannotWriteAVerdict(t *testing.T) {
+	g := newGate(t)
+	build := g.Submit(script("hold"))
+	frozen := g.claimAndDie(build)
+	w := g.addWorker(1)
+	w.waitHolding(1)
+	wakeUp := func() {
+		verdict, err := g.dispatcher.Verdict(t.Context(), frozen, buildgate.EmptyResult(frozen.Job, api.StatusFailed))
+		must(t, err)
+		written, err := g.dispatcher.Finish(t.Context(), verdict)
+		must(t, err)
+		want(t, "verdicts written", written, 0)
+		want(t, "renewal is refused", errors.Is(g.dispatcher.Store.Renew(t.Context(), frozen, time.Hour, store.Output{}), store.ErrStale), true)
+		want(t, "put-back is refused", errors.Is(g.dispatcher.Requeue(t.Context(), frozen.Ref, frozen.Token, store.PutBack, ""), store.ErrStale), true)
+	}
+	wakeUp()
+	close(w.release)
+	ended := g.Wait(build.ID)
+	wakeUp()
+	want(t, "verdict", fmt.Sprintln(ended.Status, ended.Attempts), "passed 2\n")
+	want(t, "afterwards", jsonOf(g.Get(build.ID)), jsonOf(ended))
+}
+
+func TestBuildThatKeepsLosingItsWorkerEnds(t *testing.T) {
+	g := newGate(t)
+	build := g.Submit(script("print"))
+	for range 3 {
+		g.WaitFor(build.ID, api.StatusQueued)
+		g.claimAndDie(build)
+	}
+	wantFault(t, g.Wait(build.ID), api.CodeNoWorker, 3)
+}
+
+func TestLostTaskIsReplaced(t *testing.T) {
+	g := newGate(t)
+	// A worker takes this one's task, and dies before it claims the build.
+	taken := g.Submit(script("print taken"))
+	raw := g.rawRedis()
+	task, err := raw.RPop(t.Context(), "asynq:{gate-fast}:pending").Result()
+	must(t, err)
+	must(t, raw.HSet(t.Context(), "asynq:{gate-fast}:t:"+task, "state", "active").Err())
+	// The API dies between this one's record and its task.
+	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, nil)
+	missed := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job}
+	for range 2 { // and the script is sent twice
+		_, err = g.dispatcher.Store.Submit(t.Context(), g.config.Rules, missed)
+		must(t, err)
+	}
+	waiting := g.Submit(script("print waiting"))
+	want(t, "unfinished", g.stats().Unfinished, 3)
+	requeues := func() float64 {
+		return gatetest.Scrape(t, g.dispatcher.Metrics.Handler())[`gate_requeues_total{reason="lost_task"}`]
+	}
+	gatetest.Eventually(t, patience, "two tasks are replaced", func() bool { return requeues() >= 2 })
+	time.Sleep(1500 * time.Millisecond) // one more sweep, which must leave the task that only waits alone
+	want(t, "tasks replaced", requeues(), 2)
+	g.addWorker(1)
+	for _, build := range []api.Build{taken, missed.Build, waiting} {
+		want(t, "attempts", g.Wait(build.ID).Attempts, 1)
+	}
+}
+
+func TestWorkThatNobodyTakesEndsAndEverythingExpires(t *testing.T) {
+	g := newGate(t, func(c *httpapi.Config) { c.Rules.QueueTimeout, c.Rules.Retention = time.Second, 3*time.Second })
+	sub := script("print")
+	sub.Labels = map[string]string{"a": "b"}
+	build := gatetest.Decode[api.Build](g.Do("POST /v1/builds", sub, "Idempotency-Key", "build"), http.StatusAccepted)
+	batch := g.submitBatch(lines(150, "print")+"{}", "Idempotency-Key", "batch")
+	wantFault(t, g.Wait(build.ID), api.CodeNoWorker, 0)
+	want(t, "counts", g.waitBatch(batch.ID).Counts, api.BatchCounts{Error: 150, Refused: 1})
+
+	raw := g.rawRedis()
+	var left []string
+	defer func() { t.Log("keys left:", left) }()
+	gatetest.Eventually(t, patience, "only keys of a fixed number are left", func() bool {
+		left = slices.DeleteFunc(raw.Keys(t.Context(), "*").Val(), func(key string) bool {
+			return slices.Contains([]string{"gate:v1:sweep", "gate:v1:usage:default", "asynq:queues", "asynq:workers"}, key) ||
+				strings.HasPrefix(key, "asynq:servers") || raw.TTL(t.Context(), key).Val() > 0
+		})
+		return len(left) == 0
+	})
+	want(t, "usage", fmt.Sprint(g.stats().StoredBytes, g.stats().Unfinished), "0 0")
+	wantRefusal(t, g.Do("GET /v1/batches/"+batch.ID, nil), http.StatusNotFound, api.ReasonNotFound)
+}
+
+func TestNothingExpiresUnderUnfinishedWork(t *testing.T) {
+	g := newGate(t, func(c *httpapi.Config) { c.Rules.Retention, c.Rules.QueueTimeout = time.Second, 5*time.Second })
+	w := g.addWorker(1)
+	base := g.Build(script("print shared"))
+	batch := g.submitBatch(lines(1, "print") + jsonOf(script("hold")) + "\n" + jsonOf(api.Submission{Base: base.ID}))
+	w.waitHolding(1)
+	gatetest.Eventually(t, patience, "the base expires", func() bool { return g.Do("GET /v1/builds/"+base.ID, nil).Status == http.StatusNotFound })
+	time.Sleep(6 * time.Second) // past the queue's timeout, which does not apply to a batch that is being worked on
+	results := g.Results(batch.ID)
+	want(t, "lines", fmt.Sprintln(results[0].Build.Status, results[2].Build.Status), "passed queued\n")
+	close(w.release)
+	want(t, "the line on the expired base", g.Wait(results[2].Build.ID).Output, "shared\n")
+}
+
+func TestEvictedSourceIsAFaultNotAnEmptyFile(t *testing.T) {
+	g := newGate(t)
+	build, raw := g.Submit(script("error wrong")), g.rawRedis()
+	must(t, raw.Del(t.Context(), raw.Keys(t.Context(), "gate:v1:source:*").Val()...).Err())
+	g.addWorker(1)
+	wantFault(t, g.Wait(build.ID), api.CodeSandboxLost, 3)
+	wantRefusal(t, g.Do("POST /v1/builds", api.Submission{Base: build.ID}), http.StatusNotFound, api.ReasonNotFound)
+}
+
+func TestRedisCrashLosesNothingAndHealsItself(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(1)
+	running := g.Submit(script("hold"))
+	w.waitHolding(1)
+	queued, batch := g.Submit(script("print queued")), g.submitBatch(lines(20, "print"))
+	g.redis.Stop(syscall.SIGKILL)
+	close(w.release)
+
+	answer := g.Do("POST /v1/builds", script("print meanwhile"))
+	want(t, "ref", wantRefusal(t, answer, http.StatusServiceUnavailable, api.ReasonUnavailable).Ref, "print meanwhile")
+	want(t, "Retry-After", answer.Header.Get("Retry-After"), "1")
+	want(t, "healthz", g.Do("GET /healthz", nil).Status, http.StatusOK)
+	wantRefusal(t, g.Do("GET /readyz", nil), http.StatusServiceUnavailable, api.ReasonUnavailable)
+
+	g.redis.Restart()
+	gatetest.Eventually(t, patience, "the gate is ready again", func() bool { return g.Do("GET /readyz", nil).Status == http.StatusOK })
+	for _, build := range []api.Build{g.Wait(running.ID), g.Wait(queued.ID)} {
+		want(t, "verdict", fmt.Sprintln(build.Status, build.Attempts), "passed 1\n")
+	}
+	want(t, "the batch", g.waitBatch(batch.ID).Counts.Passed, 20)
+}
+
+func TestWriteToAFrozenRedisIsReportedAsUnknown(t *testing.T) {
+	g := newGate(t)
+	g.Submit(script("print before"))
+	must(t, g.rawRedis().Do(t.Context(), "client", "pause", 4000, "write").Err())
+	refusal := gatetest.Decode[api.Refusal](g.Do("POST /v1/builds", script("print frozen")), http.StatusServiceUnavailable)
+	want(t, "execution state", refusal.ExecutionState, api.ExecutionUnknown)
+}
+
+func TestFullRedisRefusesNewBuildsAndFinishesTheRest(t *testing.T) {
+	g := newGate(t)
+	build, batch := g.Submit(script("hand-over")), g.submitBatch(lines(10, "print"))
+	must(t, g.rawRedis().ConfigSet(t.Context(), "maxmemory", "1").Err())
+	refusal := wantRefusal(t, g.Do("POST /v1/builds", script("print more")), http.StatusServiceUnavailable, api.ReasonUnavailable)
+	want(t, "it says why", strings.Contains(refusal.Detail, "full"), true)
+	wantRefusal(t, g.Do("POST /v1/batches", lines(1, "more")), http.StatusServiceUnavailable, api.ReasonUnavailable)
+	g.addWorker(1)
+	want(t, "the build", g.Wait(build.ID).Status, api.StatusPassed)
+	want(t, "the batch", g.waitBatch(batch.ID).Counts.Passed, 10)
+	want(t, "unfinished", g.stats().Unfinished, 0)
+}
