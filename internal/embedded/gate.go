@@ -110,14 +110,16 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 	if err := g.Start(); err != nil {
 		return api.Build{}, err
 	}
-	key := buildgate.CacheKey(job, g.engine.Toolchain().Digest)
+	digest := g.engine.Toolchain().Digest
+	key := buildgate.CacheKey(job, digest)
 	result, cached := g.cache.get(key)
 	if build.Cached = cached && job.Options.Cache; !build.Cached {
 		var err error
 		if result, err = g.persevere(ctx, job, &build); err != nil {
 			return api.Build{}, err
 		}
-		if key != "" && buildgate.Cacheable(result) {
+		// A feed that changed during the build leaves it unknown which one the verdict follows from.
+		if key != "" && buildgate.Cacheable(result) && g.engine.Toolchain().Digest == digest {
 			g.cache.put(key, result, resultSize(result))
 		}
 	}

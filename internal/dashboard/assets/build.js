@@ -10,7 +10,6 @@ const MAX_OUTPUT_CHARS = 20_000;
 const MAX_ROUNDS = 12;
 
 const CAUSES = {
-  code: 'The compiler found errors.',
   project: 'The fault is in the build files.',
   unavailable: 'It needs a package, framework or SDK that the gate lacks.',
   limit: 'It ran into a limit.',
@@ -80,7 +79,7 @@ function summary(build) {
   const verdict = [
     judged && `${count(errors, 'error')}, ${count(warnings, 'warning')}${fixed ? `, ${fixed} fixed` : ''}.`,
     CAUSES[build.cause],
-    build.cause === 'code' && !build.complete && 'They may hide others.',
+    build.cause === 'code' && !build.complete && 'Other errors may be hidden.',
     build.status === 'error' && 'The gate is at fault. This says nothing about the code.',
   ];
   return [

@@ -1,6 +1,6 @@
 // What a verdict rests on, and where its time went.
 import {h} from './dom.js';
-import {clip, duration} from './format.js';
+import {clip, count, duration} from './format.js';
 import {card, facts, legend, meter, pill} from './parts.js';
 
 const TONES = {verified: 'passed', held: 'passed', withheld: 'warning', unknown: 'warning', none: 'failed', violated: 'failed'};
@@ -19,7 +19,7 @@ export function evidence({evidence: {sources, build_logic: logic, image, isolati
       ['Source files compiled', `${sources.compiled} of ${sources.submitted}`],
       ['Build logic', logic === 'gate' ? 'only the gate’s' : 'the submission’s own'],
       ['Isolation', isolation?.claim && [pill(TONES[isolation.claim], isolation.claim), isolation.reused && ' sandbox reused', isolation.reason && ` ${isolation.reason}`]],
-      ['Limits', `${duration(limits.timeout_ms)}, ${limits.memory_mb} MiB, ${limits.cpus} CPUs, ${limits.pids} processes`],
+      ['Limits', [duration(limits.timeout_ms), `${limits.memory_mb} MiB`, count(limits.cpus, 'CPU'), `${limits.pids} processes`].map(text => h('span.chip', null, text))],
       ['Image', image && h('code', {title: image}, clip(image, 'sha256:'.length + 12))],
     ]),
     isolation?.checks.length > 0 && checks(isolation.checks));

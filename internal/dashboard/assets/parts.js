@@ -28,7 +28,7 @@ export const facts = pairs =>
 
 export const labels = (all = {}, limit = Infinity) =>
   Object.entries(all).slice(0, limit).map(([key, value]) =>
-    h('a.chip', {href: '#/builds?' + new URLSearchParams({label: `${key}:${value}`})}, clip(`${key}: ${value}`, 60)));
+    h('a.chip', {href: '#/builds?' + new URLSearchParams({label: `${key}:${value}`})}, clip(`${key}: ${value}`, limit === Infinity ? 200 : 32)));
 
 // table takes columns of [title, class], and rows of cells.
 export const table = (columns, rows) =>

@@ -2,7 +2,7 @@ import {get, route} from './api.js';
 import {h, show, shower} from './dom.js';
 import {count, moment} from './format.js';
 import {live} from './live.js';
-import {empty, facts, heading, meter, pill, table} from './parts.js';
+import {empty, facts, heading, legend, meter, pill, table} from './parts.js';
 
 export function workersPage(root, {signal}) {
   const list = h('div.stack');
@@ -26,5 +26,6 @@ function worker({id, host, version, ready, concurrency, running, pools, toolchai
       ['Frameworks', toolchain.frameworks?.join(', ')],
       ['Offline feed', count(toolchain.packages?.length ?? 0, 'package')],
     ]),
-    table([['Pool', 'tight'], ['Sandboxes', 'wide'], ['Busy', 'tight figure'], ['Idle', 'tight figure'], ['Starting', 'tight figure']], pools.map(pool)));
+    table([['Pool', 'tight'], ['Sandboxes', 'wide'], ['Busy', 'tight figure'], ['Idle', 'tight figure'], ['Starting', 'tight figure']], pools.map(pool)),
+    legend([['accent', 'busy'], ['passed', 'idle'], ['queued', 'starting']]));
 }
