@@ -106,14 +106,19 @@ func (d *Dispatcher) replaceLostTasks(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	more := false
 	for _, task := range lost {
 		if task.Queue == store.WebhookQueue {
 			d.put(ctx, []store.Task{task})
-		} else if err := d.Requeue(ctx, task.Ref, task.Token(), store.Retry, "lost_task"); failed(err) {
+			continue
+		}
+		err := d.Requeue(ctx, task.Ref, task.Token(), store.Retry, "lost_task")
+		if failed(err) {
 			return false, err
 		}
+		more = more || err == nil
 	}
-	return len(lost) > 0, d.clearUnneeded(ctx, queues)
+	return more, d.clearUnneeded(ctx, queues)
 }
 
 // clearUnneeded drops the tasks of builds that ended in the queue. A worker would, so this matters only with none. A

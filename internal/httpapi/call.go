@@ -21,7 +21,7 @@ import (
 const (
 	maxWait     = 300 * time.Second
 	defaultPage = 50
-	maxPage     = 1000
+	maxPage     = 200 // a verdict can be hundreds of kilobytes
 )
 
 // call is a request that has passed the guard.

@@ -16,10 +16,10 @@ type route struct {
 }
 
 func (s *server) routes() []route {
-	const read, build, admin = buildgate.ScopeRead, buildgate.ScopeBuild, buildgate.ScopeAdmin
+	const read, admin = buildgate.ScopeRead, buildgate.ScopeAdmin
 	var (
 		wait   = query("wait", 0.0, "Hold the answer until it has ended, for at most this many seconds, up to 300.")
-		limit  = query("limit", 0, "The size of a page: 50 unless given, and at most 1000.")
+		limit  = query("limit", 0, "The size of a page: 50 unless given, and at most 200.")
 		cursor = query("cursor", "", "The `next` of the page before.")
 		key    = header(idempotencyHeader, "A retry with this key and the same body gets what the first request made.")
 
@@ -29,7 +29,7 @@ func (s *server) routes() []route {
 		healthy = jsonOf(api.Health{}, "It is.")
 	)
 	return []route{
-		post("/v1/builds", "submitBuild", "Submit a build", build, s.submit).with(wait, key).
+		post("/v1/builds", "submitBuild", "Submit a build", s.submit).with(wait, key).
 			takes(jsonOf(api.Submission{}, "The files, and how to build them.")).gives(ended).accepts(pending),
 		get("/v1/builds", "listBuilds", "List builds, newest first", read, s.listBuilds).with(
 			query("status", "", "Only builds with this status."),
@@ -38,7 +38,7 @@ func (s *server) routes() []route {
 		).gives(jsonOf(api.BuildList{}, "A page.")),
 		get("/v1/builds/{id}", "getBuild", "Read a build", read, s.getBuild).with(wait).
 			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).accepts(jsonOf(api.Build{}, "Only with `wait`: it has not ended.")),
-		post("/v1/builds/{id}/cancel", "cancelBuild", "Stop a build; an ended one is returned as it is", build, s.cancelBuild).gives(ended),
+		post("/v1/builds/{id}/cancel", "cancelBuild", "Stop a build; an ended one is returned as it is", s.cancelBuild).gives(ended),
 		get("/v1/builds/{id}/events", "streamEvents", "Follow a build", read, s.events).
 			with(header(lastEventHeader, "Go on after the event with this id.")).
 			gives(content(openapi.Events, "", "Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
@@ -51,7 +51,7 @@ func (s *server) routes() []route {
 		get("/v1/builds/{id}/files", "getFiles", "Read a build's files, its base's included", read, s.files).
 			gives(jsonOf(api.FileList{}, "The files.")),
 
-		post("/v1/batches", "submitBatch", "Submit a batch", build, s.submitBatch).with(wait, key).
+		post("/v1/batches", "submitBatch", "Submit a batch", s.submitBatch).with(wait, key).
 			takes(content(openapi.Lines, api.Submission{}, "A submission on each line.")).
 			gives(jsonOf(api.Batch{}, "Only with `wait`: the batch has ended.")).accepts(jsonOf(api.Batch{}, "The batch was taken. Location names it.")),
 		get("/v1/batches", "listBatches", "List batches, newest first", read, s.listBatches).with(limit, cursor).
@@ -61,7 +61,7 @@ func (s *server) routes() []route {
 		get("/v1/batches/{id}/results", "getBatchResults", "Read a batch's lines as they stand, in input order", read, s.batchResults).with(
 			query("offset", 0, "Leave out this many results at the start."), query("limit", 0, "At most this many results; all unless given."), wait,
 		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),
-		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", build, s.cancelBatch).gives(batch),
+		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", s.cancelBatch).gives(batch),
 
 		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).
 			with(query("step", 0, "The seconds in each of the 96 points: 10 (the default), 60 or 900.")).gives(jsonOf(api.Stats{}, "The figures.")),
@@ -80,8 +80,9 @@ func get(path, id, summary string, scope buildgate.Scope, handle func(*call) err
 	}, handle}
 }
 
-func post(path, id, summary string, scope buildgate.Scope, handle func(*call) error) route {
-	r := get(path, id, summary, scope, handle)
+// post returns a route that starts or stops builds, and so needs the scope to build.
+func post(path, id, summary string, handle func(*call) error) route {
+	r := get(path, id, summary, buildgate.ScopeBuild, handle)
 	r.Method = http.MethodPost
 	return r
 }

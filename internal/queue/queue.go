@@ -78,9 +78,9 @@ func (q *Queue) Lost(ctx context.Context, tasks []store.Task) ([]store.Task, err
 		return nil, err
 	}
 	var lost []store.Task
-	for i, state := range states {
-		if state.Val()[0] != asynq.TaskStatePending.String() {
-			lost = append(lost, tasks[i])
+	for i, task := range tasks {
+		if states[i].Val()[0] != asynq.TaskStatePending.String() {
+			lost = append(lost, task)
 		}
 	}
 	return lost, nil

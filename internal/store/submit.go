@@ -10,7 +10,7 @@ import (
 
 // What a build is charged besides its JSON and its sources.
 const (
-	recordOverhead = 1024    // its keys and its places in the shared sets
+	recordOverhead = 2560    // its keys, its fields and its places in the shared sets, as measured
 	termOverhead   = 128     // its place in one index
 	verdictReserve = 4 << 10 // a usual verdict; a larger one is stored all the same
 )

@@ -81,7 +81,7 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	} else if err != nil {
 		return err
 	}
-	if s.policy.CheckWebhook(record.Job.Webhook) != nil {
+	if allowed := s.policy.CheckWebhook(record.Job.Webhook) == nil; !allowed {
 		log.Warn("webhook dropped: its target is no longer on the allowlist")
 		return nil
 	}

@@ -86,7 +86,7 @@ func TestIdleStreamIsKeptAlive(t *testing.T) {
 	g := newGate(t)
 	stream := g.follow(g.Submit(script("print")))
 	stream.expect("status queued")
-	for stream.lines.Scan() && stream.lines.Text() == "" {
-	}
+	stream.lines.Scan() // the blank line that ends the event
+	stream.lines.Scan()
 	want(t, "the next line", stream.lines.Text(), ": keep-alive")
 }

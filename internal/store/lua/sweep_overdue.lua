@@ -7,8 +7,11 @@ if now < tonumber(redis.call('HGET', key('sweep'), 'calm_until') or 0) then
 end
 for _, ref in ipairs(redis.call('ZRANGEBYSCORE', key('deadlines'), '-inf', now, 'LIMIT', 0, take())) do
   local build = load_build(ref)
-  if not unfinished(build.state) then -- its record was deleted by hand
+  if not unfinished(build.state) then -- its record was evicted, or deleted by hand
     redis.call('ZREM', key('deadlines'), ref)
+    for queue in words('fast fast-again fast-batch full full-again full-batch') do
+      redis.call('ZREM', key('waiting', queue), ref)
+    end
   elseif build.state == 'queued' and build.batch and queue_deadline(build) > now then
     redis.call('ZADD', key('deadlines'), queue_deadline(build), ref)
   else
