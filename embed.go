@@ -4,7 +4,7 @@ package buildgate
 
 import "embed"
 
-// ImageSources is the image's build context.
+// ImageSources is the image's build context, with gate-init's tests still in it.
 //
-//go:embed images/dotnet-build
+//go:embed images/dotnet-build cmd/gate-init internal/frame/*.go internal/isolation/*.go internal/supervisor/*.go
 var ImageSources embed.FS

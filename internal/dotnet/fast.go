@@ -60,7 +60,9 @@ func (l *Layout) Fast() bool {
 
 func regularPath(p string) bool {
 	if isData(p) {
-		return !strings.Contains(strings.ToLower("/"+p), "/wwwroot/")
+		// The SDK reads these folders for static web assets and for the repository's address.
+		folded := strings.ToLower("/" + p + "/")
+		return !strings.Contains(folded, "/wwwroot/") && !strings.Contains(folded, "/.git/")
 	}
 	segments := strings.Split(p, "/")
 	for i, segment := range segments {
@@ -108,4 +110,9 @@ func (l *Layout) PlanFiles(run bool) []buildgate.File {
 // CompilerFiles returns the files that the resident compiler reads in a fast build.
 func (l *Layout) CompilerFiles() []buildgate.File {
 	return slices.DeleteFunc(slices.Clone(l.Files), func(f buildgate.File) bool { return !isSource(f.Path) && !isAnalyzerConfig(f.Path) })
+}
+
+// SourceFiles returns the source files that are not left out of the build.
+func (l *Layout) SourceFiles() []buildgate.File {
+	return slices.DeleteFunc(slices.Clone(l.Files), func(f buildgate.File) bool { return !isSource(f.Path) })
 }

@@ -169,3 +169,14 @@ func shallowest(paths []string) []string {
 	least := depth(slices.MinFunc(paths, func(a, b string) int { return depth(a) - depth(b) }))
 	return slices.DeleteFunc(paths, func(p string) bool { return depth(p) > least })
 }
+
+// GlobalJSON returns the path of the global.json that governs the entry, if there is one.
+func (l *Layout) GlobalJSON() string {
+	for _, dir := range folders(path.Dir(l.Entry)) {
+		name := path.Join(dir, "global.json")
+		if slices.ContainsFunc(l.Files, func(f buildgate.File) bool { return f.Path == name }) {
+			return name
+		}
+	}
+	return ""
+}

@@ -1,0 +1,87 @@
+using System.Text;
+using System.Text.Json;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+
+namespace Gate.Compile;
+
+/// <summary>
+/// The resident compiler. "build" is the fast lane. "confirm" compiles again what the full lane built, with no analyzer
+/// or generator. "inspect" says whether bare sources are a program.
+/// </summary>
+internal static class CompilerHost
+{
+    private static readonly Recent<string, PreparedPlan> s_plans = new(16);
+
+    public static int Serve() => Frames.Serve(Handle);
+
+    /// <summary>Builds the sample, with and without mistakes, until the compiler's code is hot.</summary>
+    public static Answer Warm(int rounds)
+    {
+        var sample = File.ReadAllText(Sdk.Own("sample/Orders.cs"));
+        for (var round = 0; round < rounds; round++)
+        {
+            var broken = round % 4 == 3;
+            var text = Encoding.UTF8.GetBytes(broken ? sample.Replace("_items.Count", "_items.Size + Missing.Value", StringComparison.Ordinal) : sample);
+            var (answer, _) = Handle(new Request { Op = "build", PlanKey = "library", Files = [new("Orders.cs", text.Length, $"warm{round}")] }, text);
+            if (answer.Unsure is not null || answer.Crash is not null || (answer.ExitCode != 0) != broken)
+            {
+                Console.Error.WriteLine($"the sample did not build as it should: {answer.Unsure} {answer.Crash} {answer.Findings.FirstOrDefault()}");
+                return new Answer { ExitCode = 1 };
+            }
+        }
+        return new Answer();
+    }
+
+    private static (Answer, byte[]) Handle(Request request, byte[] body)
+    {
+        if (request.Op == "warm")
+        {
+            return (Warm(request.Rounds), []);
+        }
+        try
+        {
+            var files = SubmittedFile.Split(request, body);
+            if (request.Op == "inspect")
+            {
+                return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
+            }
+            var confirming = request.Op == "confirm";
+            // A plan to confirm is used once, and can be large.
+            var plan = confirming ? Prepare(request, body, confirming) : s_plans.Get(request.PlanKey, () => Prepare(request, body, confirming));
+            return new PlanRunner(plan, files, request).Run();
+        }
+        catch (UnsureException e)
+        {
+            return (new Answer { ExitCode = 1, Unsure = e.Message }, []);
+        }
+        catch (Exception e)
+        {
+            // The process is not used again. Only the type: a message could quote anything that it has in memory.
+            var cause = e.GetBaseException();
+            return (new Answer { ExitCode = 1, Crash = cause.GetType().FullName, OutOfMemory = cause is OutOfMemoryException }, []);
+        }
+    }
+
+    private static PreparedPlan Prepare(Request request, byte[] body, bool confirming)
+    {
+        var json = request.PlanSize > 0 ? body.AsSpan(0, request.PlanSize) : File.ReadAllBytes(Sdk.Own($"plans/{request.PlanKey}.json"));
+        try
+        {
+            var plan = JsonSerializer.Deserialize(json, Json.Default.Plan)!;
+            return new PreparedPlan(plan, [.. plan.Steps.Select(step => new PreparedStep(step, confirming))]);
+        }
+        catch (Exception e) when (e is JsonException or ArgumentException or NullReferenceException or IOException or UnauthorizedAccessException)
+        {
+            throw new UnsureException("the record of the build's compilations cannot be used");
+        }
+    }
+
+    private static bool HasTopLevelStatements(SubmittedFile file) =>
+        Trees.Parse(file.Path, file.Content, file.Digest, Trees.DefaultOptions).GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement);
+}
+
+/// <summary>The resident compiler cannot give the answer that MSBuild would.</summary>
+internal sealed class UnsureException(string why) : Exception(why);
+
+internal sealed record PreparedPlan(Plan Plan, PreparedStep[] Steps);

@@ -1,0 +1,106 @@
+using Microsoft.CodeAnalysis;
+
+namespace Gate.Compile;
+
+/// <summary>Runs a plan's steps on one submission, and says which of its files went through a whole compilation.</summary>
+internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, SubmittedFile> files, Request request)
+{
+    /// <summary>
+    /// These follow from a file that a source names (a key, a permission set, an include) and that is never opened
+    /// here, or from a generator that threw.
+    /// </summary>
+    private static readonly HashSet<string> s_needsDisk = ["CS7027", "CS7028", "CS7056", "CS7057", "CS8099", "CS1589", "CS8784", "CS8785"];
+
+    private readonly Plan _plan = prepared.Plan;
+    private readonly List<Dictionary<Product, byte[]>?> _products = [];
+    private readonly Findings _findings = new();
+    private readonly HashSet<string> _compiled = [];
+    private readonly HashSet<string> _active = [];
+
+    public (Answer, byte[]) Run()
+    {
+        var answer = new Answer { Complete = true };
+        foreach (var step in prepared.Steps)
+        {
+            // As in MSBuild, a project is not built once one that it refers to has failed.
+            var outcome = step.Planned.References.All(r => r.From is null || Made(r.From) is not null) ? Compile(step) : null;
+            _products.Add(outcome?.Products);
+            answer.Complete &= outcome is { Complete: true };
+        }
+        answer.ExitCode = _products.Contains(null) ? 1 : 0;
+        answer.Compiled = [.. _compiled];
+        answer.SwitchedOff = [.. _compiled.Except(_active)];
+        _findings.WriteTo(answer, request.MaxFindings);
+        return (answer, answer.ExitCode == 0 && request.WantProgram ? Bundle(answer) : []);
+    }
+
+    private byte[]? Made(Rebuilt what) => _products.ElementAtOrDefault(what.Step)?.GetValueOrDefault(what.Product);
+
+    private Outcome Compile(PreparedStep step)
+    {
+        var inputs = new Inputs(step, _plan.Root, files);
+        var compilation = step.Start(what => Made(what)!).AddSyntaxTrees(inputs.All);
+        var compiler = new StepCompiler(step, request.AllErrors);
+        var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);
+        foreach (var diagnostic in outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed))
+        {
+            _findings.Add(step.Types.Annotate(Describe(diagnostic, step.Confirming)));
+        }
+        if (outcome.Products is not null)
+        {
+            _compiled.UnionWith(inputs.Submitted.Values);
+            _active.UnionWith(inputs.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value));
+        }
+        return outcome;
+    }
+
+    private Finding Describe(Diagnostic diagnostic, bool confirming)
+    {
+        var finding = new Finding(diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.Id, diagnostic.GetMessage(null)) { Compiler = true };
+        var span = diagnostic.Location.GetMappedLineSpan();
+        // MSBuild reads the compiler's text: it can take a message's second line, or an odd #line name, for an error.
+        var misread = finding.Message.AsSpan().ContainsAny('\r', '\n') || span.HasMappedPath && !IsPlain(span.Path);
+        if (!confirming && (misread || s_needsDisk.Contains(diagnostic.Id)))
+        {
+            throw new UnsureException($"only MSBuild can judge this {diagnostic.Id}");
+        }
+        if (string.IsNullOrEmpty(span.Path))
+        {
+            return finding;
+        }
+        var relative = Sdk.Relative(span.Path, _plan.Root);
+        return finding with
+        {
+            Path = relative ?? span.Path,
+            Generated = relative is not null && !files.ContainsKey(relative),
+            Line = span.StartLinePosition.Line + 1,
+            Column = span.StartLinePosition.Character + 1,
+            EndLine = span.EndLinePosition.Line + 1,
+            EndColumn = span.EndLinePosition.Character + 1,
+        };
+
+        bool IsPlain(string path) => path == diagnostic.Location.SourceTree?.FilePath
+            || path.Length > 0 && path[0] != '/' && path.All(c => char.IsAsciiLetterOrDigit(c) || c is '.' or '/' or '_' or '-');
+    }
+
+    /// <summary>The program's output folder, in which every assembly of the submission's is the one just compiled.</summary>
+    private byte[] Bundle(Answer answer)
+    {
+        if (_plan.Program is not { } program || program.Rebuilt.GetValueOrDefault(program.Assembly) != new Rebuilt(program.Step))
+        {
+            answer.NoProgram = _plan.NoProgram ?? "the build made no program";
+            return [];
+        }
+        var all = new Dictionary<string, byte[]>(program.Carried);
+        foreach (var (path, what) in program.Rebuilt)
+        {
+            all[path] = Made(what) ?? throw new UnsureException("the program needs a compilation that is not there");
+        }
+        answer.Program = program.Assembly;
+        answer.ProgramFolder = Sdk.Relative(Path.GetDirectoryName(_plan.Steps[program.Step].Project)!, _plan.Root) ?? ".";
+        answer.ProgramFiles = [.. all.Select(file => new FileEntry(file.Key, file.Value.Length))];
+        using var body = new MemoryStream();
+        all.Values.ToList().ForEach(content => body.Write(content));
+        return body.ToArray();
+    }
+}

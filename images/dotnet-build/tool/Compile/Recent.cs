@@ -1,0 +1,43 @@
+namespace Gate.Compile;
+
+/// <summary>A cache in two generations: what was not used while the newer one filled is dropped.</summary>
+internal sealed class Recent<TKey, TValue>(long capacity)
+    where TKey : notnull
+{
+    private Dictionary<TKey, TValue> _newer = [];
+    private Dictionary<TKey, TValue> _older = [];
+    private long _weight;
+
+    public TValue Get(TKey key, Func<TValue> make, long weight = 1)
+    {
+        lock (this)
+        {
+            if (_newer.TryGetValue(key, out var known))
+            {
+                return known;
+            }
+            if (_older.TryGetValue(key, out known))
+            {
+                return Keep(key, known, weight);
+            }
+        }
+        var made = make();
+        lock (this)
+        {
+            return Keep(key, made, weight);
+        }
+    }
+
+    private TValue Keep(TKey key, TValue value, long weight)
+    {
+        if (weight > capacity / 2)
+        {
+            return value;
+        }
+        if ((_weight += weight) > capacity / 2)
+        {
+            (_older, _newer, _weight) = (_newer, [], weight);
+        }
+        return _newer[key] = value;
+    }
+}

@@ -1,0 +1,93 @@
+using System.Collections.Immutable;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.Diagnostics;
+using Microsoft.CodeAnalysis.Emit;
+
+namespace Gate.Compile;
+
+/// <summary>How a step came out. It has products only if it had no error.</summary>
+internal sealed record Outcome(ImmutableArray<Diagnostic> Diagnostics, bool Complete, Dictionary<Product, byte[]>? Products = null);
+
+/// <summary>Compiles one step in csc's order, and stops where csc stops: after syntax errors, and after declaration errors.</summary>
+internal sealed class StepCompiler(PreparedStep step, bool allErrors)
+{
+    /// <summary>What writing the documentation file reports. csc writes none after an error; Emit always does.</summary>
+    private static readonly HashSet<string> s_documentation =
+    [
+        "CS0419", "CS1570", "CS1571", "CS1572", "CS1573", "CS1574", "CS1580", "CS1581", "CS1584", "CS1587", "CS1589", "CS1590",
+        "CS1591", "CS1592", "CS1658", "CS1710", "CS1711", "CS1712", "CS1723", "CS1734", "CS1735",
+    ];
+
+    public Outcome Confirm(CSharpCompilation compilation)
+    {
+        var (result, products) = Emit(compilation);
+        return new Outcome([.. result.Diagnostics.Where(IsError)], result.Success, result.Success ? products : null);
+    }
+
+    public Outcome Build(CSharpCompilation start)
+    {
+        var configs = new ConfigOptions(step.Configs!);
+        Compilation compilation = start.WithOptions(start.Options.WithSyntaxTreeOptionsProvider(configs.Severities(start.SyntaxTrees)));
+        if (configs.HadProblems)
+        {
+            throw new UnsureException("an analyzer setting is invalid");
+        }
+        var found = compilation.GetParseDiagnostics();
+        var parsed = !found.Any(Roslyn.IsTrueError);
+        if (!parsed && !allErrors)
+        {
+            return new Outcome(found, Complete: false);
+        }
+
+        var folder = step.Arguments.GeneratedFilesOutputDirectory ?? step.Arguments.OutputDirectory;
+        CSharpGeneratorDriver.Create(step.Generators, [], step.ParseOptions, configs, new GeneratorDriverOptions(IncrementalGeneratorOutputKind.Host, false, folder))
+            .RunGeneratorsAndUpdateCompilation(compilation, out compilation, out var generators);
+        found = found.AddRange(generators);
+
+        // With analyzers switched off, suppressors still run.
+        var analyzers = step.Arguments.SkipAnalyzers ? step.Analyzers.RemoveAll(a => a is not DiagnosticSuppressor) : step.Analyzers;
+        using var analysis = analyzers.IsEmpty ? null : new Roslyn.Analysis(compilation, analyzers, new AnalyzerOptions([], configs));
+        var watched = analysis?.Compilation ?? compilation;
+        found = found.AddRange(watched.GetDeclarationDiagnostics());
+        if (found.Any(Roslyn.IsTrueError))
+        {
+            return allErrors ? new Outcome(found.AddRange(compilation.GetMethodBodyDiagnostics()), Complete: parsed) : new Outcome(found, Complete: false);
+        }
+
+        var (result, products) = Emit(watched);
+        var failedEarly = result.Diagnostics.Any(d => IsError(d) && !s_documentation.Contains(d.Id));
+        // A promoted warning among the declarations keeps methods from being lowered, where more errors can appear.
+        var complete = !found.Any(IsError) && !(failedEarly && step.Arguments.DocumentationPath is not null && step.Arguments.CompilationOptions.GeneralDiagnosticOption == ReportDiagnostic.Error);
+        found = found.AddRange(result.Diagnostics.Where(d => !failedEarly || !s_documentation.Contains(d.Id)));
+        found = analysis?.Finish(found) ?? found;
+        if (found.Any(IsError))
+        {
+            return new Outcome(found, complete);
+        }
+        return result.Success ? new Outcome(found, Complete: true, products) : throw new UnsureException("a suppressor took back an error");
+    }
+
+    private static bool IsError(Diagnostic d) => d.Severity == DiagnosticSeverity.Error && !d.IsSuppressed;
+
+    private (EmitResult, Dictionary<Product, byte[]>) Emit(Compilation compilation)
+    {
+        var arguments = step.Arguments;
+        using var assembly = new MemoryStream();
+        using var symbols = arguments.EmitPdbFile ? new MemoryStream() : null;
+        using var reference = arguments.OutputRefFilePath is null ? null : new MemoryStream();
+        var options = arguments.EmitOptions.WithPdbFilePath(arguments.GetPdbFilePath(arguments.OutputFileName ?? "a"));
+        if (options.DebugInformationFormat == DebugInformationFormat.Pdb)
+        {
+            options = options.WithDebugInformationFormat(DebugInformationFormat.PortablePdb); // the other kind needs Windows
+        }
+        var result = compilation.Emit(assembly, symbols, manifestResources: step.Resources, options: options, metadataPEStream: reference);
+        var products = new Dictionary<Product, byte[]>
+        {
+            [Product.Assembly] = assembly.ToArray(),
+            [Product.ReferenceAssembly] = (reference ?? assembly).ToArray(),
+            [Product.Symbols] = symbols?.ToArray() ?? [],
+        };
+        return (result, products);
+    }
+}

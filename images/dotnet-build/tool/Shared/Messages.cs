@@ -1,0 +1,71 @@
+using System.Text.Json.Serialization;
+
+namespace Gate;
+
+// The worker's side of these is internal/dotnet/lanes/messages.go.
+
+/// <summary>A request. For the compiler, the body is the plan and then each file's bytes.</summary>
+internal sealed class Request
+{
+    /// <summary>"warm" or "build"; for the compiler also "inspect" and "confirm".</summary>
+    public string Op { get; set; } = "";
+    public int Rounds { get; set; }
+    public int MaxFindings { get; set; } = 1000;
+    public bool WantProgram { get; set; }
+
+    /// <summary>The folder that MSBuild builds in, and the read-only one that it was copied from.</summary>
+    public string Root { get; set; } = "";
+    public string Submitted { get; set; } = "";
+    public string Entry { get; set; } = "";
+    public bool WarningsAsErrors { get; set; }
+    public bool AsProgram { get; set; }
+    /// <summary>Only the arguments are wanted, so the compiler need not run.</summary>
+    public bool SkipCompiler { get; set; }
+    public bool CheckSdk { get; set; }
+
+    /// <summary>Names the plan: the digest of its bytes or, if the body has none, a plan made with the image.</summary>
+    public string PlanKey { get; set; } = "";
+    public int PlanSize { get; set; }
+    public List<FileEntry> Files { get; set; } = [];
+    public bool AllErrors { get; set; }
+}
+
+internal sealed record FileEntry(string Path, int Size, string? Digest = null);
+
+/// <summary>An answer. Its body is MSBuild's plan, or the bytes of each of the program's files.</summary>
+internal sealed class Answer
+{
+    public int ExitCode { get; set; }
+    public List<Finding> Findings { get; set; } = [];
+    public int OmittedErrors { get; set; }
+    public int OmittedWarnings { get; set; }
+    /// <summary>What the compiler said as it crashed.</summary>
+    public string? Crash { get; set; }
+    public bool OutOfMemory { get; set; }
+    public bool SdkMissing { get; set; }
+    /// <summary>A package brought targets, analyzers or generators.</summary>
+    public bool PackageCode { get; set; }
+
+    /// <summary>Why the resident compiler cannot be sure to agree with MSBuild.</summary>
+    public string? Unsure { get; set; }
+    public bool TopLevel { get; set; }
+    public bool Complete { get; set; }
+    public List<string> Compiled { get; set; } = [];
+    public List<string> SwitchedOff { get; set; } = [];
+
+    public string? Program { get; set; }
+    public string? ProgramFolder { get; set; }
+    public List<FileEntry> ProgramFiles { get; set; } = [];
+    public string? NoProgram { get; set; }
+
+    public long WorkingSet { get; set; }
+}
+
+[JsonSourceGenerationOptions(
+    PropertyNamingPolicy = JsonKnownNamingPolicy.SnakeCaseLower,
+    DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingDefault,
+    GenerationMode = JsonSourceGenerationMode.Metadata)]
+[JsonSerializable(typeof(Request))]
+[JsonSerializable(typeof(Answer))]
+[JsonSerializable(typeof(Plan))]
+internal sealed partial class Json : JsonSerializerContext;

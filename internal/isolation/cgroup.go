@@ -1,0 +1,87 @@
+package isolation
+
+import (
+	"io/fs"
+	"math"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// Cgroup reads this process's control group, in version 1 or 2.
+type Cgroup struct {
+	root fs.FS
+	dir  string // in version 2, the group's folder; empty in version 1
+}
+
+const cgroupMount = "sys/fs/cgroup"
+
+// OpenCgroup finds the group under the file system's root.
+func OpenCgroup(root fs.FS) Cgroup {
+	if _, err := fs.Stat(root, cgroupMount+"/cgroup.controllers"); err != nil {
+		return Cgroup{root: root}
+	}
+	own, _ := fs.ReadFile(root, "proc/self/cgroup") // "0::/" in a cgroup namespace, which is also the fallback
+	_, below, _ := strings.Cut(string(own), "0::")
+	return Cgroup{root: root, dir: path.Join(cgroupMount, strings.TrimSpace(below))}
+}
+
+func (c Cgroup) file(v1, v2 string) string {
+	if c.dir == "" {
+		return path.Join(cgroupMount, v1)
+	}
+	return path.Join(c.dir, v2)
+}
+
+// limit reads the nth word of a file. "max" and -1 are infinite, and what cannot be read is NaN.
+func (c Cgroup) limit(file string, n int) float64 {
+	text, _ := fs.ReadFile(c.root, file)
+	words := strings.Fields(string(text))
+	if n >= len(words) {
+		return math.NaN()
+	}
+	if words[n] == "max" || words[n] == "-1" {
+		return math.Inf(1)
+	}
+	value, err := strconv.ParseUint(words[n], 10, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return float64(value)
+}
+
+func (c Cgroup) counter(file, name string) int64 {
+	words, _ := field(c.root, file, name)
+	value, _ := strconv.ParseInt(strings.Join(words, ""), 10, 64) // a kernel without the counter reports no hits
+	return value
+}
+
+// Hits counts the processes that the kernel killed for memory, and the forks that it refused.
+func (c Cgroup) Hits() (memory, pids int64) {
+	return c.counter(c.file("memory/memory.oom_control", "memory.events"), "oom_kill"), c.counter(c.file("pids/pids.events", "pids.events"), "max")
+}
+
+func (in *inspection) limits() finding {
+	c := OpenCgroup(in.Root)
+	memory := c.limit(c.file("memory/memory.limit_in_bytes", "memory.max"), 0)
+	swap, cpus := c.limit(c.file("", "memory.swap.max"), 0), c.limit(c.file("", "cpu.max"), 0)/c.limit(c.file("", "cpu.max"), 1)
+	if c.dir == "" {
+		swap = c.limit(c.file("memory/memory.memsw.limit_in_bytes", ""), 0) - memory
+		cpus = c.limit(c.file("cpu/cpu.cfs_quota_us", ""), 0) / c.limit(c.file("cpu/cpu.cfs_period_us", ""), 0)
+	}
+	if total, _ := field(in.Root, "proc/meminfo", "SwapTotal"); math.IsNaN(swap) && len(total) > 0 && total[0] == "0" {
+		swap = 0 // the kernel does not account for swap, and has none
+	}
+	atMost := func(name string, got, want float64) finding {
+		switch {
+		case math.IsNaN(got):
+			return unknown("cannot read the %s limit", name)
+		case got > want+1e-4: // a CPU quota is rounded to microseconds
+			return violated("the %s limit is %.10g, not %.10g", name, got, want)
+		}
+		return held("")
+	}
+	return worst(held("%d MiB without swap, %d processes, %g CPUs", in.want.MemoryBytes>>20, in.want.Pids, in.want.CPUs),
+		atMost("memory", memory, float64(in.want.MemoryBytes)), atMost("swap", swap, 0),
+		atMost("process", c.limit(c.file("pids/pids.max", "pids.max"), 0), float64(in.want.Pids)), atMost("CPU", cpus, in.want.CPUs))
+}

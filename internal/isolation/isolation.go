@@ -1,0 +1,117 @@
+// Package isolation checks, from inside a sandbox, that it is the one that was asked for. No check writes anything. It is
+// built into gate-init, so it imports only the standard library.
+package isolation
+
+import (
+	"fmt"
+	"io/fs"
+	"net"
+)
+
+// Outcome is how a check came out.
+type Outcome string
+
+// Unknown means "could not check", which is not Held.
+const (
+	Held     Outcome = "held"
+	Violated Outcome = "violated"
+	Unknown  Outcome = "unknown"
+)
+
+// Check is the report on one property.
+type Check struct {
+	Name    string  `json:"name"`
+	Outcome Outcome `json:"outcome"`
+	Detail  string  `json:"detail"`
+}
+
+// Expected is what the worker asked the engine for.
+type Expected struct {
+	User        int      `json:"user"`
+	Environment []string `json:"environment"`
+	MemoryBytes int64    `json:"memory_bytes"`
+	Pids        int64    `json:"pids"`
+	CPUs        float64  `json:"cpus"`
+	Nonce       string   `json:"nonce"`
+}
+
+// System is what the checks look at.
+type System struct {
+	Root        fs.FS // the file system, from "/"
+	Environment []string
+	Interfaces  func() ([]net.Interface, error)
+	// CanWrite and CanEnter ask the kernel about an absolute path, without opening it.
+	CanWrite, CanEnter func(path string) bool
+}
+
+// Names lists the checks, in the order of their reports.
+func Names() []string {
+	names := make([]string, len(checks))
+	for i, c := range checks {
+		names[i] = c.name
+	}
+	return names
+}
+
+// inspection is one run of the checks, with what several of them read.
+type inspection struct {
+	System
+	want      Expected
+	mounts    []Mount
+	mountsErr error
+}
+
+type finding struct {
+	outcome Outcome
+	detail  string
+}
+
+func held(format string, args ...any) finding     { return finding{Held, fmt.Sprintf(format, args...)} }
+func violated(format string, args ...any) finding { return finding{Violated, fmt.Sprintf(format, args...)} }
+func unknown(format string, args ...any) finding  { return finding{Unknown, fmt.Sprintf(format, args...)} }
+
+var checks = []struct {
+	name string
+	run  func(*inspection) finding
+}{
+	{"user", (*inspection).user},
+	{"no_capabilities", (*inspection).capabilities},
+	{"no_new_privileges", func(in *inspection) finding { return in.statusIs("NoNewPrivs", "1") }},
+	{"seccomp", func(in *inspection) finding { return in.statusIs("Seccomp", "2") }},
+	{"no_network", (*inspection).network},
+	{"read_only_root", (*inspection).readOnlyRoot},
+	{"read_only_mounts", (*inspection).readOnlyMounts},
+	{"no_sockets", (*inspection).sockets},
+	{"environment", (*inspection).environment},
+	{"trusted_path", (*inspection).searchPath},
+	{"limits", (*inspection).limits},
+	{"workspace", (*inspection).workspace},
+}
+
+// Run makes every check.
+func Run(system System, want Expected) []Check {
+	in := &inspection{System: system, want: want}
+	table, err := fs.ReadFile(system.Root, "proc/self/mountinfo")
+	if in.mountsErr = err; err == nil {
+		in.mounts, in.mountsErr = ParseMounts(string(table))
+	}
+	reports := make([]Check, len(checks))
+	for i, c := range checks {
+		found := c.run(in)
+		reports[i] = Check{c.name, found.outcome, found.detail}
+	}
+	return reports
+}
+
+// Permit reports whether anything may run after these checks. A check that is missing counts as violated.
+func Permit(reports []Check, allowUnknown bool) bool {
+	if len(reports) != len(checks) {
+		return false
+	}
+	for i, report := range reports {
+		if report.Name != checks[i].name || report.Outcome != Held && (report.Outcome != Unknown || !allowUnknown) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,111 @@
+package isolation
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+)
+
+// scratch is the one place for files.
+const scratch = "/tmp"
+
+// kernelMounts may be mounted writable, with the type that they must have.
+var kernelMounts = map[string]string{
+	"/proc":       "proc",   // a process's own settings; the engine mounts the kernel's read-only over it
+	"/dev":        "tmpfs",  // holds /dev/null and its kind; only root could add to it, which is checked
+	"/dev/pts":    "devpts", // terminals, private to the container; it holds no files
+	"/dev/mqueue": "mqueue", // private to the container, and the limit on queue bytes is zero
+}
+
+func (in *inspection) readOnlyRoot() finding {
+	if in.mountsErr != nil {
+		return unknown("cannot use the mount table: %v", in.mountsErr)
+	}
+	if slices.ContainsFunc(in.mounts, func(m Mount) bool { return m.Point == "/" && !m.ReadOnly }) {
+		return violated("/ is writable")
+	}
+	return held("/ is read-only")
+}
+
+func (in *inspection) readOnlyMounts() finding {
+	if in.mountsErr != nil {
+		return unknown("cannot use the mount table: %v", in.mountsErr)
+	}
+	for _, m := range in.mounts {
+		switch {
+		case m.ReadOnly, m.Point == "/": // the root has its own check
+		case m.Point == scratch && m.Type == "tmpfs":
+		case kernelMounts[m.Point] == m.Type && (m.Point != "/dev" || !in.CanWrite(m.Point)):
+		case in.isMask(m):
+		default:
+			return violated("%q (%s) is writable", m.Point, m.Type)
+		}
+	}
+	return held("only /tmp and the kernel's own are writable")
+}
+
+// isMask reports whether the mount is /dev/null, which the engine puts over the kernel's files to hide them.
+func (in *inspection) isMask(m Mount) bool {
+	if !Under(m.Point, "/proc") && !Under(m.Point, "/sys") {
+		return false
+	}
+	mask, maskErr := fs.Stat(in.Root, m.Point[1:])
+	null, nullErr := fs.Stat(in.Root, "dev/null")
+	return maskErr == nil && nullErr == nil && os.SameFile(mask, null)
+}
+
+// socketless file systems cannot hold a socket, and are not walked. What is mounted below them is.
+var socketless = []string{"proc", "sysfs", "cgroup", "cgroup2", "devpts", "mqueue"}
+
+// sockets looks for a Unix socket anywhere on disk, since connecting to one works on a read-only mount too.
+func (in *inspection) sockets() finding {
+	if in.mountsErr != nil {
+		return unknown("cannot use the mount table: %v", in.mountsErr)
+	}
+	types := map[string]string{}
+	for _, m := range in.mounts {
+		types[m.Point] = m.Type
+	}
+	var findings []finding
+	// Each mount on its own, since a folder's listing shows the file under a single-file mount, not the one on top.
+	for _, m := range in.mounts {
+		if slices.Contains(socketless, types[m.Point]) {
+			continue
+		}
+		info, err := fs.Stat(in.Root, relative(m.Point))
+		switch {
+		case errors.Is(err, fs.ErrPermission), errors.Is(err, fs.ErrNotExist): // out of a build's reach too
+		case err != nil:
+			findings = append(findings, unknown("cannot look at %q: %v", m.Point, err))
+		default:
+			findings = in.walk(m.Point, info.Mode(), types, findings)
+		}
+	}
+	return worst(held("none on any mount"), findings...)
+}
+
+func (in *inspection) walk(p string, mode fs.FileMode, mounts map[string]string, findings []finding) []finding {
+	if mode&fs.ModeSocket != 0 {
+		return append(findings, violated("%q is a socket", p))
+	}
+	if !mode.IsDir() {
+		return findings
+	}
+	entries, err := fs.ReadDir(in.Root, relative(p))
+	if err != nil && (in.CanEnter(p) || !errors.Is(err, fs.ErrPermission)) {
+		return append(findings, unknown("%q can be entered but not listed", p))
+	}
+	for _, entry := range entries {
+		if entry.Type()&(fs.ModeDir|fs.ModeSocket) == 0 {
+			continue
+		}
+		if child := path.Join(p, entry.Name()); mounts[child] == "" {
+			findings = in.walk(child, entry.Type(), mounts, findings)
+		}
+	}
+	return findings
+}
+
+func relative(p string) string { return path.Join(".", p) }

@@ -1,0 +1,132 @@
+package sandbox
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/frame"
+	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/workspace"
+)
+
+// replyGrace is how long past a request's time limit gate-init has to report it. Then the container is killed anyway.
+const replyGrace = 5 * time.Second
+
+// Backend starts sandboxes.
+type Backend interface {
+	Start(ctx context.Context, limits api.Limits, background bool) (*Box, error)
+}
+
+// Box is one sandbox with its workspace. It serves one request at a time, and must be closed.
+type Box struct {
+	Image     string
+	Isolation api.Isolation
+	// SourceDir and WorkDir are as the tools see them.
+	SourceDir, WorkDir string
+	// Uses counts the times that a pool has had it back.
+	Uses int
+
+	workspace *workspace.Workspace
+	requests  io.WriteCloser
+	replies   *bufio.Reader
+	pipe      *io.PipeReader
+	lost      chan struct{} // closed when its output ends
+	lastWords boundedText   // gate-init's standard error; read only once lost is closed
+
+	release func()
+	promote func(context.Context) error
+	closing sync.Once
+}
+
+func newBox(w *workspace.Workspace, sourceDir, workDir string) *Box {
+	return &Box{workspace: w, SourceDir: sourceDir, WorkDir: workDir, lost: make(chan struct{}), Isolation: api.Isolation{Checks: []api.Check{}}}
+}
+
+// connect takes the sandbox's input, and a function that copies its output until that ends.
+func (b *Box) connect(requests io.WriteCloser, copyOutput func(stdout, stderr io.Writer)) {
+	r, w := io.Pipe()
+	b.requests, b.pipe, b.replies = requests, r, bufio.NewReader(r)
+	go func() {
+		copyOutput(w, &b.lastWords)
+		close(b.lost)
+		_ = w.Close() // never fails
+	}()
+}
+
+// Fill writes the files into the workspace. It is done once, before the request that loads them.
+func (b *Box) Fill(files []buildgate.File) error {
+	return workspace.WriteTree(b.workspace.FilesDir(), func(yield func(string, []byte) bool) {
+		for _, f := range files {
+			if !yield(f.Path, f.Content) {
+				return
+			}
+		}
+	})
+}
+
+// Do sends a request and returns the last reply with its body. Both are untrusted. live gets the output that comes
+// before. After an error, or a reply that says the time ran out, the box is good only for closing.
+func (b *Box) Do(ctx context.Context, request supervisor.Request, body [][]byte, live func([]byte)) (supervisor.Reply, []byte, error) {
+	bounded, cancel := context.WithTimeout(ctx, request.Timeout+replyGrace)
+	defer cancel()
+	defer context.AfterFunc(bounded, b.hangUp)()
+
+	err := frame.Write(b.requests, request, body...)
+	for streamed := 0; err == nil; {
+		var reply supervisor.Reply
+		var answer []byte
+		switch answer, err = frame.Read(b.replies, &reply, frame.MaxBody); {
+		case err != nil:
+		case reply.Error != "":
+			return reply, nil, fmt.Errorf("gate-init: %.500s", reply.Error)
+		case len(reply.Live) == 0:
+			return reply, answer, nil
+		default:
+			if streamed += len(reply.Live); live != nil && streamed <= request.MaxOutput {
+				live(reply.Live)
+			}
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return supervisor.Reply{}, nil, ctx.Err()
+	case bounded.Err() != nil:
+		return supervisor.Reply{TimedOut: true}, nil, nil
+	case errors.Is(err, frame.ErrMalformed):
+		return supervisor.Reply{}, nil, err
+	}
+	b.hangUp()
+	<-b.lost
+	return supervisor.Reply{}, nil, errors.New(strings.TrimSpace("the container ended before it answered. " + string(b.lastWords)))
+}
+
+// hangUp closes gate-init's input, on which it exits, and wakes whoever waits for it.
+func (b *Box) hangUp() {
+	if b.requests != nil {
+		_, _ = b.requests.Close(), b.pipe.Close() // a second close is harmless
+	}
+}
+
+// Close kills the sandbox, and returns once it and its workspace are gone.
+func (b *Box) Close() {
+	b.closing.Do(func() {
+		b.hangUp()
+		b.release()
+	})
+}
+
+// boundedText keeps the first few hundred bytes written to it.
+type boundedText []byte
+
+func (t *boundedText) Write(p []byte) (int, error) {
+	*t = append(*t, p[:min(len(p), 400-len(*t))]...)
+	return len(p), nil
+}

@@ -1,0 +1,284 @@
+package sandbox
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+const (
+	// retryAfter spaces out background starts that fail, as while the engine is down.
+	retryAfter = 2 * time.Second
+	// idleLife is how long a sandbox beyond the pool's size is kept unused.
+	idleLife = 5 * time.Minute
+)
+
+// PoolConfig describes sandboxes of one kind.
+type PoolConfig struct {
+	Name    string
+	Backend Backend
+	Limits  api.Limits
+	Log     *slog.Logger
+	// Size is how many are kept, started in the background. Max, if above zero, caps how many there are.
+	Size, Max int
+	// Prepare, if not nil, warms a new sandbox up. For one that a caller waits for, it should do only what pays at once.
+	Prepare func(ctx context.Context, box *Box, awaited bool) error
+}
+
+// Pool starts sandboxes ahead of need, and owns each until it is gone. One that has served belongs to that tenant.
+type Pool struct {
+	config PoolConfig
+	ctx    context.Context
+	stop   context.CancelFunc
+	tasks  sync.WaitGroup
+
+	mu       sync.Mutex
+	idle     []idleBox // the most recently used is last
+	waiters  []*waiter // the oldest is first
+	busy     int
+	starting int
+	awaited  int // those of starting that a caller may be waiting for
+	warming  bool
+	served   bool // a sandbox has been ready at some time
+	pausedTo time.Time
+}
+
+type idleBox struct {
+	*Box
+	tenant string
+	since  time.Time
+}
+
+// Claim says which sandbox a caller can take.
+type Claim struct {
+	Tenant string
+	Limits api.Limits
+	// Unused asks for one that has served nobody.
+	Unused bool
+}
+
+func (c Claim) fits(b idleBox) bool { return b.Uses == 0 || !c.Unused && b.tenant == c.Tenant }
+
+type waiter struct {
+	Claim
+	answer chan started
+}
+
+type started struct {
+	box *Box
+	err error
+}
+
+// NewPool returns a pool that starts to fill at once.
+func NewPool(config PoolConfig) *Pool {
+	p := &Pool{config: config}
+	p.ctx, p.stop = context.WithCancel(context.Background())
+	p.change(func() {})
+	p.tasks.Go(func() {
+		for tick := time.Tick(retryAfter); ; {
+			select {
+			case <-tick:
+				p.change(func() {})
+			case <-p.ctx.Done():
+				return
+			}
+		}
+	})
+	return p
+}
+
+// Get returns a sandbox, which the caller gives back with Put or Discard. It takes the first that comes free or is
+// started. One with other limits than the pool's is started for the caller alone, and must be discarded.
+func (p *Pool) Get(ctx context.Context, claim Claim) (*Box, error) {
+	if !buildgate.SameResources(claim.Limits, p.config.Limits) {
+		box, err := p.config.Backend.Start(ctx, claim.Limits, false)
+		if err == nil {
+			p.change(func() { p.busy++ })
+		}
+		return box, err
+	}
+	w := &waiter{claim, make(chan started, 1)}
+	p.change(func() { p.waiters = append(p.waiters, w) })
+	select {
+	case got := <-w.answer:
+		return got.box, got.err
+	case <-ctx.Done():
+	case <-p.ctx.Done():
+	}
+	p.change(func() { p.waiters = slices.DeleteFunc(p.waiters, func(other *waiter) bool { return other == w }) })
+	select {
+	case got := <-w.answer: // it came just then
+		if got.box != nil {
+			p.Discard(got.box)
+		}
+	default:
+	}
+	return nil, context.Canceled
+}
+
+// Prime starts a sandbox for a caller who is about to ask, unless the pool has or is starting one.
+func (p *Pool) Prime() {
+	p.change(func() {
+		if p.total() == 0 && p.ctx.Err() == nil {
+			p.start(true)
+		}
+	})
+}
+
+// Put gives back a sandbox in which nothing of a submission ran, for the same tenant to use again.
+func (p *Pool) Put(box *Box, tenant string) {
+	box.Uses++
+	p.change(func() {
+		p.busy--
+		p.idle = append(p.idle, idleBox{box, tenant, time.Now()})
+	})
+}
+
+// Discard kills a sandbox. Its removal goes on behind the caller; Close waits for that.
+func (p *Pool) Discard(box *Box) {
+	box.hangUp()
+	p.change(func() {
+		p.busy--
+		p.tasks.Go(box.Close)
+	})
+}
+
+// Ready reports whether the pool has had a sandbox ready, or keeps none.
+func (p *Pool) Ready() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.served || p.config.Size == 0
+}
+
+// Stats counts the pool's sandboxes.
+func (p *Pool) Stats() api.Pool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return api.Pool{Name: p.config.Name, Idle: len(p.idle), Busy: p.busy, Starting: p.starting}
+}
+
+// Close removes every sandbox, and returns once they are gone. Callers must have given theirs back.
+func (p *Pool) Close() {
+	p.change(p.stop)
+	p.tasks.Wait()
+}
+
+func (p *Pool) total() int { return len(p.idle) + p.busy + p.starting }
+
+// change applies a change under the lock, and then does whatever follows from the new state.
+func (p *Pool) change(apply func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	apply()
+	p.retire()
+	if p.ctx.Err() != nil {
+		return
+	}
+	p.waiters = slices.DeleteFunc(p.waiters, p.serve)
+	for p.awaited < len(p.waiters) && p.makeRoom() {
+		p.start(true)
+	}
+	// One at a time: the first is ready sooner, and live builds lose less.
+	if p.total() < p.config.Size && !p.warming && time.Now().After(p.pausedTo) {
+		p.start(false)
+	}
+}
+
+// retire removes the idle sandboxes that have died or are not needed.
+func (p *Pool) retire() {
+	spare := p.total() - p.config.Size
+	p.idle = slices.DeleteFunc(p.idle, func(b idleBox) bool {
+		select {
+		case <-b.lost:
+		case <-p.ctx.Done():
+		default:
+			if spare <= 0 || time.Since(b.since) < idleLife {
+				return false
+			}
+		}
+		spare--
+		p.tasks.Go(b.Close)
+		return true
+	})
+}
+
+// serve gives the waiter the most recently used sandbox that fits, which is also the hottest.
+func (p *Pool) serve(w *waiter) bool {
+	for i, b := range slices.Backward(p.idle) {
+		if w.fits(b) {
+			p.idle, p.busy = slices.Delete(p.idle, i, i+1), p.busy+1
+			w.answer <- started{box: b.Box}
+			return true
+		}
+	}
+	return false
+}
+
+// makeRoom reports whether one more may start. At the cap, the longest idle makes way: no waiter could use it.
+func (p *Pool) makeRoom() bool {
+	if p.config.Max <= 0 || p.total() < p.config.Max {
+		return true
+	}
+	if len(p.idle) == 0 {
+		return false
+	}
+	p.tasks.Go(p.idle[0].Close)
+	p.idle = p.idle[1:]
+	return true
+}
+
+func (p *Pool) start(awaited bool) {
+	if p.starting++; awaited {
+		p.awaited++
+	} else {
+		p.warming = true
+	}
+	p.tasks.Go(func() {
+		box, err := p.prepare(awaited)
+		p.change(func() { p.finishStart(box, err, awaited) })
+	})
+}
+
+func (p *Pool) finishStart(box *Box, err error, awaited bool) {
+	if p.starting--; awaited {
+		p.awaited--
+	} else {
+		p.warming = false
+	}
+	switch {
+	case err == nil:
+		// First, so that a tenant takes its own before it claims an unused one.
+		p.idle, p.served = slices.Insert(p.idle, 0, idleBox{Box: box, since: time.Now()}), true
+	case awaited && len(p.waiters) > 0:
+		p.waiters[0].answer <- started{err: err}
+		p.waiters = p.waiters[1:]
+	case p.ctx.Err() == nil && !awaited:
+		p.pausedTo = time.Now().Add(retryAfter)
+		p.config.Log.Warn("a sandbox could not be started ahead", "pool", p.config.Name, "error", err)
+	}
+}
+
+func (p *Pool) prepare(awaited bool) (*Box, error) {
+	box, err := p.config.Backend.Start(p.ctx, p.config.Limits, !awaited)
+	if err != nil {
+		return nil, err
+	}
+	if p.config.Prepare != nil {
+		err = p.config.Prepare(p.ctx, box, awaited)
+	}
+	if err == nil && !awaited {
+		ctx, cancel := context.WithTimeout(p.ctx, engineTimeout)
+		defer cancel()
+		err = box.promote(ctx)
+	}
+	if err != nil {
+		box.Close()
+		return nil, err
+	}
+	return box, nil
+}

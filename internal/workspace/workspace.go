@@ -1,0 +1,84 @@
+package workspace
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+)
+
+// Workspace is the folder that one sandbox sees, read-only. It holds the file "nonce" and the folder "files". Anyone
+// may read it, since the sandbox is another user; its owner's folder above it is what keeps it private.
+type Workspace struct {
+	Name, Dir string
+	// Nonce, read back from inside, proves that the sandbox's mount is this folder.
+	Nonce string
+}
+
+// New makes an empty workspace.
+func (o *Owner) New() (*Workspace, error) {
+	w := &Workspace{Name: randomName(), Nonce: rand.Text()}
+	w.Dir = filepath.Join(o.dir(), w.Name)
+	err := mkdir(w.Dir, 0o755)
+	if err == nil {
+		err = WriteTree(w.Dir, func(yield func(string, []byte) bool) { yield("nonce", []byte(w.Nonce)) })
+	}
+	if err == nil {
+		err = mkdir(w.FilesDir(), 0o755)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("making a workspace: %w", err), w.Remove())
+	}
+	return w, nil
+}
+
+// FilesDir is where the files go.
+func (w *Workspace) FilesDir() string { return filepath.Join(w.Dir, "files") }
+
+// Remove removes the workspace.
+func (w *Workspace) Remove() error { return os.RemoveAll(w.Dir) }
+
+// WriteTree writes new files below dir, readable by all whatever the umask. No path can lead out of dir.
+func WriteTree(dir string, files iter.Seq2[string, []byte]) (err error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, root.Close()) }()
+	made := map[string]bool{".": true}
+	for name, content := range files {
+		if clean, err := CleanPath(name); err != nil || clean != name {
+			return fmt.Errorf("%q is not a clean path", name)
+		}
+		if err := mkdirAll(root, path.Dir(name), made); err != nil {
+			return err
+		}
+		f, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+		if err != nil {
+			return err
+		}
+		_, err = f.Write(content)
+		if err := errors.Join(err, f.Chmod(0o644), f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func mkdirAll(root *os.Root, dir string, made map[string]bool) error {
+	if made[dir] {
+		return nil
+	}
+	if err := mkdirAll(root, path.Dir(dir), made); err != nil {
+		return err
+	}
+	// On a file system that ignores case, "src" and "Src" are one folder.
+	if err := root.Mkdir(dir, 0o755); err != nil && !errors.Is(err, os.ErrExist) {
+		return err
+	}
+	made[dir] = true
+	return root.Chmod(dir, 0o755)
+}
