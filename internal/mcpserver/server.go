@@ -32,11 +32,8 @@ var tools = map[string]func(*mcp.Server, handlers){
 // Tools returns the names of all the tools.
 func Tools() []string { return slices.Sorted(maps.Keys(tools)) }
 
-// Server is a set of tools.
-type Server struct{ mcp *mcp.Server }
-
 // New returns a server with only the allowed tools. A name that it does not know is an error, since the list is a guard.
-func New(gate Gate, allowed []string) (*Server, error) {
+func New(gate Gate, allowed []string) (*mcp.Server, error) {
 	if len(allowed) == 0 {
 		return nil, errors.New("no tool is allowed; the tools are " + strings.Join(Tools(), ", "))
 	}
@@ -48,19 +45,5 @@ func New(gate Gate, allowed []string) (*Server, error) {
 		}
 		add(server, handlers{gate})
 	}
-	return &Server{server}, nil
-}
-
-// Serve serves one client until it leaves or ctx ends. No build outlives it.
-func (s *Server) Serve(ctx context.Context, transport mcp.Transport) error {
-	// The SDK waits for calls in flight when ctx ends, but does not tell them.
-	s.mcp.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-		return func(call context.Context, method string, request mcp.Request) (mcp.Result, error) {
-			call, cancel := context.WithCancel(call)
-			defer cancel()
-			defer context.AfterFunc(ctx, cancel)()
-			return next(call, method, request)
-		}
-	})
-	return s.mcp.Run(ctx, transport)
+	return server, nil
 }

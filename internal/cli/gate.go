@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/buildgate/buildgate/client"
+	"github.com/buildgate/buildgate/internal/batchfile"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/dotnet"
+	"github.com/buildgate/buildgate/internal/embedded"
+	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/mcpserver"
+	"github.com/buildgate/buildgate/internal/settings"
+)
+
+// gate is what the commands need, and both the service's client and the embedded gate have.
+type gate interface {
+	mcpserver.Gate
+	batchfile.Gate
+	// Start finds a fault now that would otherwise be found at the first build.
+	Start() error
+	Close() error
+}
+
+// remote is a service. Whether it is up is asked anew by each call.
+type remote struct{ *client.Client }
+
+func (remote) Start() error { return nil }
+func (remote) Close() error { return nil }
+
+// gateSettings choose a gate and set it up.
+type gateSettings struct {
+	url, token string
+	retryFor   time.Duration
+	policy     buildgate.Policy
+	executor   *executor.Settings
+}
+
+func bindGate(cmd *cobra.Command) *gateSettings {
+	s := &gateSettings{policy: buildgate.DefaultPolicy(), executor: executor.DefaultSettings()}
+	settings.Bind(cmd.Flags(), func(f *pflag.FlagSet) {
+		f.StringVar(&s.url, "url", "", "use the service at this `URL`, and not a Docker engine")
+		f.StringVar(&s.token, "token", "", "the service's token; as a flag, other users can see it")
+		f.DurationVar(&s.retryFor, "retry-for", 10*time.Second, "how long to keep trying a service that is down or busy")
+	})
+	s.executor.Bind(cmd.Flags())
+	// The operator's limits are in the manual. Here they would bury the flags that a user looks for.
+	limits := pflag.NewFlagSet("", pflag.ContinueOnError)
+	settings.Policy(limits, &s.policy)
+	limits.VisitAll(func(f *pflag.Flag) { f.Hidden = true })
+	cmd.Flags().AddFlagSet(limits)
+	return s
+}
+
+// with calls use with the gate, and closes it after. Warm sandboxes pay only when there are many builds.
+func (s *gateSettings) with(ctx context.Context, console *console, warm bool, use func(gate) error) error {
+	g, err := s.open(ctx, console, warm)
+	if err != nil {
+		return usageError{err}
+	}
+	defer func() {
+		if err := g.Close(); err != nil {
+			console.say("cleaning up: %v", err) // the verdict stands, and so does its exit code
+		}
+	}()
+	return use(g)
+}
+
+func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (gate, error) {
+	if err := s.policy.Check(); err != nil {
+		return nil, err
+	}
+	if s.url != "" {
+		c, err := client.New(s.url, s.token, client.WithRetryFor(s.retryFor))
+		if err != nil {
+			return nil, usagef("%w: see GATE_URL and GATE_TOKEN", err)
+		}
+		return remote{c}, nil
+	}
+	log := slog.New(slog.NewTextHandler(console, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
+	return embedded.New(embedded.Config{
+		Admission:   buildgate.Admission{Policy: s.policy, Toolchain: dotnet.Toolchain{}},
+		Concurrency: s.executor.Concurrency,
+		Open: func() (embedded.Engine, error) {
+			return executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: warm, Log: log})
+		},
+	}), nil
+}
+
+func withoutTime(_ []string, attr slog.Attr) slog.Attr {
+	if attr.Key == slog.TimeKey {
+		return slog.Attr{}
+	}
+	return attr
+}

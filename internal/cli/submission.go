@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/folder"
+	"github.com/buildgate/buildgate/internal/report"
+)
+
+// submissionFlags set a submission's fields. One that is not given leaves its field alone, for a request file or a base
+// to fill.
+type submissionFlags struct {
+	flags *pflag.FlagSet
+
+	entry, lane, ref, base                   string
+	cache, warningsAsErrors, allErrors       bool
+	allowUncompiled, labels, authors, remove []string
+	protect                                  []string
+	timeout                                  time.Duration
+	limits                                   api.Limits
+}
+
+func bindSubmission(cmd *cobra.Command) *submissionFlags {
+	f := pflag.NewFlagSet("", pflag.ContinueOnError)
+	s := &submissionFlags{flags: f}
+	f.SortFlags = false
+	f.StringVar(&s.entry, "entry", "", "the project, solution or file-based app to build, as a `PATH` in the submission")
+	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force real MSBuild in a single-use sandbox")
+	f.BoolVar(&s.warningsAsErrors, "warnings-as-errors", false, "fail on warnings too")
+	f.BoolVar(&s.allErrors, "all-errors", false, "go on past declaration errors, where the lane can")
+	f.StringArrayVar(&s.allowUncompiled, "allow-uncompiled", nil, "a `GLOB` of source files that may stay out of the build")
+	f.BoolVar(&s.cache, "cache", true, "--cache=false builds afresh")
+	f.DurationVar(&s.timeout, "timeout", 0, "the build's time limit, such as 30s")
+	f.Int64Var(&s.limits.MemoryMB, "memory-mb", 0, "the build's memory limit")
+	f.Float64Var(&s.limits.CPUs, "cpus", 0, "the build's CPU limit")
+	f.Int64Var(&s.limits.Pids, "pids", 0, "the build's process limit")
+	f.StringArrayVar(&s.authors, "author", nil, "who wrote the files, as `[GLOB=]NAME`; the last that matches counts")
+	f.StringVar(&s.ref, "ref", "", "your own id for the build")
+	f.StringArrayVar(&s.labels, "label", nil, "your own tag, as `KEY=VALUE`")
+	f.StringVar(&s.base, "base", "", "start from the files of the service's build with this `ID`")
+	f.StringArrayVar(&s.remove, "delete", nil, "a `PATH` of the base to drop")
+	f.StringArrayVar(&s.protect, "protect", nil, "a `GLOB` that no later build on this base may touch")
+	cmd.Flags().AddFlagSet(f)
+	completeWith(cmd, "lane", string(api.LaneAuto), string(api.LaneFull))
+	return s
+}
+
+func (s *submissionFlags) given() (given bool) {
+	s.flags.VisitAll(func(f *pflag.Flag) { given = given || f.Changed })
+	return given
+}
+
+// read returns the submission of the named files and folders, and the folder that its paths are relative to.
+func (s *submissionFlags) read(ctx context.Context, console *console, paths []string, policy buildgate.Policy) (api.Submission, string, error) {
+	var submission api.Submission
+	if len(paths) == 0 {
+		return submission, "", s.apply(&submission)
+	}
+	if len(paths) == 1 && namesProject(paths[0]) && s.base == "" {
+		submission.Entry, paths = filepath.Base(paths[0]), []string{filepath.Dir(paths[0])}
+	}
+	tree, err := folder.Read(ctx, paths, policy)
+	if err != nil {
+		return submission, "", usageError{err}
+	}
+	const maxNotes = 10
+	for _, note := range tree.Skipped[:min(len(tree.Skipped), maxNotes)] {
+		console.say("%s", report.Line(note))
+	}
+	if more := len(tree.Skipped) - maxNotes; more > 0 {
+		console.say("%d more are left out", more)
+	}
+	submission.Files = tree.Files
+	return submission, fromHere(tree.Root), s.apply(&submission)
+}
+
+// namesProject reports whether path is a project or a solution, which stands for its folder, as it does for dotnet build.
+func namesProject(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && slices.Contains([]string{".csproj", ".sln", ".slnx"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// fromHere shortens an absolute path that is below the working directory.
+func fromHere(path string) string {
+	here, err := os.Getwd()
+	if err != nil {
+		return path
+	}
+	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
+}
+
+func (s *submissionFlags) apply(to *api.Submission) error {
+	to.Entry, to.Ref, to.Base = cmp.Or(s.entry, to.Entry), cmp.Or(s.ref, to.Ref), cmp.Or(s.base, to.Base)
+	to.Delete, to.Protect = append(to.Delete, s.remove...), append(to.Protect, s.protect...)
+
+	options := &to.Options
+	options.Lane = cmp.Or(api.Lane(s.lane), options.Lane)
+	options.AllowUncompiled = append(options.AllowUncompiled, s.allowUncompiled...)
+	options.Cache = cmp.Or(s.ifGiven("cache", &s.cache), options.Cache)
+	options.WarningsAsErrors = cmp.Or(s.ifGiven("warnings-as-errors", &s.warningsAsErrors), options.WarningsAsErrors)
+	options.AllErrors = cmp.Or(s.ifGiven("all-errors", &s.allErrors), options.AllErrors)
+
+	if math.IsNaN(s.limits.CPUs) || math.IsInf(s.limits.CPUs, 0) {
+		return usagef("--cpus must be a number")
+	}
+	to.Limits = api.Limits{
+		TimeoutMS: cmp.Or(milliseconds(s.timeout), to.Limits.TimeoutMS), MemoryMB: cmp.Or(s.limits.MemoryMB, to.Limits.MemoryMB),
+		CPUs: cmp.Or(s.limits.CPUs, to.Limits.CPUs), Pids: cmp.Or(s.limits.Pids, to.Limits.Pids),
+	}
+	return cmp.Or(s.applyLabels(to), s.applyAuthors(to.Files))
+}
+
+func (s *submissionFlags) ifGiven(name string, value *bool) *bool {
+	if s.flags.Changed(name) {
+		return value
+	}
+	return nil
+}
+
+// milliseconds rounds up, since a limit of zero would mean the default.
+func milliseconds(d time.Duration) int64 { return (d + time.Millisecond - 1).Milliseconds() }
+
+func (s *submissionFlags) applyLabels(to *api.Submission) error {
+	for _, label := range s.labels {
+		key, value, ok := strings.Cut(label, "=")
+		if !ok || key == "" {
+			return usagef("--label %q must be KEY=VALUE", label)
+		}
+		if to.Labels == nil {
+			to.Labels = map[string]string{}
+		}
+		to.Labels[key] = value
+	}
+	return nil
+}
+
+func (s *submissionFlags) applyAuthors(files []api.File) error {
+	for _, author := range s.authors {
+		glob, name, ok := strings.Cut(author, "=")
+		if !ok {
+			glob, name = "**", author
+		}
+		matched := false
+		for i := range files {
+			if ok, _ := doublestar.Match(glob, files[i].Path); ok {
+				files[i].Author, matched = name, true
+			}
+		}
+		if !matched && len(files) > 0 {
+			return usagef("--author %q matches no file, such as %q", author, files[0].Path)
+		}
+	}
+	return nil
+}
