@@ -48,7 +48,9 @@ const (
 )
 
 // AllScopes returns every scope.
-func AllScopes() []Scope { return []Scope{ScopeRead, ScopeBuild, ScopeBuildLogic, ScopeRun, ScopeAdmin} }
+func AllScopes() []Scope {
+	return []Scope{ScopeRead, ScopeBuild, ScopeBuildLogic, ScopeRun, ScopeAdmin}
+}
 
 // Grant says who is asking, and what they may do.
 type Grant struct {

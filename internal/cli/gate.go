@@ -82,7 +82,7 @@ func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (g
 		}
 		return remote{c}, nil
 	}
-	log := slog.New(slog.NewTextHandler(console, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
+	log := console.warnings()
 	return embedded.New(embedded.Config{
 		Admission:   buildgate.Admission{Policy: s.policy, Toolchain: dotnet.Toolchain{}},
 		Concurrency: s.executor.Concurrency,

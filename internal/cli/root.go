@@ -73,7 +73,8 @@ Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault, 13
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("gate {{.Version}}\n")
-	root.AddCommand(buildCommand(console), runCommand(console), batchCommand(console), mcpCommand(console), tokenCommand(console))
+	root.AddCommand(buildCommand(console), runCommand(console), batchCommand(console), mcpCommand(console), tokenCommand(console),
+		imageCommand(console), packagesCommand(console), doctorCommand(console))
 	return root
 }
 

@@ -38,10 +38,12 @@ type Options struct {
 
 // Executor is a buildgate.Builder.
 type Executor struct {
-	lanes  *lanes.Lanes
-	docker *sandbox.Docker // nil on the host backend
-	owner  *workspace.Owner
-	log    *slog.Logger
+	lanes    *lanes.Lanes
+	docker   *sandbox.Docker // nil on the host backend
+	owner    *workspace.Owner
+	backend  sandbox.Backend
+	defaults api.Limits
+	log      *slog.Logger
 
 	feedDir, image string
 	feed           atomic.Pointer[feed.Contents]
@@ -81,10 +83,12 @@ func Open(ctx context.Context, s *Settings, options Options) (_ *Executor, err e
 	if err != nil {
 		return nil, err
 	}
+	e.backend, e.defaults = config.Backend, options.Defaults
+	e.defaults.CPUs = min(e.defaults.CPUs, float64(config.CPUs))
 	if options.Warm {
 		config.Warm = s.Concurrency
 		// Now, and not at the first build: a sandbox that cannot be started or verified has a cause to name.
-		if err := e.trySandbox(ctx, config); err != nil {
+		if _, err := e.TrySandbox(ctx); err != nil {
 			return nil, err
 		}
 	} else if cache, err := os.UserCacheDir(); err == nil {
@@ -120,15 +124,14 @@ func (e *Executor) useDocker(ctx context.Context, s *Settings, config *lanes.Con
 	return err
 }
 
-func (e *Executor) trySandbox(ctx context.Context, config lanes.Config) error {
-	limits := config.Defaults
-	limits.CPUs = min(limits.CPUs, float64(config.CPUs))
-	box, err := config.Backend.Start(ctx, limits, false)
+// TrySandbox starts a sandbox with the default limits, and returns what it saw from inside.
+func (e *Executor) TrySandbox(ctx context.Context) (api.Isolation, error) {
+	box, err := e.backend.Start(ctx, e.defaults, false)
 	if err != nil {
-		return fmt.Errorf("no sandbox can be started (`gate doctor` may say more): %w", err)
+		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
 	}
 	e.upkeep.Go(box.Close)
-	return nil
+	return box.Isolation, nil
 }
 
 // Build implements buildgate.Builder.

@@ -66,9 +66,13 @@ type finding struct {
 	detail  string
 }
 
-func held(format string, args ...any) finding     { return finding{Held, fmt.Sprintf(format, args...)} }
-func violated(format string, args ...any) finding { return finding{Violated, fmt.Sprintf(format, args...)} }
-func unknown(format string, args ...any) finding  { return finding{Unknown, fmt.Sprintf(format, args...)} }
+func held(format string, args ...any) finding { return finding{Held, fmt.Sprintf(format, args...)} }
+func violated(format string, args ...any) finding {
+	return finding{Violated, fmt.Sprintf(format, args...)}
+}
+func unknown(format string, args ...any) finding {
+	return finding{Unknown, fmt.Sprintf(format, args...)}
+}
 
 var checks = []struct {
 	name string

@@ -13,10 +13,11 @@ const scratch = "/tmp"
 
 // kernelMounts may be mounted writable, with the type that they must have.
 var kernelMounts = map[string]string{
-	"/proc":       "proc",   // a process's own settings; the engine mounts the kernel's read-only over it
-	"/dev":        "tmpfs",  // holds /dev/null and its kind; only root could add to it, which is checked
-	"/dev/pts":    "devpts", // terminals, private to the container; it holds no files
-	"/dev/mqueue": "mqueue", // private to the container, and the limit on queue bytes is zero
+	"/proc":          "proc",   // a process's own settings; the engine mounts the kernel's read-only over it
+	"/dev":           "tmpfs",  // holds /dev/null and its kind; only root could add to it, which is checked
+	"/sys/fs/cgroup": "tmpfs",  // in cgroup version 1, holds the controllers' read-only mounts; checked like /dev
+	"/dev/pts":       "devpts", // terminals, private to the container; it holds no files
+	"/dev/mqueue":    "mqueue", // private to the container, and the limit on queue bytes is zero
 }
 
 func (in *inspection) readOnlyRoot() finding {
@@ -37,7 +38,7 @@ func (in *inspection) readOnlyMounts() finding {
 		switch {
 		case m.ReadOnly, m.Point == "/": // the root has its own check
 		case m.Point == scratch && m.Type == "tmpfs":
-		case kernelMounts[m.Point] == m.Type && (m.Point != "/dev" || !in.CanWrite(m.Point)):
+		case kernelMounts[m.Point] == m.Type && (m.Type != "tmpfs" || !in.CanWrite(m.Point)):
 		case in.isMask(m):
 		default:
 			return violated("%q (%s) is writable", m.Point, m.Type)

@@ -24,7 +24,9 @@ type Owner struct {
 var ownerName = regexp.MustCompile(`^\.?owner-[a-z2-7]{16}$`)
 
 // DefaultRoot is a folder of this user's under the temporary directory.
-func DefaultRoot() string { return filepath.Join(os.TempDir(), fmt.Sprintf("buildgate-%d", os.Geteuid())) }
+func DefaultRoot() string {
+	return filepath.Join(os.TempDir(), fmt.Sprintf("buildgate-%d", os.Geteuid()))
+}
 
 // NewOwner claims a folder in root, which it makes if need be.
 func NewOwner(root string) (*Owner, error) {

@@ -20,7 +20,9 @@ func CleanPath(raw string) (string, error) {
 	switch {
 	case !utf8.ValidString(p):
 		return "", errors.New("is not UTF-8")
-	case strings.ContainsFunc(p, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF }):
+	case strings.ContainsFunc(p, func(r rune) bool {
+		return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) || r == 0xFFFE || r == 0xFFFF
+	}):
 		return "", errors.New("holds a control character")
 	case strings.HasPrefix(p, "/"):
 		return "", errors.New("is absolute")

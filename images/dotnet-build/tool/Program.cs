@@ -1,5 +1,6 @@
 // The gate's tool inside the sandbox. As "msbuild" it hosts real MSBuild for one submission. As "compiler" it is the
-// resident compiler, where nothing of a submission runs. "bake" plans the default project while the image is built.
+// resident compiler, where nothing of a submission runs. "bake" plans the default project while the image is built, and
+// "restore" fetches packages for the operator's feed.
 using Gate;
 
 Sdk.UseAssemblies();
@@ -8,5 +9,6 @@ return args switch
     ["msbuild"] => Gate.Build.BuildHost.Serve(),
     ["compiler"] => Gate.Compile.CompilerHost.Serve(),
     ["bake"] => Gate.Build.Baker.Bake(),
-    _ => throw new ArgumentException("usage: Gate msbuild|compiler|bake"),
+    ["restore", var project, var packages, .. var sources] => Gate.Build.BuildHost.Restore(project, packages, sources),
+    _ => throw new ArgumentException("usage: Gate msbuild|compiler|bake|restore PROJECT PACKAGES [SOURCE...]"),
 };

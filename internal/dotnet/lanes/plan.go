@@ -66,4 +66,3 @@ func (b *build) makePlan(ctx context.Context, message toolRequest, files []build
 	}
 	return ran.answer.body, true, nil
 }
-

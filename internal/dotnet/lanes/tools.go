@@ -25,7 +25,9 @@ type Tools struct {
 }
 
 // ImageTools are those of images/dotnet-build.
-func ImageTools() Tools { return Tools{Dotnet: "/usr/share/dotnet/dotnet", Gate: "/opt/gate/Gate.dll", Baked: true} }
+func ImageTools() Tools {
+	return Tools{Dotnet: "/usr/share/dotnet/dotnet", Gate: "/opt/gate/Gate.dll", Baked: true}
+}
 
 // Environment is all that the tools and a submission's logic see, besides HOME, PATH and HOSTNAME.
 func Environment() []string {

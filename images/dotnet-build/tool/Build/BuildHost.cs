@@ -50,15 +50,35 @@ internal static class BuildHost
         return (answer, JsonSerializer.SerializeToUtf8Bytes(recorder.Plan, Json.Default.Plan));
     }
 
+    /// <summary>Restores a project into a folder, from these sources or else NuGet's default one, and from the feed.</summary>
+    public static int Restore(string project, string packages, string[] sources)
+    {
+        string[] properties =
+        [
+            .. ImageProperties(),
+            $"RestorePackagesPath={packages}",
+            $"RestoreAdditionalProjectSources={Sdk.Feed}",
+            .. sources.Length > 0 ? [$"RestoreSources=\"{string.Join(';', sources)}\""] : Array.Empty<string>(),
+        ];
+        return s_msbuild([Path.Join(Sdk.Folder, "MSBuild.dll"), "-target:Restore", "-nologo", "-verbosity:quiet", "-terminalLogger:off", .. properties.Select(p => $"-property:{p}"), project]);
+    }
+
+    /// <summary>These make a project ask for nothing that the image could do without.</summary>
+    private static string[] ImageProperties() =>
+    [
+        $"CustomAfterMicrosoftCommonTargets={Sdk.Own("Gate.targets")}",
+        $"GatePack8={Sdk.PackVersion(8)}",
+        $"GatePack9={Sdk.PackVersion(9)}",
+        .. s_switchedOff.Select(name => $"{name}=false"),
+    ];
+
     private static IEnumerable<string> Arguments(Request request)
     {
         string[] properties =
         [
             $"ErrorLog={s_scratch}/compiler.sarif",
             "EmitCompilerGeneratedFiles=true",
-            $"CustomAfterMicrosoftCommonTargets={Sdk.Own("Gate.targets")}",
-            $"GatePack8={Sdk.PackVersion(8)}",
-            $"GatePack9={Sdk.PackVersion(9)}",
+            .. ImageProperties(),
             $"RestoreConfigFile={Sdk.Own("NuGet.config")}",
             $"RestoreSources={Sdk.Feed}",
             "RestoreAdditionalProjectSources=",
@@ -66,7 +86,6 @@ internal static class BuildHost
             $"RestoreFallbackFolders={Sdk.Feed}",
             // Starting the compiler server pays only if a later build uses it.
             $"UseSharedCompilation={s_warm}",
-            .. s_switchedOff.Select(name => $"{name}=false"),
             .. request.WarningsAsErrors ? ["TreatWarningsAsErrors=true"] : Array.Empty<string>(),
             .. request.AsProgram ? ["OutputType=Exe"] : Array.Empty<string>(),
             .. request.SkipCompiler ? ["SkipCompilerExecution=true"] : Array.Empty<string>(),

@@ -1,0 +1,66 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Errand is a command of the operator's, run in the sandbox's image. No submission is ever part of one.
+type Errand struct {
+	// Fill writes its input into the folder that it sees, read-only, at /src/files.
+	Fill    func(dir string) error
+	Command []string
+	// Network gives it the engine's default network, and Environment is added to the sandbox's.
+	Network        bool
+	Environment    []string
+	Stdout, Stderr io.Writer
+}
+
+// Run runs an errand to its end, and returns its exit code.
+func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (exit int64, err error) {
+	w, err := d.Owner.New()
+	if err != nil {
+		return 0, err
+	}
+	name := "buildgate-" + w.Name
+	defer func() { err = errors.Join(err, d.Engine.remove(name), w.Remove()) }()
+	if err := errand.Fill(w.FilesDir()); err != nil {
+		return 0, err
+	}
+	config, host := d.spec(w, limits, false)
+	config.Entrypoint, config.Env = errand.Command, append(config.Env, errand.Environment...)
+	config.OpenStdin, config.AttachStdin = false, false
+	if errand.Network {
+		host.NetworkMode = "default"
+	}
+	if _, err := d.Engine.docker.ContainerCreate(context.WithoutCancel(ctx), config, host, nil, nil, name); err != nil {
+		return 0, fmt.Errorf("creating a container: %w", err)
+	}
+	attached, err := d.Engine.docker.ContainerAttach(ctx, name, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
+	if err != nil {
+		return 0, err
+	}
+	defer attached.Close()
+	defer context.AfterFunc(ctx, attached.Close)()
+	// Before the start, since a short container can end before anyone listens.
+	ended, failed := d.Engine.docker.ContainerWait(ctx, name, container.WaitConditionNextExit)
+	if err := d.Engine.docker.ContainerStart(context.WithoutCancel(ctx), name, container.StartOptions{}); err != nil {
+		return 0, fmt.Errorf("starting a container: %w", err)
+	}
+	if _, err := stdcopy.StdCopy(errand.Stdout, errand.Stderr, attached.Reader); err != nil {
+		return 0, err
+	}
+	select {
+	case result := <-ended:
+		return result.StatusCode, nil
+	case err := <-failed:
+		return 0, err
+	}
+}
