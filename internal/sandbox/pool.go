@@ -238,8 +238,9 @@ func (p *Pool) start(awaited bool) {
 	} else {
 		p.warming = true
 	}
+	background := !awaited && p.served // readiness waits for the first
 	p.tasks.Go(func() {
-		box, err := p.prepare(awaited)
+		box, err := p.prepare(awaited, background)
 		p.change(func() { p.finishStart(box, err, awaited) })
 	})
 }
@@ -263,15 +264,15 @@ func (p *Pool) finishStart(box *Box, err error, awaited bool) {
 	}
 }
 
-func (p *Pool) prepare(awaited bool) (*Box, error) {
-	box, err := p.config.Backend.Start(p.ctx, p.config.Limits, !awaited)
+func (p *Pool) prepare(awaited, background bool) (*Box, error) {
+	box, err := p.config.Backend.Start(p.ctx, p.config.Limits, background)
 	if err != nil {
 		return nil, err
 	}
 	if p.config.Prepare != nil {
 		err = p.config.Prepare(p.ctx, box, awaited)
 	}
-	if err == nil && !awaited {
+	if err == nil && background {
 		ctx, cancel := context.WithTimeout(p.ctx, engineTimeout)
 		defer cancel()
 		err = box.promote(ctx)

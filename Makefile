@@ -1,0 +1,52 @@
+# Each target sets up what it needs. CONTRIBUTING.md describes them.
+SHELL := bash
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+ENV := . .gate/env &&
+
+.PHONY: build setup demo test lint bench parity chaos fuzz dist up down
+.NOTPARALLEL:
+
+build:
+	CGO_ENABLED=0 go build -ldflags "-X $$(go list -m)/internal/version.release=$(VERSION)" -o bin/ ./cmd/gate ./cmd/gate-api ./cmd/gate-worker
+
+setup: build
+	@scripts/setup.sh service
+
+demo: build
+	@scripts/setup.sh image
+	@$(ENV) scripts/demo.sh
+
+# First all that needs no service, under the race detector. Then all of it, two packages at a time: each starts sandboxes.
+test: build
+	@scripts/setup.sh test
+	go test -short -race ./...
+	$(ENV) go test -count=1 -p 2 -timeout 40m ./...
+
+lint:
+	@scripts/setup.sh lint
+	go vet ./...
+	$(ENV) golangci-lint run ./...
+
+bench: setup
+	$(ENV) go run ./test/bench $(ARGS)
+
+parity: setup
+	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations' -all $(ARGS)
+
+chaos: setup
+	$(ENV) go test ./test/chaos -count=1 -timeout 60m -v -builds 200 $(ARGS)
+
+FUZZTIME ?= 20s
+fuzz:
+	@set -e; git grep '^func Fuzz' -- '*_test.go' | sed -E 's|/[^/]*:func ([A-Za-z]+).*| \1|' | while read -r dir name; do \
+		echo "$$dir $$name"; go test "./$$dir" -short -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME); done
+
+dist:
+	scripts/dist.sh $(VERSION) dist
+
+up: setup
+	@scripts/stack.sh up
+
+down:
+	@scripts/stack.sh down
+	@scripts/setup.sh down

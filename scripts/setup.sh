@@ -1,0 +1,111 @@
+#!/usr/bin/env bash
+# Gets what the make targets need, and writes .gate/env. It is quick when all is there.
+#   setup.sh image    an engine, the base images and the sandbox's image
+#   setup.sh service  those, Redis and compose
+#   setup.sh test     those, a browser, Python and two real NuGet packages
+#   setup.sh lint     only golangci-lint
+#   setup.sh down     stops the private engine, if there is one
+set -euo pipefail
+# shellcheck source=scripts/lib/common.sh
+. "$(dirname "$0")/lib/common.sh"
+for part in install engine bases; do
+  # shellcheck source=/dev/null
+  . "$root/scripts/lib/$part.sh"
+done
+
+umask 022
+tools=$state/tools
+[ "$(id -u)" != 0 ] || tools=$private_home/tools
+mkdir -p "$state" "$tools/bin"
+export PATH=$tools/bin:$PATH
+settings=()
+
+find_engine() {
+  if [ "${DOCKER_HOST:-}" != "$private_host" ] && engine_answers; then return; fi
+  start_private_engine
+  settings+=("DOCKER_HOST=$private_host" "GATE_ENGINE_NETNS=/var/run/netns/$private_netns")
+}
+
+pinned() { sed -n "s/^ARG $1=//p" "$root/images/dotnet-build/Dockerfile"; }
+
+# base SETTING OFFICIAL LOCAL MAKE... names a base image: the user's choice, else the official one where the engine has
+# it or can pull it, else LOCAL, which the command MAKE... makes.
+base() {
+  local setting=$1 official=$2 local=$3 image=${!1:-}
+  shift 3
+  if [ -z "$image" ] || [[ $image == buildgate/base-* ]]; then
+    if has_image "$official"; then
+      image=$official
+    elif ! has_image "$local" && [ "${DOCKER_HOST:-}" != "$private_host" ] && docker pull "$official" >&2; then
+      image=$official
+    else
+      image=$local
+      has_image "$local" || [ "$(id -u)" = 0 ] ||
+        die "$official cannot be pulled: set $setting to an image that you have, or run this as root on Debian to make one"
+      mkdir -p "$private_home" 2>/dev/null || true
+      "$@"
+    fi
+  fi
+  settings+=("$setting=$image")
+}
+
+sdk() {
+  local setting=$1 official version
+  official=$(pinned "$2")
+  version=${official##*:}
+  base "$setting" "$official" "buildgate/base-sdk:$version" sdk_base "buildgate/base-sdk:$version" "$version" "$3"
+}
+
+write_env() {
+  {
+    echo "# Written by 'make setup'. Source it before you run the commands in bin."
+    # shellcheck disable=SC2016 # expanded when the file is sourced
+    printf 'export PATH=%q:"$PATH"\n' "$tools/bin"
+    local setting
+    for setting in ${settings[@]+"${settings[@]}"}; do printf 'export %s=%q\n' "${setting%%=*}" "${setting#*=}"; done
+  } >"$state/env.new"
+  mv "$state/env.new" "$state/env"
+}
+
+image() {
+  find_engine
+  sdk GATE_BASE_IMAGE BASE_IMAGE .
+  sdk GATE_NET8_IMAGE NET8_IMAGE ./packs
+  sdk GATE_NET9_IMAGE NET9_IMAGE ./packs
+  local go redis
+  go=buildgate/base-go:$(go env GOVERSION)
+  base GATE_GO_IMAGE "$(pinned GO_IMAGE)" "$go" go_base "$go"
+  redis=$(sed -n 's/.*GATE_REDIS_IMAGE:-\(.*\)}.*/\1/p' "$root/deploy/compose.yaml")
+  base GATE_REDIS_IMAGE "$redis" buildgate/base-debian:1 debian_base
+  write_env
+  say "building the sandbox's image"
+  # shellcheck source=/dev/null
+  (. "$state/env" && "$root/bin/gate" image build >"$state/image.log" 2>&1) || die "$(tail -n 20 "$state/image.log")"
+}
+
+service() {
+  image
+  need_debian redis-server redis-server
+  docker compose version >/dev/null 2>&1 || need_conda docker-compose docker-compose
+}
+
+test_tools() {
+  service
+  need_debian python3 python3
+  need_debian jq jq
+  need_debian curl curl
+  have google-chrome || need_debian chromium chromium
+  need_debian /usr/share/nupkg/Newtonsoft.Json.6.0.8.nupkg nupkg-newtonsoft.json.6.0.8
+  need_debian /usr/share/nupkg/NUnit.2.6.4.nupkg nupkg-nunit.2.6.4
+}
+
+case ${1:-} in
+image | service) "$1" ;;
+test) test_tools ;;
+lint)
+  need_conda golangci-lint golangci-lint
+  [ -e "$state/env" ] || write_env
+  ;;
+down) [ "$(id -u)" != 0 ] || stop_private_engine ;;
+*) die "usage: $0 image | service | test | lint | down" ;;
+esac
