@@ -30,7 +30,7 @@ func (a author) write(drafts, feedback string) (api.File, error) {
 	if feedback != "" {
 		draft = "mended"
 	}
-	content, err := os.ReadFile(filepath.Join(drafts, draft, a.path)) //nolint:gosec // the user names the folder
+	content, err := os.ReadFile(filepath.Join(drafts, draft, a.path))
 	return api.NewFile(a.path, content, a.name), err
 }
 

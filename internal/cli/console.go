@@ -85,7 +85,7 @@ func (c *console) open(ctx context.Context, name string) (io.ReadCloser, error) 
 		return io.NopCloser(c.in), nil
 	}
 	// Opening a named pipe waits for its writer.
-	file, err := interruptibly(ctx.Done(), func() (*os.File, error) { return os.Open(name) }) //nolint:gosec // the user's own file
+	file, err := interruptibly(ctx.Done(), func() (*os.File, error) { return os.Open(name) })
 	if err != nil {
 		return nil, usageError{err}
 	}

@@ -18,7 +18,7 @@ import (
 // Main runs the command with the process's arguments and streams, and returns its exit code.
 func Main() int {
 	// The signals stay caught to the end, so that a second one cannot cut the clean-up short.
-	ctx, _ := signal.NotifyContext(context.Background(), interrupts()...) //nolint:govet // the process ends next
+	ctx, _ := signal.NotifyContext(context.Background(), interrupts()...)
 	// A closed pipe, as from `| head`, must be an error that unwinds, and not a death that leaves containers behind.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return Run(ctx, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})

@@ -104,7 +104,7 @@ func addEntry(path string, entry auth.Entry) error {
 	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) // a file system with no locks is no reason to stop
 
 	// It holds no secret, and the API often reads it as another user.
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644) //nolint:gosec // see above
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
 	if err != nil {
 		return err
 	}

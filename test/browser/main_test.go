@@ -82,7 +82,7 @@ func file(path, content string) api.File { return api.NewFile(path, []byte(conte
 // tab is one tab of the browser.
 type tab struct {
 	t   *testing.T
-	ctx context.Context //nolint:containedctx // it is chromedp's handle on the tab
+	ctx context.Context
 }
 
 // openTab opens the dashboard at a page. The test fails on any console message that has none of the expected texts.
