@@ -64,7 +64,7 @@ func (k *Keyring) Reload() error {
 }
 
 func readEntries(file string) ([]Entry, error) {
-	data, err := os.ReadFile(file) //nolint:gosec // the operator names the file
+	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ var (
 	buildService = sync.OnceValues(func() (string, error) { return build("gate-api", "gate-worker") })
 	buildCLI     = sync.OnceValues(func() (string, error) { return build("gate") })
 	findRoot     = sync.OnceValues(func() (string, error) {
-		out, err := exec.Command("go", "env", "GOMOD").Output() //nolint:noctx // it ends by itself
+		out, err := exec.Command("go", "env", "GOMOD").Output()
 		return filepath.Dir(strings.TrimSpace(string(out))), err
 	})
 )
@@ -47,7 +47,7 @@ func build(commands ...string) (string, error) {
 	if err := os.MkdirAll(dir, 0o750); err != nil {
 		return "", err
 	}
-	lock, err := os.Open(dir) //nolint:gosec // inside the checkout
+	lock, err := os.Open(dir)
 	if err != nil {
 		return "", err
 	}
@@ -59,7 +59,7 @@ func build(commands ...string) (string, error) {
 	for _, command := range commands {
 		args = append(args, "./cmd/"+command)
 	}
-	cmd := exec.Command("go", args...) //nolint:gosec,noctx // fixed names, and it ends by itself
+	cmd := exec.Command("go", args...)
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building %v: %w\n%s", commands, err, out)

@@ -11,7 +11,7 @@ import (
 // Docker runs the Docker CLI on the engine at host, or on the usual one if host is empty, and returns what it printed.
 func Docker(tb TB, host string, args ...string) string {
 	tb.Helper()
-	cmd := exec.CommandContext(context.Background(), "docker", args...) //nolint:gosec // the test's own arguments
+	cmd := exec.CommandContext(context.Background(), "docker", args...)
 	if host != "" {
 		cmd.Env = append(os.Environ(), "DOCKER_HOST="+host)
 	}

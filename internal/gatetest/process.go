@@ -42,7 +42,7 @@ func (p *Process) start() {
 	log, err := os.OpenFile(p.logFile, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	check(p.tb, err)
 	defer func() { _ = log.Close() }()
-	cmd := exec.Command(p.path, p.args...) //nolint:gosec,noctx // the test's own program, stopped at clean-up
+	cmd := exec.Command(p.path, p.args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), p.env...), log, log
 	cmd.SysProcAttr = dieWithParent()
 	check(p.tb, cmd.Start())

@@ -79,7 +79,7 @@ func Eventually(tb TB, limit time.Duration, what string, done func() bool) {
 // FreeAddress returns a loopback address that nothing listens on.
 func FreeAddress(tb TB) string {
 	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0") //nolint:noctx // it cannot block
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(tb, err)
 	defer func() { _ = listener.Close() }()
 	return fmt.Sprint(listener.Addr())

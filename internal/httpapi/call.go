@@ -27,7 +27,7 @@ const (
 // call is a request that has passed the guard.
 type call struct {
 	echo.Context
-	ctx   context.Context //nolint:containedctx // the request's
+	ctx   context.Context
 	grant buildgate.Grant
 	query url.Values
 	wait  time.Duration

@@ -89,11 +89,11 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 // loadBase returns nil for a base that is not named or not found; admission tells the two apart.
 func (s *server) loadBase(c *call, id string) (*buildgate.Base, error) {
 	if id == "" {
-		return nil, nil //nolint:nilnil // no base is no error
+		return nil, nil
 	}
 	record, err := s.readSources(c, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil //nolint:nilnil // as above
+		return nil, nil
 	}
 	return &buildgate.Base{Build: record.Build, Job: record.Job}, err
 }

@@ -57,7 +57,7 @@ func RedisOptions(address string) (*redis.Options, error) {
 }
 
 func readCertificates(file string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(file) //nolint:gosec // the operator names the file
+	pem, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}

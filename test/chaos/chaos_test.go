@@ -26,9 +26,9 @@ const (
 
 func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	for *seed == 0 {
-		*seed = rand.Uint64() //nolint:gosec // no secret
+		*seed = rand.Uint64()
 	}
-	random := rand.New(rand.NewPCG(*seed, 0)) //nolint:gosec // it must be repeatable
+	random := rand.New(rand.NewPCG(*seed, 0))
 	// With the usual 3 attempts, so many kills would rightly end a few builds as GATE0007.
 	s := gatetest.Start(t, gatetest.Options{Workers: 2, APIEnv: []string{"GATE_MAX_ATTEMPTS=20"}, WorkerEnv: []string{"GATE_CONCURRENCY=1"}})
 	book := &ledger{t: t, caller: s.Caller(t), verdicts: map[string]api.Build{}}

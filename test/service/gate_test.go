@@ -30,7 +30,7 @@ import (
 
 const (
 	patience      = time.Minute
-	webhookSecret = "whsec_MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5" //nolint:gosec // the tests' own
+	webhookSecret = "whsec_MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5"
 )
 
 func TestMain(m *testing.M) {

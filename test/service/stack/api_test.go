@@ -74,7 +74,7 @@ func TestWrongSettingStopsStartUpAndSaysWhy(t *testing.T) {
 		{"gate-worker", "GATE_IMAGE=buildgate/no-such-image", "gate image build"},
 		{"gate-worker", "DOCKER_HOST=unix://" + filepath.Join(t.TempDir(), "none"), "engine"},
 	} {
-		cmd := exec.CommandContext(t.Context(), filepath.Join(gatetest.Binaries(t), c.command)) //nolint:gosec // built from this checkout
+		cmd := exec.CommandContext(t.Context(), filepath.Join(gatetest.Binaries(t), c.command))
 		cmd.Env = append(os.Environ(), "GATE_TOKEN=t", "GATE_LISTEN=127.0.0.1:0", "GATE_REDIS_URL="+open, "GATE_WORKSPACE_ROOT="+t.TempDir(), c.setting)
 		stuck := time.AfterFunc(patience/4, func() { _ = cmd.Process.Signal(os.Interrupt) })
 		out, err := cmd.CombinedOutput()

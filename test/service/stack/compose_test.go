@@ -22,7 +22,7 @@ func TestComposeStackBuildsOverHTTP(t *testing.T) {
 	root := filepath.Join(dir, "work spaces")
 	shell := func(script string) string {
 		t.Helper()
-		cmd := exec.Command("bash", "-ec", "umask 077\n"+script) //nolint:gosec,noctx // the test's own script, which also runs at clean-up
+		cmd := exec.Command("bash", "-ec", "umask 077\n"+script)
 		cmd.Dir = gatetest.Root(t)
 		cmd.Env = append(os.Environ(), "GATE_STACK_NAME="+project, "GATE_STACK_DIR="+dir, "GATE_PORT="+port, "GATE_WORKSPACE_ROOT="+root,
 			"GATE_FEED_DIR="+filepath.Join(dir, "feed"), "GATE_WORKERS=2", "GATE_CONCURRENCY=1")

@@ -41,7 +41,9 @@ func TestTwoEnginesShareARedisOverTLSAndOneRestarts(t *testing.T) {
 
 	first.Stop(syscall.SIGINT)
 	build := startSleeper(t, caller, 3)
-	engine.run(`kill -KILL "$(cat "$private_run/docker.pid")"`)
+	// Its containerd dies with it, but a new engine would wait in vain for one that is still in the process table.
+	engine.run(`kill -KILL "$(cat "$private_run/docker.pid")"`,
+		`wait_for 60 test ! -e "/proc/$(cat "$private_run/exec/containerd/containerd.pid" 2>/dev/null || echo none)"`)
 	caller.WaitFor(build.ID, api.StatusQueued)
 	engine.run("start_private_engine")
 	wantVerdict(t, caller.Wait(build.ID), api.StatusPassed, 1)
@@ -71,8 +73,8 @@ func newEngine(t *testing.T) engine {
 	}
 	e := engine{t, "unix://" + dir + "/docker.sock", append(os.Environ(), "GATE_PRIVATE_HOME="+dir, "GATE_PRIVATE_RUN="+dir, "FIRST_ENGINE="+first)}
 	t.Cleanup(func() {
-		// An engine that was killed leaves its folders mounted.
-		e.run("stop_private_engine", `findmnt -rno TARGET | grep "^$private_home/" | sort -r | xargs -r umount`)
+		// An engine that was killed leaves containers, which only a start ends, and folders that are still mounted.
+		e.run("start_private_engine", "stop_private_engine", `findmnt -rno TARGET | grep "^$private_home/" | sort -r | xargs -r umount`)
 		must(t, os.RemoveAll(dir))
 	})
 	return e
@@ -81,7 +83,7 @@ func newEngine(t *testing.T) engine {
 func (e engine) run(commands ...string) {
 	e.t.Helper()
 	script := "set -e; for part in common install engine; do . scripts/lib/$part.sh; done\n" + strings.Join(commands, "\n")
-	cmd := exec.Command("bash", "-c", script) //nolint:gosec,noctx // the test's own script, which also runs at clean-up
+	cmd := exec.Command("bash", "-c", script)
 	cmd.Dir, cmd.Env = gatetest.Root(e.t), e.env
 	if out, err := cmd.CombinedOutput(); err != nil {
 		e.t.Fatalf("%s: %v\n%s", commands, err, out)
