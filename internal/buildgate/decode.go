@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"reflect"
 	"strconv"
 	"strings"
@@ -76,7 +77,7 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	if refusal := checkShape(body, p); refusal != nil {
 		return sub, refusal
 	}
-	err := json.Unmarshal(body, &sub, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(body, &sub, json.RejectUnknownMembers(true), wholeNumbers)
 	if err == nil {
 		return sub, nil
 	}
@@ -87,6 +88,16 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	_ = json.Unmarshal(body, &ids) // whatever can be read of them goes back with the refusal
 	return api.Submission{}, withIDs(explain(err, body), ids.Ref, ids.Labels)
 }
+
+// wholeNumbers takes 60000.0 for 60000, as Python's division writes it. A number too large is as large as can be.
+var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, into *int64) error {
+	var number float64
+	if err := json.Unmarshal(text, &number); err != nil || number != math.Trunc(number) {
+		return errors.New("not a whole number")
+	}
+	*into = int64(max(min(number, 1<<53), -1))
+	return nil
+}))
 
 // checkShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
 func checkShape(body []byte, p Policy) *api.Refusal {
@@ -132,8 +143,11 @@ func explain(err error, body []byte) *api.Refusal {
 	case !utf8.Valid(body):
 		cause += "; save it as UTF-8, and send files in other encodings as content_base64"
 	}
-	return api.Refuse(api.ReasonInvalidRequest, targetOf(syntax.JSONPointer), "the request is not valid JSON at line %d, column %d: %s",
-		bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])+1, cause)
+	place := fmt.Sprint("column ", utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])+1)
+	if bytes.Contains(body, []byte("\n")) { // a batch's line has its own number
+		place = fmt.Sprint("line ", bytes.Count(before, []byte("\n"))+1, ", ", place)
+	}
+	return api.Refuse(api.ReasonInvalidRequest, targetOf(syntax.JSONPointer), "the request is not valid JSON at %s: %s", place, cause)
 }
 
 // targetOf turns /files/1/path into files[1].path.

@@ -177,7 +177,7 @@ func runError(job *Job, seen Observation) api.Diagnostic {
 	switch run := seen.Run; {
 	case run == nil:
 		return GateError(api.CodeRunFailed, "", "The program was not run.")
-	case run.TimedOut:
+	case run.TimedOut && run.Limit == "": // a limit that was hit first says more than the hang that followed
 		return GateError(api.CodeTimeout, "", fmt.Sprintf("The program did not end within its time limit of %d ms.", job.Run.TimeoutMS))
 	case run.Limit != "":
 		return limitError("program", run.Limit, seen.Limits)

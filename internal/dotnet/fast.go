@@ -66,7 +66,7 @@ func regularPath(p string) bool {
 	}
 	segments := strings.Split(p, "/")
 	for i, segment := range segments {
-		special := specialFolders[strings.ToLower(segment)] || segment[0] == '.' || segment == Probe
+		special := specialFolders[strings.ToLower(segment)] || segment[0] == '.'
 		if !plainSegment.MatchString(segment) || special && i < len(segments)-1 {
 			return false
 		}

@@ -22,7 +22,7 @@ type msbuildRun struct {
 func (b *build) msbuildMessage() toolRequest {
 	return toolRequest{
 		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.job.Run != nil,
-		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "",
+		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "", SeveralProjects: len(b.layout.Projects) > 1,
 	}
 }
 

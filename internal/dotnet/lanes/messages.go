@@ -23,6 +23,7 @@ type toolRequest struct {
 	AsProgram        bool   `json:"as_program,omitempty"`
 	SkipCompiler     bool   `json:"skip_compiler,omitempty"`
 	CheckSDK         bool   `json:"check_sdk,omitempty"`
+	SeveralProjects  bool   `json:"several_projects,omitempty"`
 
 	PlanKey   string      `json:"plan_key,omitempty"`
 	PlanSize  int         `json:"plan_size,omitempty"`

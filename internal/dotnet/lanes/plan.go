@@ -28,7 +28,7 @@ func (b *build) plan(ctx context.Context) (*plan, error) {
 
 	message := b.msbuildMessage()
 	// With no project reference to resolve, MSBuild needs no real assembly.
-	message.SkipCompiler = len(b.layout.Projects) == 1
+	message.SkipCompiler = !message.SeveralProjects
 	identity := fmt.Appendf(nil, "%q %q %s\n", b.job.Tenant, b.config.Toolchain().Digest, message.encode())
 	for _, f := range files {
 		identity = fmt.Appendf(identity, "%q %s\n", f.Path, f.Digest)

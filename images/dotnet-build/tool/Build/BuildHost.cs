@@ -84,8 +84,8 @@ internal static class BuildHost
             "RestoreAdditionalProjectSources=",
             // As a fallback folder, the feed is used where it is, with no copy.
             $"RestoreFallbackFolders={Sdk.Feed}",
-            // Starting the compiler server pays only if a later build uses it.
-            $"UseSharedCompilation={s_warm}",
+            // Starting the compiler server pays only if a later compilation uses it.
+            $"UseSharedCompilation={s_warm || request.SeveralProjects}",
             .. request.WarningsAsErrors ? ["TreatWarningsAsErrors=true"] : Array.Empty<string>(),
             .. request.AsProgram ? ["OutputType=Exe"] : Array.Empty<string>(),
             .. request.SkipCompiler ? ["SkipCompilerExecution=true"] : Array.Empty<string>(),

@@ -22,6 +22,7 @@ internal sealed class Request
     /// <summary>Only the arguments are wanted, so the compiler need not run.</summary>
     public bool SkipCompiler { get; set; }
     public bool CheckSdk { get; set; }
+    public bool SeveralProjects { get; set; }
 
     /// <summary>Names the plan: the digest of its bytes or, if the body has none, a plan made with the image.</summary>
     public string PlanKey { get; set; } = "";

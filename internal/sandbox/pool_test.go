@@ -1,0 +1,88 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/workspace"
+)
+
+// newPool returns a pool of boxes with nothing in them, and checks in the end that closing it removed them all.
+func newPool(t *testing.T, config PoolConfig) *Pool {
+	owner := must(workspace.NewOwner(t.TempDir()))
+	config.Backend, config.Limits, config.Log = &Host{Owner: owner, Log: slog.Default()}, limits, slog.New(slog.DiscardHandler)
+	p := NewPool(config)
+	t.Cleanup(func() {
+		if p.Close(); len(must(os.ReadDir(filepath.Join(owner.Root, owner.ID)))) > 0 {
+			t.Error("a workspace was left")
+		}
+	})
+	return p
+}
+
+func get(t *testing.T, p *Pool, tenant string) *Box {
+	return must(p.Get(t.Context(), Claim{Tenant: tenant, Limits: limits}))
+}
+
+func TestAUsedSandboxGoesOnlyToItsTenant(t *testing.T) {
+	p := newPool(t, PoolConfig{Max: 1})
+	first := get(t, p, "one")
+	p.Put(first, "one")
+	if again := get(t, p, "one"); again != first {
+		t.Fatal("the tenant did not get its own back")
+	}
+	p.Put(first, "one")
+	other := get(t, p, "two")
+	if other == first || p.Stats().Idle != 0 {
+		t.Fatalf("another tenant got it, or the cap was passed: %+v", p.Stats())
+	}
+	p.Put(other, "two")
+	unused := must(p.Get(t.Context(), Claim{Tenant: "two", Limits: limits, Unused: true}))
+	if p.Discard(unused); unused == other {
+		t.Error("a used one was given for an unused one")
+	}
+}
+
+func TestAtTheCapACallerWaitsAndCanGiveUp(t *testing.T) {
+	p := newPool(t, PoolConfig{Max: 1})
+	only := get(t, p, "one")
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := p.Get(ctx, Claim{Tenant: "one", Limits: limits}); err == nil {
+		t.Fatal("the cap was passed")
+	}
+	go p.Put(only, "one")
+	if got := get(t, p, "one"); got != only {
+		t.Error("the waiter did not get the one that came back")
+	}
+	p.Discard(only)
+}
+
+func TestThePoolRefillsAndDropsASandboxThatDied(t *testing.T) {
+	p := newPool(t, PoolConfig{Size: 2})
+	full := func() bool { return p.Ready() && p.Stats().Idle == 2 }
+	gatetest.Eventually(t, time.Minute, "the pool fills", full)
+	dead := get(t, p, "one")
+	dead.hangUp()
+	<-dead.lost
+	p.Put(dead, "one")
+	gatetest.Eventually(t, time.Minute, "the pool refills", full)
+	next := get(t, p, "one")
+	if p.Discard(next); next == dead {
+		t.Error("a dead sandbox was handed out")
+	}
+}
+
+func TestAWaiterLearnsWhyNoSandboxStarts(t *testing.T) {
+	broken := errors.New("broken")
+	p := newPool(t, PoolConfig{Size: 1, Prepare: func(context.Context, *Box, bool) error { return broken }})
+	if _, err := p.Get(t.Context(), Claim{Limits: limits}); !errors.Is(err, broken) || p.Ready() {
+		t.Errorf("got %v, ready %v", err, p.Ready())
+	}
+}

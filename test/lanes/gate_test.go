@@ -1,0 +1,151 @@
+package lanes_test
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/dotnet"
+	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/gatetest"
+)
+
+var all = flag.Bool("all", false, "run every case in both lanes, and every mutation")
+
+const secret = "hunter2-from-the-worker"
+
+var (
+	scratch   string
+	admission = buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}}
+	opened    *executor.Executor
+	shared    = sync.OnceValues(func() (e *executor.Executor, err error) {
+		opened, err = open(scratch)
+		return opened, err
+	})
+)
+
+func open(dir string) (*executor.Executor, error) {
+	s := executor.DefaultSettings()
+	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = filepath.Join(dir, "workspaces"), filepath.Join(dir, "feed"), 3
+	return executor.Open(context.Background(), s, executor.Options{Defaults: admission.Policy.Defaults})
+}
+
+func TestMain(m *testing.M) {
+	var err error
+	if scratch, err = os.MkdirTemp("", "gate-lanes"); err == nil {
+		err = errors.Join(os.Setenv("XDG_CACHE_HOME", scratch), os.Setenv("WORKER_SECRET", secret))
+	}
+	code := 1
+	if err == nil {
+		code = m.Run()
+	}
+	if opened != nil {
+		err = opened.Close()
+	}
+	if err = errors.Join(err, os.RemoveAll(scratch)); err != nil {
+		fmt.Println(err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+// gate builds as the worker does, with no service around it.
+type gate struct {
+	*testing.T
+	*executor.Executor
+	tenant string
+}
+
+func newGate(t *testing.T) gate {
+	gatetest.SkipShort(t)
+	t.Parallel()
+	e, err := shared()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return gate{t, e, "tests"}
+}
+
+func (g gate) submit(submission api.Submission, base *buildgate.Base) (*buildgate.Base, *api.Refusal) {
+	g.Helper()
+	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
+	if refusal != nil {
+		return nil, refusal
+	}
+	var live strings.Builder
+	result, err := g.Build(g.Context(), job, func(text string) { live.WriteString(text) })
+	if errors.Is(err, buildgate.ErrHandOver) {
+		g.Log(err)
+		job.Lane = api.LaneFull
+		result, err = g.Build(g.Context(), job, nil)
+	}
+	if err != nil {
+		g.Fatalf("the gate's fault: %v", err)
+	}
+	if !strings.HasPrefix(result.Output, live.String()) {
+		g.Errorf("the live output %.300q is not the start of %.300q", live.String(), result.Output)
+	}
+	return &buildgate.Base{Job: job, Build: buildgate.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
+}
+
+func (g gate) build(submission api.Submission) api.Build {
+	g.Helper()
+	built, refusal := g.submit(submission, nil)
+	if refusal != nil {
+		g.Fatal(refusal)
+	}
+	return built.Build
+}
+
+// expect builds, and holds the verdict against a summary such as "failed code fast CS0029@A.cs".
+func (g gate) expect(submission api.Submission, want string) api.Build {
+	g.Helper()
+	build := g.build(submission)
+	words := []string{string(build.Status), string(build.Cause), string(build.Lane)}
+	for _, d := range build.Diagnostics {
+		words = append(words, strings.TrimSuffix(d.Code+"@"+d.Path, "@"))
+	}
+	if got := strings.Join(strings.Fields(strings.Join(words, " ")), " "); got != want {
+		g.Fatalf("got %q, want %q\n%+v\n%s\n%+v", got, want, build.Diagnostics, build.Output, build.Run)
+	}
+	return build
+}
+
+type files map[string]string
+
+func (f files) submission() (s api.Submission) {
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		s.Files = append(s.Files, api.NewFile(path, []byte(f[path]), ""))
+	}
+	return s
+}
+
+func (f files) inFullLane() api.Submission {
+	s := f.submission()
+	s.Options.Lane = api.LaneFull
+	return s
+}
+
+func (f files) running(run api.Run) api.Submission {
+	s := f.submission()
+	s.Run = &run
+	return s
+}
+
+func project(properties, rest string) string {
+	return `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework><Nullable>enable</Nullable>` +
+		`<ImplicitUsings>enable</ImplicitUsings>` + properties + `</PropertyGroup>` + rest + `</Project>`
+}
+
+func web(project string) string { return strings.Replace(project, "NET.Sdk", "NET.Sdk.Web", 1) }
