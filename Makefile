@@ -7,7 +7,7 @@ ENV := . .gate/env &&
 .NOTPARALLEL:
 
 build:
-	CGO_ENABLED=0 go build -ldflags "-X $$(go list -m)/internal/version.release=$(VERSION)" -o bin/ ./cmd/gate ./cmd/gate-api ./cmd/gate-worker
+	CGO_ENABLED=0 go build -trimpath -ldflags "-X $$(go list -m)/internal/version.release=$(VERSION)" -o bin/ ./cmd/gate ./cmd/gate-api ./cmd/gate-worker
 
 setup: build
 	@scripts/setup.sh service

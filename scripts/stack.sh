@@ -46,7 +46,7 @@ build_images() {
   say "building the API's and the worker's images"
   mkdir -p "$context"
   (cd "$root" && CGO_ENABLED=0 GOOS=linux GOARCH=$(docker version --format '{{.Server.Arch}}') \
-    go build -o "$context/" ./cmd/gate-api ./cmd/gate-worker)
+    go build -trimpath -o "$context/" ./cmd/gate-api ./cmd/gate-worker)
   chmod 755 "$context"/gate-*
   cp "$root/deploy/Dockerfile" "$context/"
   for part in api worker; do

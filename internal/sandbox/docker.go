@@ -45,20 +45,12 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 	if limits.MemoryMB <= 0 || limits.Pids <= 0 || limits.CPUs <= 0 {
 		return nil, fmt.Errorf("the limits %+v would leave something unlimited", limits)
 	}
-	w, err := d.Owner.New()
+	w, name, release, err := d.reserve()
 	if err != nil {
 		return nil, err
 	}
-	name := "buildgate-" + w.Name
-	d.live.Store(name, true)
 	box := newBox(w, supervisor.SourceDir, supervisor.WorkDir)
-	box.Image = d.Image.ID
-	box.release = func() {
-		defer d.live.Delete(name)
-		if err := errors.Join(d.Engine.remove(name), w.Remove()); err != nil {
-			d.Log.Warn("a sandbox was not removed, and is left to the reaper", "container", name, "error", err)
-		}
-	}
+	box.Image, box.release = d.Image.ID, release
 	box.promote = func(ctx context.Context) error {
 		_, err := d.Engine.docker.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}})
 		return err
@@ -71,6 +63,21 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 		return nil, err
 	}
 	return box, nil
+}
+
+// reserve returns a workspace and a container's name, which the reaper leaves alone until release has removed both.
+func (d *Docker) reserve() (w *workspace.Workspace, name string, release func(), err error) {
+	if w, err = d.Owner.New(); err != nil {
+		return nil, "", nil, err
+	}
+	name = "buildgate-" + w.Name
+	d.live.Store(name, true)
+	return w, name, func() {
+		defer d.live.Delete(name)
+		if err := errors.Join(d.Engine.remove(name), w.Remove()); err != nil {
+			d.Log.Warn("a sandbox was not removed, and is left to the reaper", "container", name, "error", err)
+		}
+	}, nil
 }
 
 func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.Limits, background bool) error {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -24,13 +23,12 @@ type Errand struct {
 }
 
 // Run runs an errand to its end, and returns its exit code.
-func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (exit int64, err error) {
-	w, err := d.Owner.New()
+func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (int64, error) {
+	w, name, release, err := d.reserve()
 	if err != nil {
 		return 0, err
 	}
-	name := "buildgate-" + w.Name
-	defer func() { err = errors.Join(err, d.Engine.remove(name), w.Remove()) }()
+	defer release()
 	if err := errand.Fill(w.FilesDir()); err != nil {
 		return 0, err
 	}
