@@ -16,7 +16,7 @@ type eventStream struct {
 }
 
 func (g *gate) follow(build api.Build, header ...string) *eventStream {
-	response, err := g.Open("GET /v1/builds/"+build.ID+"/events", nil, header...) //nolint:bodyclose // at clean-up
+	response, err := g.Open("GET /v1/builds/"+build.ID+"/events", nil, header...)
 	must(g.t, err)
 	g.t.Cleanup(func() { _ = response.Body.Close() })
 	want(g.t, "content type", response.Header.Get("Content-Type"), "text/event-stream")
