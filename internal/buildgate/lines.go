@@ -53,21 +53,23 @@ func (l *Lines) Next() (line int, body []byte, refusal *api.Refusal, err error) 
 	}
 }
 
+// read keeps a line in parts until it is known to fit, since a buffer that grows holds it twice over.
 func (l *Lines) read() (body []byte, tooLong bool, err error) {
-	for {
+	var parts [][]byte
+	for size := int64(0); ; {
 		part, err := l.in.ReadSlice('\n')
-		if tooLong = tooLong || int64(len(body)+len(part)) > l.policy.MaxBodyBytes(); tooLong {
-			body = nil
-		} else {
-			body = append(body, part...)
+		size += int64(len(part))
+		if tooLong = size > l.policy.MaxBodyBytes(); tooLong {
+			parts, part = nil, nil
 		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-		case errors.Is(err, io.EOF) && (tooLong || len(body) > 0):
-			return body, tooLong, nil
-		default:
-			return body, tooLong, err
+		if errors.Is(err, bufio.ErrBufferFull) {
+			parts = append(parts, bytes.Clone(part))
+			continue
 		}
+		if errors.Is(err, io.EOF) && size > 0 {
+			err = nil
+		}
+		return bytes.Join(append(parts, part), nil), tooLong, err
 	}
 }
 

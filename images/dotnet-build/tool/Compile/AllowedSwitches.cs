@@ -1,3 +1,4 @@
+using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 
 namespace Gate.Compile;
@@ -45,7 +46,8 @@ internal static class AllowedSwitches
             }
         }
         var arguments = CSharpCommandLineParser.Default.Parse([.. kept, Inputs.Probe], Path.GetDirectoryName(step.Project), sdkDirectory: null);
-        return arguments.Errors.IsEmpty ? arguments : throw new UnsureException($"the compiler's arguments are wrong: {arguments.Errors[0].GetMessage()}");
+        var wrong = arguments.Errors.FirstOrDefault(d => !confirming || d.Severity == DiagnosticSeverity.Error);
+        return wrong is null ? arguments : throw new UnsureException($"the compiler's arguments are wrong: {wrong.GetMessage()}");
     }
 
     private static IReadOnlyDictionary<string, string> Features(string word) =>

@@ -1,0 +1,63 @@
+package lanes_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+func TestOddNamesPassWhenGoodAndGetTheirOwnErrorWhenNot(t *testing.T) {
+	g, good, bad := newGate(t), files{}, files{}
+	for i, path := range []string{
+		"C# notes/A.cs", "a&b/it's.cs", "a,b=c/[x].cs", "$(Out)/~{y}.cs", "100%/50%25.cs", "Ünï/日本語 😀.cs", " lead/trail /A.cs", "a+b/B.CS", "-o/!.cs", "why?/A.cs",
+	} {
+		good[path], bad[path] = fmt.Sprintf("class C%d { }", i), fmt.Sprintf("class C%d { int N => gone; }", i)
+	}
+	g.expect(good.submission(), "passed full")
+	build := g.build(bad.submission())
+	for path := range bad {
+		if !slices.ContainsFunc(build.Diagnostics, func(d api.Diagnostic) bool { return d.Path == path && d.Code == "CS0103" && !d.Generated }) {
+			t.Errorf("no error on %q among %+v", path, build.Diagnostics)
+		}
+	}
+}
+
+func TestConfirmationTakesWhatHonestProjectsUse(t *testing.T) {
+	newGate(t).expect(files{
+		"Site/Site.csproj": web(project("<NoWarn>TRY001</NoWarn><EnableRequestDelegateGenerator>true</EnableRequestDelegateGenerator>",
+			`<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" Aliases="lib" /><Compile Include="../Shared/*.cs" /></ItemGroup>`)),
+		"Site/Program.cs": `extern alias lib;
+var app = WebApplication.Create(); app.MapGet("/{n}", (int n) => lib::Trial.Twice(n) + new Site.Counter().Count + Linked.One); app.Run();`,
+		"Site/Counter.razor": "<p>@Count</p>\n@code { public int Count { get; set; } }",
+		"Shared/Linked.cs":   "static class Linked { public const int One = 1; }",
+		"Lib/Lib.csproj":     project("<DebugType>embedded</DebugType><CheckForOverflowUnderflow>true</CheckForOverflowUnderflow>", `<ItemGroup><InternalsVisibleTo Include="Site" /></ItemGroup>`),
+		"Lib/Trial.cs":       `[System.Diagnostics.CodeAnalysis.Experimental("TRY001")] static class Trial { public static int Twice(int n) => 2 * n; }`,
+	}.submission(), "passed full")
+}
+
+func TestAnErrorThatComesBeforeTheLoggerIsStillStructured(t *testing.T) {
+	newGate(t).expect(files{"A.cs": "class A { }", "Directory.Build.rsp": "-nonsense"}.submission(), "failed project full MSB1001")
+}
+
+func TestAFileBasedAppsUnknownDirectiveIsReportedOnIt(t *testing.T) {
+	newGate(t).expect(files{"app.cs": "#:import x\nConsole.Write(1);"}.submission(), "failed project full @app.cs")
+}
+
+func TestCompleteIsTrueOnlyWhenEveryMethodWasBound(t *testing.T) {
+	g := newGate(t)
+	for source, want := range map[string][2]bool{
+		"class A { int M() => gone; }":  {true, true},
+		"class A { Gone M() => null; }": {false, true},
+		"class A { int M() => gone }":   {false, false},
+	} {
+		for i, allErrors := range []bool{false, true} {
+			submission := files{"A.cs": source}.submission()
+			submission.Options.AllErrors = &allErrors
+			if got := g.build(submission).Complete; got != want[i] {
+				t.Errorf("%s, all_errors %v: complete is %v", source, allErrors, got)
+			}
+		}
+	}
+}
