@@ -66,6 +66,11 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	for _, point := range stats.Points {
 		ended += point.Passed + point.Failed + point.Error + point.Cancelled
 	}
+	// Not stats.Unfinished, which for some minutes counts the lines of an upload whose API was killed. Those never start.
+	unfinished := 0
+	for _, status := range []string{"queued", "running"} {
+		unfinished += len(gatetest.Decode[api.BuildList](s.Caller(t).Do("GET /v1/builds?status="+status, nil), http.StatusOK).Builds)
+	}
 	for _, worker := range s.Workers {
 		worker.Stop(syscall.SIGINT)
 	}
@@ -75,8 +80,8 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	if book.accepted < *builds || book.accepted != len(book.verdicts) || book.wrong+changed+len(containers)+len(workspaces) > 0 {
 		t.Errorf("all but the first must be 0; repeat it with -seed %d -builds %d", *seed, *builds)
 	}
-	if ended != book.accepted || stats.Unfinished != 0 {
-		t.Errorf("the gate counts %d verdicts and %d unfinished builds, for %d accepted", ended, stats.Unfinished, book.accepted)
+	if ended != book.accepted || unfinished != 0 {
+		t.Errorf("the gate counts %d verdicts and %d unfinished builds, for %d accepted", ended, unfinished, book.accepted)
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
-// givenUp is how long a build may go without a verdict before it counts as lost.
+// givenUp is how long the gate may go without any verdict before a build that still has none counts as lost. A bound on
+// the build's own wait would count a slow machine's queue.
 const givenUp = 4 * time.Minute
 
 // ledger keeps what callers were told.
@@ -23,6 +24,7 @@ type ledger struct {
 
 	mu                       sync.Mutex
 	accepted, wrong, retried int
+	progress                 time.Time            // of the last build that was accepted or ended
 	verdicts                 map[string]api.Build // the first that was seen, by id
 }
 
@@ -41,11 +43,11 @@ func (l *ledger) call(cases []expectation) {
 		return
 	}
 	l.mu.Lock()
-	l.accepted += len(cases)
+	l.accepted, l.progress = l.accepted+len(cases), time.Now()
 	l.mu.Unlock()
 
 	location := answer.Header.Get("Location")
-	for start := time.Now(); ok && time.Since(start) < givenUp; {
+	for ok && !l.stalled() {
 		if answer, ok = l.insist("GET "+location+"?wait=5", nil); answer.Status == http.StatusOK {
 			break
 		}
@@ -63,6 +65,12 @@ func (l *ledger) call(cases []expectation) {
 			l.note(cases[result.Line-1], *result.Build)
 		}
 	}
+}
+
+func (l *ledger) stalled() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Since(l.progress) > givenUp
 }
 
 // insist repeats a request while the API or Redis is away.
@@ -85,7 +93,7 @@ func (l *ledger) note(c expectation, build api.Build) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.verdicts[build.ID] = build
+	l.verdicts[build.ID], l.progress = build, time.Now()
 	if build.Attempts > 1 {
 		l.retried++
 	}

@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/httpapi"
 	"github.com/buildgate/buildgate/internal/store"
@@ -82,6 +85,23 @@ func TestUploadThatBreaksOffOrIsRefusedStartsNothing(t *testing.T) {
 	wantRefusal(t, g.Do("POST /v1/batches", strings.Repeat("{}\n", 501)), http.StatusRequestEntityTooLarge, api.ReasonTooLarge)
 	started, _, _ := w.state()
 	want(t, "nothing is stored, and nothing started", empty() && len(started) == 0, true)
+}
+
+func TestSweeperDropsAnUploadWhoseAPIDied(t *testing.T) {
+	g := newGate(t)
+	upload := g.dispatcher.Store.NewUpload("default", g.config.Rules)
+	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, nil)
+	for line := range 100 {
+		must(t, upload.AddJob(t.Context(), line+1, job))
+	}
+	want(t, "unfinished", g.stats().Unfinished, 100)
+	raw := g.rawRedis() // to let its five minutes pass
+	must(t, raw.ZAdd(t.Context(), "gate:v1:expiry", redis.Z{Member: raw.ZRange(t.Context(), "gate:v1:expiry", 0, 0).Val()[0]}).Err())
+	gatetest.Eventually(t, patience, "the upload is dropped", func() bool { return g.stats().StoredBytes == 0 })
+	want(t, "unfinished afterwards", g.stats().Unfinished, 0)
+	if _, err := g.dispatcher.OpenBatch(t.Context(), upload, store.Idempotency{}); err == nil {
+		t.Error("an upload that was dropped could be opened")
+	}
 }
 
 func TestBatchRetryGetsTheFirstBatch(t *testing.T) {
