@@ -29,7 +29,7 @@ func TestConfirmationTakesWhatHonestProjectsUse(t *testing.T) {
 		"Site/Site.csproj": web(project("<NoWarn>TRY001</NoWarn><EnableRequestDelegateGenerator>true</EnableRequestDelegateGenerator>",
 			`<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" Aliases="lib" /><Compile Include="../Shared/*.cs" /></ItemGroup>`)),
 		"Site/Program.cs": `extern alias lib;
-var app = WebApplication.Create(); app.MapGet("/{n}", (int n) => lib::Trial.Twice(n) + new Site.Counter().Count + Linked.One); app.Run();`,
+var app = WebApplication.Create(); app.MapGet("/{n}", (int n) => lib::Trial.Twice(n) + Linked.One); _ = new Site.Counter(); app.Run();`,
 		"Site/Counter.razor": "<p>@Count</p>\n@code { public int Count { get; set; } }",
 		"Shared/Linked.cs":   "static class Linked { public const int One = 1; }",
 		"Lib/Lib.csproj":     project("<DebugType>embedded</DebugType><CheckForOverflowUnderflow>true</CheckForOverflowUnderflow>", `<ItemGroup><InternalsVisibleTo Include="Site" /></ItemGroup>`),

@@ -15,7 +15,7 @@ internal static class BuildHost
     [
         "PublishAot", "PublishTrimmed", "PublishSingleFile", "PublishReadyToRun", "SelfContained", "PublishSelfContained",
         "IsTrimmable", "IsAotCompatible", "EnableTrimAnalyzer", "EnableAotAnalyzer", "EnableSingleFileAnalyzer", "UseAppHost",
-        "NuGetAudit",
+        "NuGetAudit", "RequiresAspNetWebAssets",
     ];
 
     private static readonly string s_scratch = Path.Join(Path.GetTempPath(), "gate");
