@@ -91,6 +91,7 @@ service() {
 
 test_tools() {
   service
+  have cc || need_debian gcc gcc libc6-dev # for the race detector
   need_debian python3 python3
   need_debian jq jq
   need_debian curl curl
@@ -103,7 +104,12 @@ case ${1:-} in
 image | service) "$1" ;;
 test) test_tools ;;
 lint)
-  need_conda golangci-lint golangci-lint
+  if have golangci-lint || have micromamba; then
+    need_conda golangci-lint golangci-lint
+  else
+    say "installing golangci-lint into $tools/bin"
+    GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+  fi
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;

@@ -37,7 +37,8 @@ func expect(t *testing.T, body string, base *buildgate.Job, want string) {
 
 func TestARefusalNamesItsCause(t *testing.T) {
 	for body, want := range map[string]string{
-		"":   "empty",
+		"": "empty",
+		`{"files": [` + file + `], "protect": ["{,,,,,}{,,,,,}x"]}`: "8 commas",
 		"[]": "must be a JSON object",
 		`{"files": [{"path": "A.cs", "contents": ""}], "ref": "mine"}`: `"files[0].contents"; did you mean "content"? mine`,
 		`{"Files": []}`:                `did you mean "files"`,
@@ -83,6 +84,9 @@ func TestAProtectedBaseCannotBeLoosened(t *testing.T) {
 	}
 	strict, _ := admit(`{"files": [`+file+`], "protect": ["x"], "options": {"warnings_as_errors": true}}`, nil)
 	expect(t, props, strict, "protected_boundary")
+	// A new solution would change what gets built, and so go around the project that has the logic.
+	checked, _ := admit(`{"files": [`+file+`, {"path": "a/A.csproj", "content": "<Project />"}], "protect": ["x"]}`, nil)
+	expect(t, `{"base": "b", "files": [{"path": "All.slnx", "content": "<Solution />"}]}`, checked, "protected_boundary")
 }
 
 type endless struct{}

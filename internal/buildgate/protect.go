@@ -15,9 +15,10 @@ import (
 
 // Bounds on globs. Matching backtracks over alternatives and over "**", so those are few.
 const (
-	maxGlobs     = 256
-	maxGlobBytes = 1024
-	maxGlobForks = 4
+	maxGlobs      = 256
+	maxGlobBytes  = 1024
+	maxGlobForks  = 4
+	maxGlobCommas = 8
 )
 
 // addGlobs returns the sorted union of two lists of globs, with the given ones written as paths are.
@@ -27,10 +28,11 @@ func addGlobs(field string, have, given []string) ([]string, *api.Refusal) {
 		glob := path.Clean(strings.ReplaceAll(raw, `\`, "/"))
 		forks := strings.Count(glob, "{") + strings.Count(glob, "**")
 		outside := path.IsAbs(glob) || glob == "." || strings.HasPrefix(glob+"/", "../")
-		if len(glob) > maxGlobBytes || forks > maxGlobForks || outside || !doublestar.ValidatePattern(glob) {
+		if len(glob) > maxGlobBytes || forks > maxGlobForks || strings.Count(glob, ",") > maxGlobCommas || outside || !doublestar.ValidatePattern(glob) {
 			target := fmt.Sprintf("%s[%d]", field, i)
 			return nil, api.Refuse(api.ReasonInvalidRequest, target,
-				"%s %q is not a relative glob such as \"Contracts/**\", with at most %d of \"**\" and \"{\"", target, diagnostics.Clip(raw, 200), maxGlobForks)
+				"%s %q is not a relative glob such as \"Contracts/**\", with at most %d of \"**\" and \"{\", and %d commas",
+				target, diagnostics.Clip(raw, 200), maxGlobForks, maxGlobCommas)
 		}
 		globs = append(globs, glob)
 	}
@@ -83,7 +85,7 @@ func checkProtected(job *Job, _ api.Submission, from *Job) *api.Refusal {
 }
 
 // checkPinnedLogic refuses a round that touches build logic on a protected base. Declarative settings are pinned too
-// where a new one could undo what is protected: warnings_as_errors, or another file of settings.
+// where a new one could undo what is protected: warnings_as_errors, logic, or another file of settings.
 func (a Admission) checkPinnedLogic(job *Job, now Inspection, from *Job) *api.Refusal {
 	if len(from.Protect) == 0 {
 		return nil
@@ -94,7 +96,7 @@ func (a Admission) checkPinnedLogic(job *Job, now Inspection, from *Job) *api.Re
 		pinned = append(pinned, finding.Path)
 	}
 	isProtected := func(p string) bool { return protects(from.Protect, p) }
-	if from.Options.WarningsAsErrors || slices.ContainsFunc(slices.Concat(pinned, before.Settings), isProtected) {
+	if from.Options.WarningsAsErrors || len(pinned) > 0 || slices.ContainsFunc(before.Settings, isProtected) {
 		pinned = slices.Concat(pinned, before.Settings, now.Settings)
 	}
 	slices.Sort(pinned)

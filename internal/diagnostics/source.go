@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"strings"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 // Text decodes a file as the compiler does: by its byte order mark, or else as UTF-8 with U+FFFD for what is not.
 func Text(content []byte) string {
-	var codec encoding.Encoding = unicode.UTF8BOM
+	codec := unicode.UTF8BOM
 	switch {
 	case bytes.HasPrefix(content, []byte{0xFF, 0xFE, 0, 0}), bytes.HasPrefix(content, []byte{0, 0, 0xFE, 0xFF}):
 		codec = utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)

@@ -47,7 +47,7 @@ func parseXML(content []byte) (*element, error) {
 		if errors.Is(err, io.EOF) && len(document.children) == 1 {
 			return document.children[0], document.onlyChildren()
 		} else if err != nil {
-			return nil, fmt.Errorf("is not well-formed XML (%.200s)", err)
+			return nil, fmt.Errorf("is not well-formed XML (%s)", diagnostics.Clip(err.Error(), 200))
 		}
 		top := open[len(open)-1]
 		switch t := token.(type) {

@@ -45,6 +45,7 @@ type Pool struct {
 	awaited  int // those of starting that a caller may be waiting for
 	warming  bool
 	served   bool // a sandbox has been ready at some time
+	failing  bool // the last start failed
 	pausedTo time.Time
 }
 
@@ -148,11 +149,11 @@ func (p *Pool) Discard(box *Box) {
 	})
 }
 
-// Ready reports whether the pool has had a sandbox ready, or keeps none.
+// Ready reports whether the pool keeps no sandboxes, or has had one ready and can still start them.
 func (p *Pool) Ready() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.served || p.config.Size == 0
+	return p.served && !p.failing || p.config.Size == 0
 }
 
 // Stats counts the pool's sandboxes.
@@ -184,7 +185,7 @@ func (p *Pool) change(apply func()) {
 		p.start(true)
 	}
 	// One at a time: the first is ready sooner, and live builds lose less.
-	if p.total() < p.config.Size && !p.warming && time.Now().After(p.pausedTo) {
+	if (p.total() < p.config.Size || p.failing && p.config.Size > 0) && !p.warming && time.Now().After(p.pausedTo) {
 		p.start(false)
 	}
 }
@@ -251,7 +252,7 @@ func (p *Pool) finishStart(box *Box, err error, awaited bool) {
 	} else {
 		p.warming = false
 	}
-	switch {
+	switch p.failing = err != nil; {
 	case err == nil:
 		// First, so that a tenant takes its own before it claims an unused one.
 		p.idle, p.served = slices.Insert(p.idle, 0, idleBox{Box: box, since: time.Now()}), true

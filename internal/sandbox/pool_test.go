@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -77,6 +78,22 @@ func TestThePoolRefillsAndDropsASandboxThatDied(t *testing.T) {
 	if p.Discard(next); next == dead {
 		t.Error("a dead sandbox was handed out")
 	}
+}
+
+func TestAPoolThatCanStartNothingMoreIsNotReadyUntilItCan(t *testing.T) {
+	var broken atomic.Bool
+	p := newPool(t, PoolConfig{Size: 1, Prepare: func(context.Context, *Box, bool) error {
+		if broken.Load() {
+			return errors.New("broken")
+		}
+		return nil
+	}})
+	gatetest.Eventually(t, time.Minute, "ready", p.Ready)
+	broken.Store(true)
+	p.Discard(get(t, p, "one"))
+	gatetest.Eventually(t, time.Minute, "not ready", func() bool { return !p.Ready() })
+	broken.Store(false)
+	gatetest.Eventually(t, time.Minute, "ready again", p.Ready)
 }
 
 func TestAWaiterLearnsWhyNoSandboxStarts(t *testing.T) {

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"errors"
 	"os"
 	"sync"
 	"syscall"
@@ -32,8 +33,8 @@ func (c *capture) drain() {
 	for open := true; open && err == nil; {
 		err = raw.Read(func(fd uintptr) bool {
 			n, err := c.readOnce(fd)
-			open = n > 0 || err == syscall.EAGAIN || err == syscall.EINTR
-			return err != syscall.EAGAIN
+			open = n > 0 || errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.EINTR)
+			return !errors.Is(err, syscall.EAGAIN)
 		})
 	}
 }

@@ -94,6 +94,15 @@ func (c *child) wait() {
 	}
 }
 
+func (c *child) hasEnded() bool {
+	select {
+	case <-c.ended:
+		return true
+	default:
+		return false
+	}
+}
+
 // stop kills the child and what it started, and waits for it.
 func (c *child) stop() {
 	target := -c.pid

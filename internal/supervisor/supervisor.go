@@ -101,6 +101,9 @@ func (s *Supervisor) handle(request Request, body []byte) (Reply, []byte, error)
 
 // run starts the tool if need be, and waits for its answer, its end, the time limit or the worker's hang-up.
 func (s *Supervisor) run(request Request, body []byte) (reply Reply, answer []byte, err error) {
+	if s.child != nil && s.child.hasEnded() { // while it was idle, so through no fault of this request
+		s.dropChild()
+	}
 	fresh := s.child == nil
 	if fresh {
 		if s.child, err = start(request, s.Environment); err != nil {

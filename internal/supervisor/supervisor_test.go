@@ -58,6 +58,16 @@ func TestAResidentToolAnswersAgainUntilItTalksNonsense(t *testing.T) {
 	}
 }
 
+func TestAToolThatDiedWhileIdleIsStartedAgain(t *testing.T) {
+	s := &Supervisor{}
+	do := serve(t, s)
+	do(shell(OpCall, "cat <&3 >&4"), "")
+	s.child.stop()
+	if r := do(shell(OpCall, "cat <&3 >&4"), ""); string(r.Message) != "{}" || r.Exit != nil {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestNothingRunsBeforeTheChecksOrAfterAFailedOne(t *testing.T) {
 	do := serve(t, &Supervisor{Check: func(isolation.Expected) []isolation.Check {
 		return []isolation.Check{{Name: "user", Outcome: isolation.Violated}}

@@ -12,14 +12,15 @@ debian_mirror() {
 debian_base() {
   has_image buildgate/base-debian:1 && return
   need_debian debootstrap debootstrap
+  update_apt
   local release folder
   release=$(. /etc/os-release && echo "$VERSION_CODENAME")
   folder=$(mktemp -d "$private_home/rootfs.XXXXXX")
   say "making a minimal Debian image with debootstrap"
   local icu
-  icu=$(apt-cache pkgnames libicu | grep -E '^libicu[0-9]+$' | sort -V | tail -n 1)
+  icu=$(apt-cache pkgnames libicu | grep -E '^libicu[0-9]+$' | sort -V | tail -n 1 || true)
   # In its own mount namespace, so that an interrupted run leaves nothing mounted.
-  unshare --mount debootstrap --variant=minbase "--include=${icu:-libicu72},libssl3,libstdc++6,zlib1g,ca-certificates,redis-server" \
+  unshare --mount debootstrap --variant=minbase "--include=${icu:-libicu72},libstdc++6,zlib1g,ca-certificates,redis-server" \
     "$release" "$folder" "$(debian_mirror "$release")" >"$state/debootstrap.log" 2>&1 ||
     die "debootstrap failed: $(tail -n 5 "$state/debootstrap.log")"
   chmod 755 "$folder"

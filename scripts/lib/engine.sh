@@ -10,6 +10,7 @@ start_private_engine() {
   [ "$(uname -s)" = Linux ] && [ "$(id -u)" = 0 ] ||
     die "no Docker engine answers: start one, or run this as root on Debian to get a private one"
   need_debian dockerd docker.io
+  need_debian docker docker-cli # a package of its own since Debian 13
   need_debian ip iproute2
   say "starting a private Docker engine (data in $private_home/engine; 'make down' stops it)"
   mkdir -p "$private_run" "$private_home/engine"
@@ -19,6 +20,8 @@ start_private_engine() {
   fi
   ip -n "$private_netns" link set lo up
   stop_recorded "$private_run/docker.pid" dockerd
+  # After a crash, a new engine would wait in vain for the old one's containerd.
+  stop_recorded "$private_run/exec/containerd/containerd.pid" containerd
   echo '{}' >"$private_run/daemon.json"
   # nsenter, because `ip netns exec` would hide the cgroup mounts.
   setsid nsenter "--net=/var/run/netns/$private_netns" dockerd --config-file "$private_run/daemon.json" \

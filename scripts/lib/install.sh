@@ -1,6 +1,12 @@
 # shellcheck shell=bash
 # Installs programs from Debian and conda-forge, and says so first.
 
+# One unreachable third-party source must not stop the set-up; the install reports what really matters.
+update_apt() {
+  [ -n "${apt_updated:-}" ] || apt-get update -qq >/dev/null 2>&1 || true
+  apt_updated=yes
+}
+
 # need_debian COMMAND_OR_PATH PACKAGE... installs the packages unless the command or path is there.
 need_debian() {
   if have "$1" || [[ $1 == /* && -e $1 ]]; then return; fi
@@ -8,11 +14,7 @@ need_debian() {
   shift
   have apt-get && [ "$(id -u)" = 0 ] || die "$missing is missing: install it (on Debian: $*), or run this as root on Debian"
   say "installing Debian's $*"
-  if [ -z "${apt_updated:-}" ]; then
-    # One unreachable third-party source must not stop the set-up; the install reports what really matters.
-    apt-get update -qq >/dev/null 2>&1 || true
-    apt_updated=yes
-  fi
+  update_apt
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >"$state/apt.log" 2>&1 ||
     die "could not install $*: $(tail -n 5 "$state/apt.log")"
 }

@@ -45,6 +45,14 @@ func TestAFileBasedAppsUnknownDirectiveIsReportedOnIt(t *testing.T) {
 	newGate(t).expect(files{"app.cs": "#:import x\nConsole.Write(1);"}.submission(), "failed project full @app.cs")
 }
 
+func TestAllErrorsIncludesWhatAnalyzersFind(t *testing.T) {
+	submission := files{
+		"A.cs": "class A : Gone { }", "B.cs": "class B { void M() { try { } catch (Exception e) { throw e; } } }",
+	}.submission()
+	submission.Options.AllErrors, submission.Options.WarningsAsErrors = new(true), new(true)
+	newGate(t).expect(submission, "failed code fast CS0246@A.cs CA2200@B.cs")
+}
+
 func TestCompleteIsTrueOnlyWhenEveryMethodWasBound(t *testing.T) {
 	g := newGate(t)
 	for source, want := range map[string][2]bool{

@@ -65,6 +65,14 @@ static partial class Find { [GeneratedRegex("[0-9]+")] public static partial Reg
 	}
 }
 
+func TestAProgramWhoseLibraryATargetReplacedIsNotRun(t *testing.T) {
+	newGate(t).expect(files{
+		"Lib/Lib.csproj": project("", ""), "Lib/Lib.cs": "public class Lib { }", "App/Program.cs": "Console.Write(new Lib());",
+		"App/App.csproj": project("<OutputType>Exe</OutputType>", `<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" /></ItemGroup>
+			<Target Name="Swap" AfterTargets="Build"><Exec Command="echo x >>$(OutDir)Lib.dll" /></Target>`),
+	}.running(api.Run{}), "failed run full GATE0008")
+}
+
 func TestALibraryCannotBeRun(t *testing.T) {
 	build := newGate(t).expect(files{"A.cs": "class A { }", "A.csproj": project("", "")}.running(api.Run{}), "failed run fast GATE0008")
 	if build.Run != nil || !strings.Contains(build.Diagnostics[0].Message, "OutputType") {

@@ -163,3 +163,25 @@ func TestLargeBatchStarvesNoOther(t *testing.T) {
 		}
 	}
 }
+
+func TestLinesThatAreHandedOverKeepToTheWindowAndCanBeCancelled(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(1)
+	var body strings.Builder
+	for i := range 40 {
+		body.WriteString(jsonOf(script("hand-over", fmt.Sprint("hold ", i))) + "\n")
+	}
+	batch := g.submitBatch(body.String())
+	gatetest.Eventually(t, patience, "every line has left the fast lane", func() bool {
+		return !slices.ContainsFunc(g.Results(batch.ID), func(r api.BatchResult) bool { return r.Build.Lane != api.LaneFull })
+	})
+	want(t, "lines in the full lane's window", g.rawRedis().SCard(t.Context(), "gate:v1:window:default:full").Val(), 2)
+	for range 5 {
+		w.release <- struct{}{}
+	}
+	w.waitHolding(1)
+	g.Do("POST /v1/batches/"+batch.ID+"/cancel", nil)
+	ended := g.waitBatch(batch.ID)
+	want(t, "ended", ended.Counts.Passed+ended.Counts.Cancelled, 40)
+	want(t, "unfinished", g.stats().Unfinished, 0)
+}

@@ -104,8 +104,8 @@ func (b *build) confirm(ctx context.Context, plan []byte) (*answer, error) {
 	if got == nil {
 		return nil, err
 	}
-	b.seen.Compiled, b.seen.SwitchedOff = got.Compiled, got.SwitchedOff
-	if got.ExitCode == 0 {
+	if b.seen.Compiled = got.Compiled; got.ExitCode == 0 {
+		b.seen.SwitchedOff = got.SwitchedOff
 		return got, nil
 	}
 	b.noteFindings(got, supervisor.WorkDir)

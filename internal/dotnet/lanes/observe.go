@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,12 @@ import (
 func (b *build) do(ctx context.Context, box *sandbox.Box, request supervisor.Request, body [][]byte, live func([]byte)) (supervisor.Reply, []byte, error) {
 	defer func(began time.Time) { b.left -= time.Since(began) }(time.Now())
 	request.Timeout = max(b.left, 1)
-	return box.Do(ctx, request, body, live)
+	reply, answer, err := box.Do(ctx, request, body, live)
+	// Only a submission's own logic could keep gate-init from reporting the timeout itself.
+	if reply.TimedOut && reply.Exit == nil && b.job.BuildLogic == api.LogicGate {
+		err = errors.New("the sandbox has stopped answering")
+	}
+	return reply, answer, err
 }
 
 // noteSandbox records where the submission was. A weaker claim, from any of its sandboxes, is never replaced.

@@ -12,7 +12,7 @@ import (
 // Rounds of warm-up on the image's sample. The runtime optimises a method after 30 calls, and a compiler lives for
 // thousands of builds; an MSBuild sandbox serves one.
 const (
-	compilerRounds = 40
+	compilerRounds = 72
 	builderRounds  = 2
 	warmTimeout    = 10 * time.Minute // in the background it gets only the CPU that nobody wants
 )

@@ -11,10 +11,18 @@ end
 if why ~= 'hand-over' then
   enqueue(build, '-again')
 elseif build.batch then
+  -- Back to its batch, to wait for room in the full lane's window like any other line.
+  local batch, turns = build.tenant .. ':' .. build.batch, key('turns', build.tenant, 'full')
+  move(build, 'held', '')
+  redis.call('ZREM', key('index', build.tenant, 'status', 'held'), build.id)
+  redis.call('ZREM', key('deadlines'), build.ref)
+  redis.call('HSET', build.record, 'lane', 'full', 'started', '')
+  redis.call('RPUSH', key('backlog', batch, 'full'), build.id)
+  if redis.call('HGET', key('batch', batch), 'cancel') ~= '1' and not redis.call('LPOS', turns, build.batch) then
+    redis.call('LPUSH', turns, build.batch)
+  end
   leave_window(build)
-  build.lane = 'full'
-  redis.call('SADD', key('window', build.tenant, build.lane), build.id)
-  enqueue(build, '-batch')
+  top_up(build.tenant, 'full')
 else
   build.lane = 'full'
   enqueue(build, '')

@@ -91,6 +91,11 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
             answer.NoProgram = _plan.NoProgram ?? "the build made no program";
             return [];
         }
+        if (prepared.Steps.Select(step => step.Arguments.OutputFileName ?? "").FirstOrDefault(program.Carried.ContainsKey) is { } replaced)
+        {
+            answer.NoProgram = $"its {replaced} is not the one that the compiler made";
+            return [];
+        }
         var all = new Dictionary<string, byte[]>(program.Carried);
         foreach (var (path, what) in program.Rebuilt)
         {

@@ -52,7 +52,12 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
         found = found.AddRange(watched.GetDeclarationDiagnostics());
         if (found.Any(Roslyn.IsTrueError))
         {
-            return allErrors ? new Outcome(found.AddRange(compilation.GetMethodBodyDiagnostics()), Complete: parsed) : new Outcome(found, Complete: false);
+            if (!allErrors)
+            {
+                return new Outcome(found, Complete: false);
+            }
+            found = found.AddRange(watched.GetDiagnostics());
+            return new Outcome(analysis?.Finish(found) ?? found, Complete: parsed);
         }
 
         var (result, products) = Emit(watched);
