@@ -66,7 +66,9 @@ func (c *config) run() error {
 		}
 		return err
 	}
-	w := worker.New(dispatcher, sandboxes, worker.Config{Concurrency: c.executor.Concurrency, Lease: worker.DefaultLease})
+	w := worker.New(dispatcher, sandboxes, worker.Config{
+		Concurrency: c.executor.Concurrency, Lease: worker.DefaultLease, BaseWait: worker.DefaultBaseWait,
+	})
 	dispatcher.Metrics.WatchWorker(w.Report, sandboxes.Reaped)
 	stopMetrics, err := c.daemon.ServeMetrics(taking, dispatcher, w.Ready)
 	if err != nil {

@@ -12,8 +12,11 @@ import (
 	"github.com/buildgate/buildgate/internal/store"
 )
 
-// retryPause gives a passing fault the time to pass.
-const retryPause = 250 * time.Millisecond
+const (
+	// retryPause gives a passing fault the time to pass.
+	retryPause = 250 * time.Millisecond
+	basePause  = 10 * time.Millisecond
+)
 
 // outcome is what came of an attempt.
 type outcome struct {
@@ -87,6 +90,7 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o outcome) err
 		})
 	}
 	if o.err == nil {
+		w.awaitBase(ctx, record)
 		return w.finish(ctx, record, o)
 	}
 	if errors.Is(o.err, buildgate.ErrHandOver) && record.Job.Lane == api.LaneFast {
@@ -108,6 +112,23 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o outcome) err
 		return requeue(store.Retry, "fault")
 	}
 	return w.finish(ctx, record, outcome{result: buildgate.FaultResult(record.Job, o.err)})
+}
+
+// awaitBase lets a base end that its round has overtaken, so that the round can say which diagnostics are new.
+func (w *Worker) awaitBase(ctx context.Context, record store.Record) {
+	job := record.Job
+	if job.Base == "" || job.Baseline != nil {
+		return
+	}
+	// The API's clock may be ahead of this one.
+	ctx, cancel := context.WithTimeout(ctx, w.config.BaseWait-max(time.Since(record.Build.CreatedAt), 0))
+	defer cancel()
+	for ; ctx.Err() == nil; pause(ctx, basePause) {
+		base, err := w.dispatcher.Store.Read(ctx, store.Ref{Tenant: job.Tenant, ID: job.Base}, store.BuildOnly)
+		if err != nil || base.Build.Status.Ended() {
+			return
+		}
+	}
 }
 
 func (w *Worker) finish(ctx context.Context, record store.Record, o outcome) error {

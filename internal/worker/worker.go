@@ -20,6 +20,9 @@ import (
 // DefaultLease lets a worker miss four renewals, and another worker start well within 20 s of its death.
 const DefaultLease = 10 * time.Second
 
+// DefaultBaseWait covers a base that starts cold in the full lane.
+const DefaultBaseWait = 5 * time.Second
+
 // Executor builds, and says how it is doing.
 type Executor interface {
 	buildgate.Builder
@@ -36,6 +39,8 @@ type Config struct {
 	Concurrency int
 	// Lease is how long a build stays with a worker that is not heard from.
 	Lease time.Duration
+	// BaseWait is how long after its submission a round waits for a base that has not ended. It holds a slot meanwhile.
+	BaseWait time.Duration
 }
 
 // Worker runs once.

@@ -37,15 +37,28 @@ func TestBuildGoesFromQueuedToItsVerdict(t *testing.T) {
 func TestRoundStartsFromItsBaseEvenIfThatHadNotEnded(t *testing.T) {
 	g := newGate(t)
 	binary := string([]byte{0xFF, 0xFE, 0, 'x'})
-	base := g.Submit(api.Submission{Files: []api.File{file("A.cs", "error old\nerror mended", "ada"), file("B.cs", binary, "bob")}})
+	base := g.Submit(api.Submission{Files: []api.File{file("A.cs", "hold\nerror old\nerror mended", "ada"), file("B.cs", binary, "bob")}})
 	round := g.Submit(api.Submission{Base: base.ID, Files: []api.File{file("A.cs", "error old\nerror fresh", "ada")}})
-	g.addWorker(1)
+	w := g.addWorker(2)
+	w.waitHolding(1)
+	g.WaitFor(round.ID, api.StatusRunning)
+	want(t, "the round, ahead of its base", g.Do("GET /v1/builds/"+round.ID+"?wait=0.2", nil).Status, http.StatusAccepted)
+	close(w.release)
 
 	ended := g.Wait(round.ID)
 	want(t, "new, new, fixed", fmt.Sprint(*ended.Diagnostics[0].New, *ended.Diagnostics[1].New, *ended.Counts.Fixed), "false true 1")
 	files := gatetest.Decode[api.FileList](g.Do("GET /v1/builds/"+round.ID+"/files", nil), http.StatusOK).Files
 	content, _ := files[1].Bytes()
 	want(t, "the base's file", files[1].Author+string(content), "bob"+binary)
+}
+
+func TestRoundDoesNotWaitForEverForItsBase(t *testing.T) {
+	g := newGate(t)
+	g.baseWait = 50 * time.Millisecond
+	g.addWorker(2)
+	base := g.Submit(script("hold", "error old"))
+	round := g.Build(api.Submission{Base: base.ID, Files: script("error old").Files})
+	want(t, "new, fixed", fmt.Sprint(*round.Diagnostics[0].New, *round.Counts.Fixed), "true 0")
 }
 
 func TestCancelEndsABuildAtOnceAndStopsItsWorker(t *testing.T) {

@@ -48,12 +48,13 @@ type gate struct {
 	config     httpapi.Config
 	tokens     []auth.Entry
 	tokensFile string
+	baseWait   time.Duration
 }
 
 func newGate(t *testing.T, changes ...func(*httpapi.Config)) *gate {
 	t.Helper()
 	t.Parallel()
-	g := &gate{t: t, tokensFile: filepath.Join(t.TempDir(), "tokens.json")}
+	g := &gate{t: t, tokensFile: filepath.Join(t.TempDir(), "tokens.json"), baseWait: patience}
 	g.redisURL, g.redis = gatetest.StartRedis(t)
 	g.dispatcher = g.connect()
 	must(t, os.WriteFile(g.tokensFile, []byte("[]"), 0o600))
@@ -115,7 +116,7 @@ func (g *gate) addWorker(concurrency int) scriptedWorker {
 
 func (g *gate) addWorkerOf(digest string, concurrency int) scriptedWorker {
 	executor := &scripted{digest: digest, release: make(chan struct{})}
-	w := worker.New(g.connect(), executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease})
+	w := worker.New(g.connect(), executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease, BaseWait: g.baseWait})
 	building, stopBuilding := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(building)
 	var running sync.WaitGroup
