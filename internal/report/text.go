@@ -86,7 +86,11 @@ func checked(build api.Build) []string {
 		return []string{"the code was not judged"}
 	}
 	sources := build.Evidence.Sources
-	facts := []string{totals(build), fmt.Sprintf("%d of %s compiled", sources.Compiled, Count(sources.Submitted, "source file"))}
+	files := Count(sources.Submitted, "source file")
+	if build.Cause != api.CauseCode { // beside the compiler's errors, "compiled" would read as "without error"
+		files = fmt.Sprintf("%d of %s compiled", sources.Compiled, files)
+	}
+	facts := []string{totals(build), files}
 	if build.Run != nil {
 		facts = append(facts, fmt.Sprintf("the program exited with %d", build.Run.ExitCode))
 	}

@@ -48,7 +48,7 @@ func TestTextHasThePlaceTheMarkedLineAndWhatWasChecked(t *testing.T) {
       |                          ^^^
     hint: Drop the quotes.
 
-FAILED: 1 error, 0 warnings; 0 of 2 source files compiled; isolation verified; fast lane; 36ms
+FAILED: 1 error, 0 warnings; 2 source files; isolation verified; fast lane; 36ms
 `
 	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)

@@ -38,7 +38,7 @@ func TestAFolderAsPeopleSaveItGivesTheSameReportEmbeddedAndRemote(t *testing.T) 
 		if !strings.HasPrefix(stdout, want) || stderr != "gate: Scratch.cs is left out: it is in .gitignore\n" {
 			t.Errorf("stdout:\n%s\nstderr:\n%s", stdout, stderr)
 		}
-		contains(t, stdout, "FAILED: 1 error, 0 warnings; 0 of 1 source file compiled; isolation verified")
+		contains(t, stdout, "FAILED: 1 error, 0 warnings; 1 source file; isolation verified")
 	}
 }
 

@@ -53,18 +53,20 @@ func TestAllErrorsIncludesWhatAnalyzersFind(t *testing.T) {
 	newGate(t).expect(submission, "failed code fast CS0246@A.cs CA2200@B.cs")
 }
 
-func TestCompleteIsTrueOnlyWhenEveryMethodWasBound(t *testing.T) {
+func TestCompleteAndCompiledSayHowFarTheCompilerGot(t *testing.T) {
 	g := newGate(t)
-	for source, want := range map[string][2]bool{
-		"class A { int M() => gone; }":  {true, true},
-		"class A { Gone M() => null; }": {false, true},
-		"class A { int M() => gone }":   {false, false},
+	for source, want := range map[string][2]string{
+		"class A { int M() => 1; }":     {"true 1", "true 1"},
+		"class A { int M() => gone; }":  {"false 1", "true 1"},
+		"class A { Gone M() => null; }": {"false 0", "true 1"},
+		"class A { int M() => gone }":   {"false 0", "false 0"},
 	} {
 		for i, allErrors := range []bool{false, true} {
 			submission := files{"A.cs": source}.submission()
 			submission.Options.AllErrors = &allErrors
-			if got := g.build(submission).Complete; got != want[i] {
-				t.Errorf("%s, all_errors %v: complete is %v", source, allErrors, got)
+			build := g.build(submission)
+			if got := fmt.Sprint(build.Complete, build.Evidence.Sources.Compiled); got != want[i] {
+				t.Errorf("%s, all_errors %v: got %s, want %s", source, allErrors, got, want[i])
 			}
 		}
 	}

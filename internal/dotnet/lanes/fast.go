@@ -23,12 +23,12 @@ func (b *build) fast(ctx context.Context) (*answer, error) {
 		return nil, fmt.Errorf("%w: %s", buildgate.ErrHandOver, got.Unsure)
 	}
 	b.noteFindings(got, supervisor.WorkDir)
-	b.seen.Exit, b.seen.Complete = &got.ExitCode, got.Complete
+	b.seen.Exit, b.seen.Complete, b.seen.Compiled = &got.ExitCode, got.Complete, got.Compiled
 	b.printDiagnostics()
 	if got.ExitCode != 0 {
 		return nil, nil
 	}
-	b.seen.Compiled, b.seen.SwitchedOff = got.Compiled, got.SwitchedOff
+	b.seen.SwitchedOff = got.SwitchedOff
 	return got, nil
 }
 

@@ -25,7 +25,8 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
             // As in MSBuild, a project is not built once one that it refers to has failed.
             var outcome = step.Planned.References.All(r => r.From is null || Made(r.From) is not null) ? Compile(step) : null;
             _products.Add(outcome?.Products);
-            answer.Complete &= outcome is { Complete: true };
+            // Without all_errors the lanes give one answer, and MSBuild does not say how far a failed compilation got.
+            answer.Complete &= outcome is { Complete: true } && (outcome.Products is not null || request.AllErrors);
         }
         answer.ExitCode = _products.Contains(null) ? 1 : 0;
         answer.Compiled = [.. _compiled];
@@ -46,7 +47,8 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         {
             _findings.Add(step.Types.Annotate(Describe(diagnostic, step.Confirming)));
         }
-        if (outcome.Products is not null)
+        // A confirmation vouches for a file only if there was no error.
+        if (outcome.Products is not null || outcome.Complete && !step.Confirming)
         {
             _compiled.UnionWith(inputs.Submitted.Values);
             _active.UnionWith(inputs.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value));
