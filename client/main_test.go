@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	if testing.Short() {
 		err = flag.Set("test.skip", "^Example") // an example cannot skip itself
 	} else {
-		stack := gatetest.Start(scope, gatetest.Options{WorkerEnv: []string{"GATE_CONCURRENCY=1"}})
+		stack := gatetest.Start(scope, gatetest.Options{WorkerEnv: gatetest.SmallWorker()})
 		err = errors.Join(os.Setenv("GATE_URL", stack.URL), os.Setenv("GATE_TOKEN", stack.Token))
 	}
 	if err != nil {

@@ -86,7 +86,7 @@ func Open(ctx context.Context, s *Settings, options Options) (_ *Executor, err e
 	e.backend, e.defaults = config.Backend, options.Defaults
 	e.defaults.CPUs = min(e.defaults.CPUs, float64(config.CPUs))
 	if options.Warm {
-		config.Warm = s.Concurrency
+		config.Warm, config.WarmUpBuilds = s.Concurrency, s.WarmUpBuilds
 		// Now, and not at the first build: a sandbox that cannot be started or verified has a cause to name.
 		if _, err := e.TrySandbox(ctx); err != nil {
 			return nil, err

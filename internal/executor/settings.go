@@ -16,6 +16,7 @@ type Settings struct {
 	Image, WorkspaceRoot, FeedDir, Runtime string
 	// Concurrency is the builds at once in each lane. MaxCompilers of 0 follows from it.
 	Concurrency, MaxCompilers int
+	WarmUpBuilds              int
 	AllowUnknownIsolation     bool
 
 	// Backend is "docker" or "host". The host backend also needs AllowUnsandboxed.
@@ -28,6 +29,7 @@ func DefaultSettings() *Settings {
 	return &Settings{
 		Image: "buildgate/dotnet-build:latest", WorkspaceRoot: workspace.DefaultRoot(), FeedDir: feed.DefaultDir(),
 		Concurrency: runtime.NumCPU(), Backend: "docker",
+		WarmUpBuilds: 72, // the runtime optimises a method after 30 calls
 	}
 }
 
@@ -40,6 +42,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 		f.StringVar(&s.Runtime, "runtime", s.Runtime, "the container runtime, such as runsc; the engine's default if empty")
 		f.IntVar(&s.Concurrency, "concurrency", s.Concurrency, "builds at once in each lane")
 		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is twice the concurrency, plus 2")
+		f.IntVar(&s.WarmUpBuilds, "warm-up-builds", s.WarmUpBuilds, "a worker's new compiler builds a sample this often; with fewer it is ready sooner, and slower at first")
 		f.BoolVar(&s.AllowUnknownIsolation, "allow-unknown-isolation", s.AllowUnknownIsolation, "build even if an isolation check cannot be made, and withhold the claim")
 	})
 }
@@ -68,6 +71,8 @@ func (s *Settings) check() error {
 	switch {
 	case s.Concurrency < 1 || s.MaxCompilers < 0:
 		return errors.New("GATE_CONCURRENCY must be at least 1, and GATE_MAX_COMPILERS at least 0")
+	case s.WarmUpBuilds < 1 || s.WarmUpBuilds > 1000:
+		return errors.New("GATE_WARM_UP_BUILDS must be from 1 to 1000")
 	case s.Backend != "docker" && s.Backend != "host":
 		return errors.New(`GATE_BACKEND is "docker" or "host"`)
 	case s.Backend == "host" && !s.AllowUnsandboxed:

@@ -20,6 +20,11 @@ type Options struct {
 	APIEnv, WorkerEnv []string
 }
 
+// SmallWorker returns the settings of a worker that starts with little work, followed by more.
+func SmallWorker(more ...string) []string {
+	return append([]string{"GATE_CONCURRENCY=1", "GATE_WARM_UP_BUILDS=1"}, more...)
+}
+
 // Stack is a running service. Token has every scope.
 type Stack struct {
 	URL, Token, RedisURL, WorkspaceRoot string

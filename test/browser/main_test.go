@@ -27,7 +27,7 @@ const patience = 2 * time.Minute
 var (
 	scope   = new(gatetest.Scope)
 	service = sync.OnceValue(func() *gatetest.Stack {
-		return gatetest.Start(scope, gatetest.Options{WorkerEnv: []string{"GATE_CONCURRENCY=1"}})
+		return gatetest.Start(scope, gatetest.Options{WorkerEnv: gatetest.SmallWorker()})
 	})
 	browser = sync.OnceValue(startBrowser)
 )

@@ -21,7 +21,7 @@ func TestPastedCodeIsBuiltAndMarkedFromTheKeyboard(t *testing.T) {
 	eval[bool](b, `document.querySelector('textarea').select(), document.querySelector('textarea').focus(), document.execCommand('insertText', false, `+quoted(code)+`)`)
 	b.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 
-	b.shows("failed", "error CS0029", "0 of 1", "verified", "Took")
+	b.shows("failed", "error CS0029", "1 of 1", "verified", "Took")
 	if got := eval[[]string](b, `[...document.querySelectorAll('mark')].map(mark => mark.textContent + mark.nextSibling.textContent)`); !slices.Equal(got, []string{"face;"}) {
 		t.Errorf("marked %q", got)
 	}

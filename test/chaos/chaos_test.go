@@ -30,7 +30,7 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(*seed, 0))
 	// With the usual 3 attempts, so many kills would rightly end a few builds as GATE0007.
-	s := gatetest.Start(t, gatetest.Options{Workers: 2, APIEnv: []string{"GATE_MAX_ATTEMPTS=20"}, WorkerEnv: []string{"GATE_CONCURRENCY=1"}})
+	s := gatetest.Start(t, gatetest.Options{Workers: 2, APIEnv: []string{"GATE_MAX_ATTEMPTS=20"}, WorkerEnv: gatetest.SmallWorker()})
 	book := &ledger{t: t, caller: s.Caller(t), verdicts: map[string]api.Build{}}
 	faults := &faults{t: t, stack: s, random: random}
 

@@ -34,6 +34,8 @@ type Config struct {
 	CPUs      int // the engine's
 	// Warm is how many builds at once each lane keeps sandboxes ready for. With 0, each is started when it is needed.
 	Warm, MaxCompilers int
+	// WarmUpBuilds is how often a compiler that is started ahead builds the image's sample.
+	WarmUpBuilds int
 	// PlanDir, if set, keeps plans on disk for the next process.
 	PlanDir string
 }

@@ -9,12 +9,9 @@ import (
 	"github.com/buildgate/buildgate/internal/supervisor"
 )
 
-// Rounds of warm-up on the image's sample. The runtime optimises a method after 30 calls, and a compiler lives for
-// thousands of builds; an MSBuild sandbox serves one.
 const (
-	compilerRounds = 72
-	builderRounds  = 2
-	warmTimeout    = 10 * time.Minute // in the background it gets only the CPU that nobody wants
+	builderRounds = 2                // of warm-up: an MSBuild sandbox serves only one build
+	warmTimeout   = 10 * time.Minute // in the background it gets only the CPU that nobody wants
 )
 
 // Tools says where the dotnet command and the gate's own tool are, as a sandbox sees them.
@@ -57,7 +54,7 @@ func (l *Lanes) warmCompiler(ctx context.Context, box *sandbox.Box, awaited bool
 	case awaited: // the first build pays for loading in any case, and meanwhile its plan may still be in the making
 		return l.warm(ctx, box, "compiler", 1)
 	}
-	return l.warm(ctx, box, "compiler", compilerRounds)
+	return l.warm(ctx, box, "compiler", l.config.WarmUpBuilds)
 }
 
 func (l *Lanes) warmBuilder(ctx context.Context, box *sandbox.Box, awaited bool) error {

@@ -71,6 +71,7 @@ func TestWrongSettingStopsStartUpAndSaysWhy(t *testing.T) {
 		{"gate-api", "GATE_REDIS_URL=" + strings.Replace(guarded, "//", "//:hunter2@", 1), "WRONGPASS"},
 		{"gate-worker", "GATE_REDIS_URL=" + guarded, "NOAUTH"},
 		{"gate-worker", "GATE_LOG_LEVEL=loud", "GATE_LOG_LEVEL"},
+		{"gate-worker", "GATE_WARM_UP_BUILDS=0", "GATE_WARM_UP_BUILDS"},
 		{"gate-worker", "GATE_IMAGE=buildgate/no-such-image", "gate image build"},
 		{"gate-worker", "DOCKER_HOST=unix://" + filepath.Join(t.TempDir(), "none"), "engine"},
 	} {

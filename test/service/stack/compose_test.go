@@ -40,6 +40,7 @@ func TestComposeStackBuildsOverHTTP(t *testing.T) {
 		gatetest.Docker(t, "", "image", "rm", "buildgate/api:"+project, "buildgate/worker:"+project)
 	})
 
+	must(t, os.WriteFile(filepath.Join(dir, "worker.env"), []byte("GATE_WARM_UP_BUILDS=1\n"), 0o600))
 	_, printed, _ := strings.Cut(shell("scripts/stack.sh up"), "Try it:")
 	answer, token, _ := strings.Cut(shell(printed+`printf %s "$GATE_TOKEN"`), "\n")
 	var build api.Build

@@ -22,7 +22,7 @@ func TestTwoEnginesShareARedisOverTLSAndOneRestarts(t *testing.T) {
 	gatetest.SkipShort(t)
 	engine := newEngine(t)
 	redisURL := "GATE_REDIS_URL=" + redisOverTLS(t)
-	s := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: []string{redisURL}, WorkerEnv: append(small, redisURL)})
+	s := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: []string{redisURL}, WorkerEnv: gatetest.SmallWorker(redisURL)})
 	first := s.AddWorker()
 	engine.run("start_private_engine", `docker -H "$FIRST_ENGINE" save "${GATE_IMAGE:-buildgate/dotnet-build:latest}" | docker load`)
 	second := s.AddWorker("DOCKER_HOST="+engine.host, "GATE_WORKSPACE_ROOT="+t.TempDir())

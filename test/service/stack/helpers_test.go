@@ -12,9 +12,6 @@ import (
 
 const patience = 2 * time.Minute
 
-// small keeps a worker's warm-up cheap.
-var small = []string{"GATE_CONCURRENCY=1"}
-
 func wantVerdict(t *testing.T, build api.Build, status api.Status, attempts int) {
 	t.Helper()
 	if build.Status != status || build.Attempts != attempts {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestStoppedWorkerLeavesNothingAndLosesNothing(t *testing.T) {
-	s := gatetest.Start(t, gatetest.Options{WorkerEnv: append(small, "WORKER_SECRET=hunter2", "GATE_SHUTDOWN_GRACE=2m")})
+	s := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker("WORKER_SECRET=hunter2", "GATE_SHUTDOWN_GRACE=2m")})
 	caller, worker := s.Caller(t), s.Workers[0]
 	stop := func(when string, signal syscall.Signal) {
 		t.Helper()
@@ -51,7 +51,7 @@ func TestStoppedWorkerLeavesNothingAndLosesNothing(t *testing.T) {
 }
 
 func TestKilledWorkersBuildIsFinishedAndItsLeftoversAreReaped(t *testing.T) {
-	s := gatetest.Start(t, gatetest.Options{WorkerEnv: small})
+	s := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker()})
 	caller := s.Caller(t)
 	build := startSleeper(t, caller, 1)
 	killedContainers, killedFolders := gatetest.Leftovers(t, s.WorkspaceRoot)
