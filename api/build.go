@@ -93,7 +93,7 @@ const (
 // Sources counts source files.
 type Sources struct {
 	Submitted int `json:"submitted"`
-	Compiled  int `json:"compiled" doc:"Those that went through a whole compilation, as submitted, where nothing of the submission runs. None, if MSBuild failed."`
+	Compiled  int `json:"compiled" doc:"Those that went through a whole compilation, as submitted, where nothing of the submission runs."`
 }
 
 // Isolation is what the sandbox saw from inside.

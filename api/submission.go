@@ -55,7 +55,7 @@ type Options struct {
 	Lane             Lane     `json:"lane,omitempty" enum:"auto,full" doc:"full forces real MSBuild in a single-use sandbox."`
 	Cache            *bool    `json:"cache,omitempty" doc:"false builds afresh."`
 	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" doc:"Does what -p:TreatWarningsAsErrors=true does."`
-	AllErrors        *bool    `json:"all_errors,omitempty" doc:"Goes on past declaration errors, in the fast lane."`
+	AllErrors        *bool    `json:"all_errors,omitempty" doc:"Goes on past declaration errors, where the gate can."`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitzero" required:"false" doc:"Globs of source files that may stay out of the build."`
 	Network          bool     `json:"network,omitempty" doc:"true is always refused."`
 }

@@ -68,9 +68,7 @@ func TestCasesGetTheirVerdictInBothLanes(t *testing.T) {
 			if c.Lane != "" && auto[0].Lane != c.Lane {
 				t.Errorf("it took the %s lane", auto[0].Lane)
 			}
-			// Only the fast lane can go on past declaration errors.
-			allErrors := slices.ContainsFunc(c.Steps, func(s step) bool { return bytes.Contains(s.Request, []byte("all_errors")) })
-			if len(auto) == 0 || auto[0].Lane != api.LaneFast || allErrors || !*all && i%12 != 0 {
+			if len(auto) == 0 || auto[0].Lane != api.LaneFast || !*all && i%12 != 0 {
 				return
 			}
 			for n, full := range g.runCase(c, api.LaneFull) {

@@ -50,7 +50,29 @@ func TestAllErrorsIncludesWhatAnalyzersFind(t *testing.T) {
 		"A.cs": "class A : Gone { }", "B.cs": "class B { void M() { try { } catch (Exception e) { throw e; } } }",
 	}.submission()
 	submission.Options.AllErrors, submission.Options.WarningsAsErrors = new(true), new(true)
-	newGate(t).expect(submission, "failed code fast CS0246@A.cs CA2200@B.cs")
+	g := newGate(t)
+	fast := g.expect(submission, "failed code fast CS0246@A.cs CA2200@B.cs")
+	submission.Options.Lane = api.LaneFull
+	full := g.build(submission)
+	if g.agree(fast, full); !full.Complete {
+		t.Error("the full lane's answer is not complete")
+	}
+}
+
+func TestAllErrorsIsNotCompleteWhileAProjectOrATargetWasNotReached(t *testing.T) {
+	g, library := newGate(t), "public class A : Gone { } class B { int M() => gone; }"
+	for _, submission := range []api.Submission{
+		files{"Lib/Lib.csproj": project("", `<Target Name="Late" AfterTargets="Build"><Error Text="late" /></Target>`), "Lib/A.cs": library}.submission(),
+		files{
+			"Lib/Lib.csproj": project("", ""), "Lib/A.cs": library, "App/C.cs": "class C { int M() => hidden; }",
+			"App/App.csproj": project("", `<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" /></ItemGroup>`),
+		}.inFullLane(),
+	} {
+		submission.Options.AllErrors = new(true)
+		if g.expect(submission, "failed code full CS0246@Lib/A.cs CS0103@Lib/A.cs").Complete {
+			t.Errorf("complete, for %d files", len(submission.Files))
+		}
+	}
 }
 
 func TestCompleteAndCompiledSayHowFarTheCompilerGot(t *testing.T) {

@@ -94,7 +94,7 @@ func TestMutationsGetTheSameDiagnosticsInBothLanes(t *testing.T) {
 	t.Parallel()
 	sources, rounds := realSources(t), 1
 	if *all {
-		rounds = 30
+		rounds = 36
 	}
 	for round := range rounds {
 		t.Run(fmt.Sprint("seed ", round), func(t *testing.T) {
@@ -103,11 +103,14 @@ func TestMutationsGetTheSameDiagnosticsInBothLanes(t *testing.T) {
 				submitted[fmt.Sprintf("P%[1]d/P%[1]d.csproj", i)] = variant
 				submitted[fmt.Sprintf("P%d/Code.cs", i)] = mutate(random, sources[random.IntN(len(sources))])
 			}
-			fast := g.build(submitted.submission())
+			submission := submitted.submission()
+			submission.Options.AllErrors = new(round >= 30) // in the other rounds, csc alone gives the full lane's answer
+			fast := g.build(submission)
 			if fast.Lane != api.LaneFast || len(fast.Diagnostics) == 0 {
 				t.Fatalf("nothing to compare: the %s lane, %d diagnostics", fast.Lane, len(fast.Diagnostics))
 			}
-			g.agree(fast, g.build(submitted.inFullLane()))
+			submission.Options.Lane = api.LaneFull
+			g.agree(fast, g.build(submission))
 			t.Logf("%d mutations, %d errors, %d warnings", len(variants), fast.Counts.Errors, fast.Counts.Warnings)
 		})
 	}

@@ -54,7 +54,9 @@ func (b *build) msbuild(ctx context.Context, message toolRequest, files []buildg
 
 // full builds with MSBuild, and confirms a success. It returns the confirmation if there is one.
 func (b *build) full(ctx context.Context) (*answer, error) {
-	ran, err := b.msbuild(ctx, b.msbuildMessage(), b.layout.Files, b.live)
+	message := b.msbuildMessage()
+	message.AllErrors = b.job.Options.AllErrors
+	ran, err := b.msbuild(ctx, message, b.layout.Files, b.live)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func (b *build) full(ctx context.Context) (*answer, error) {
 	}
 	b.seen.Unavailable = dotnet.MarkUnavailable(b.seen.Diagnostics, b.config.Toolchain().Packages) || ran.answer.SDKMissing
 	if !b.seen.Succeeded() || b.seen.Crashed || diagnostics.HasError(b.seen.Diagnostics) {
-		return nil, nil
+		return nil, b.reveal(ctx, ran.answer)
 	}
 	return b.confirm(ctx, ran.answer.body)
 }

@@ -38,12 +38,12 @@ internal static class BuildHost
         var recorder = GateLogger.Recorder = new Recorder(request, answer);
         answer.ExitCode = s_msbuild([.. Arguments(request)]);
         recorder.Findings.WriteTo(answer, request.MaxFindings);
-        if (answer.ExitCode != 0)
+        if (answer.ExitCode != 0 && !request.AllErrors)
         {
             return (answer, []);
         }
         answer.PackageCode = Packages.BringCode(recorder.Plan);
-        if (request.WantProgram)
+        if (answer.ExitCode == 0 && request.WantProgram)
         {
             ProgramFinder.Find(recorder, Path.Join(request.Root, request.Entry));
         }

@@ -40,7 +40,7 @@ internal sealed class Recorder(Request request, Answer answer)
         var arguments = CSharpCommandLineParser.Default.Parse(words, Path.GetDirectoryName(call.Project), sdkDirectory: null);
 
         Reconcile(call, succeeded, arguments);
-        if (!succeeded)
+        if (!succeeded && !request.AllErrors)
         {
             return;
         }

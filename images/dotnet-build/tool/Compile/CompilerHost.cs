@@ -7,7 +7,8 @@ namespace Gate.Compile;
 
 /// <summary>
 /// The resident compiler. "build" is the fast lane. "confirm" compiles again what the full lane built, with no analyzer
-/// or generator. "inspect" says whether bare sources are a program.
+/// or generator. "reveal" compiles again what the full lane failed on, past declaration errors. "inspect" says whether
+/// bare sources are a program.
 /// </summary>
 internal static class CompilerHost
 {
@@ -46,9 +47,8 @@ internal static class CompilerHost
             {
                 return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
             }
-            var confirming = request.Op == "confirm";
-            // A plan to confirm is used once, and can be large.
-            var plan = confirming ? Prepare(request, body, confirming) : s_plans.Get(request.PlanKey, () => Prepare(request, body, confirming));
+            // The full lane's plan is used once, and can be large.
+            var plan = request.Op == "build" ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
             return new PlanRunner(plan, files, request).Run();
         }
         catch (UnsureException e)
@@ -63,13 +63,13 @@ internal static class CompilerHost
         }
     }
 
-    private static PreparedPlan Prepare(Request request, byte[] body, bool confirming)
+    private static PreparedPlan Prepare(Request request, byte[] body)
     {
         var json = request.PlanSize > 0 ? body.AsSpan(0, request.PlanSize) : File.ReadAllBytes(Sdk.Own($"plans/{request.PlanKey}.json"));
         try
         {
             var plan = JsonSerializer.Deserialize(json, Json.Default.Plan)!;
-            return new PreparedPlan(plan, [.. plan.Steps.Select(step => new PreparedStep(step, confirming))]);
+            return new PreparedPlan(plan, [.. plan.Steps.Select(step => new PreparedStep(step, confirming: request.Op == "confirm"))]);
         }
         catch (Exception e) when (e is JsonException or ArgumentException or NullReferenceException or IOException or UnauthorizedAccessException)
         {

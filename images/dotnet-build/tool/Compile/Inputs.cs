@@ -24,9 +24,9 @@ internal sealed class Inputs
     /// <summary>Stands for a project's sources in a fast build's plan.</summary>
     public const string Probe = "GateProbe.cs";
 
-    public Inputs(PreparedStep step, string root, Dictionary<string, SubmittedFile> files)
+    public Inputs(PreparedStep step, string root, Dictionary<string, SubmittedFile> files, bool probed)
     {
-        var paths = step.Confirming ? step.Planned.Sources.Concat(step.Planned.Generated) : Expand(step.Planned, root, files);
+        var paths = probed ? Expand(step.Planned, root, files) : step.Planned.Sources.Concat(step.Confirming ? step.Planned.Generated : []);
         var sources = paths.Distinct().Select(path => (Path: path, File: Find(path))).ToList();
         var trees = new SyntaxTree[sources.Count];
         void Parse(int i) => trees[i] = sources[i].File is { } file

@@ -39,7 +39,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
 
     private Outcome Compile(PreparedStep step)
     {
-        var inputs = new Inputs(step, _plan.Root, files);
+        var inputs = new Inputs(step, _plan.Root, files, probed: request.Op == "build");
         var compilation = step.Start(what => Made(what)!).AddSyntaxTrees(inputs.All);
         var compiler = new StepCompiler(step, request.AllErrors);
         var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);

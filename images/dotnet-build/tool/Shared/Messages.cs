@@ -7,7 +7,7 @@ namespace Gate;
 /// <summary>A request. For the compiler, the body is the plan and then each file's bytes.</summary>
 internal sealed class Request
 {
-    /// <summary>"warm" or "build"; for the compiler also "inspect" and "confirm".</summary>
+    /// <summary>"warm" or "build"; for the compiler also "inspect", "confirm" and "reveal".</summary>
     public string Op { get; set; } = "";
     public int Rounds { get; set; }
     public int MaxFindings { get; set; } = 1000;
@@ -28,6 +28,7 @@ internal sealed class Request
     public string PlanKey { get; set; } = "";
     public int PlanSize { get; set; }
     public List<FileEntry> Files { get; set; } = [];
+    /// <summary>The compiler goes on past declaration errors. MSBuild records its failed compilations too.</summary>
     public bool AllErrors { get; set; }
 }
 
