@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"reflect"
 	"strconv"
@@ -85,7 +86,8 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 		Ref    string            `json:"ref"`
 		Labels map[string]string `json:"labels"`
 	}
-	_ = json.Unmarshal(body, &ids) // whatever can be read of them goes back with the refusal
+	_ = json.Unmarshal(body, &ids)                                                 // whatever can be read of them goes back with the refusal
+	maps.DeleteFunc(ids.Labels, func(_, value string) bool { return value == "" }) // it may be one that was no string
 	return api.Submission{}, withIDs(explain(err, body), ids.Ref, ids.Labels)
 }
 

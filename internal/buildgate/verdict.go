@@ -34,11 +34,13 @@ type Observation struct {
 	Ending
 	Crashed     bool // it was the compiler that crashed
 	Unavailable bool // an error says that the image lacks something
-	Diagnostics []api.Diagnostic
-	Omitted     api.Counts // errors and warnings beyond Diagnostics
-	Complete    bool
-	Output      string
-	Truncated   bool
+	// Misconfigured says that all of the compiler's errors are about what the build files gave it.
+	Misconfigured bool
+	Diagnostics   []api.Diagnostic
+	Omitted       api.Counts // errors and warnings beyond Diagnostics
+	Complete      bool
+	Output        string
+	Truncated     bool
 	// LastWords is what to quote if no diagnostic explains the exit. If it is empty, the end of Output is.
 	LastWords string
 
@@ -81,9 +83,9 @@ func Judge(job *Job, seen Observation) api.Result {
 			fail(api.CauseProject, GateError(api.CodeNotCompiled, "", "The build succeeded, but "+seen.Unconfirmed+"."))
 		}
 	case diagnostics.HasError(list):
-		fail(blame(list, seen.Unavailable))
+		fail(blame(list, seen))
 	case !seen.Succeeded():
-		fail(blame(nil, seen.Unavailable), unexplained("The build failed, and reported no error", seen))
+		fail(blame(nil, seen), unexplained("The build failed, and reported no error", seen))
 	case len(missing) > 0:
 		fail(api.CauseProject, missing...)
 	case job.Run != nil && (seen.Run == nil || !seen.Run.Succeeded()):
@@ -107,7 +109,7 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	result.Counts.Errors += seen.Omitted.Errors
 	result.Counts.Warnings += seen.Omitted.Warnings
 	result.Counts.Omitted += seen.Omitted.Errors + seen.Omitted.Warnings
-	result.Complete = cause == "" || cause == api.CauseRun || cause == api.CauseCode && seen.Complete && !seen.Crashed
+	result.Complete = cause == "" || cause == api.CauseRun || cause == api.CauseCode && seen.Complete && !seen.Crashed && len(uncompiled(job, seen)) == 0
 	result.ExitCode, result.Output, result.OutputTruncated, result.Limits = seen.Exit, seen.Output, seen.Truncated, seen.Limits
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
 	result.Evidence.Sources = api.Sources{Submitted: len(seen.Sources), Compiled: len(seen.Sources) - len(without(seen.Sources, seen.Compiled))}
@@ -117,10 +119,12 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	return result
 }
 
-func blame(list []api.Diagnostic, unavailable bool) api.Cause {
+func blame(list []api.Diagnostic, seen Observation) api.Cause {
 	switch {
-	case unavailable:
+	case seen.Unavailable:
 		return api.CauseUnavailable
+	case seen.Misconfigured:
+		return api.CauseProject
 	case slices.ContainsFunc(list, func(d api.Diagnostic) bool { return d.Severity == api.SeverityError && d.Origin == api.OriginCompiler }):
 		return api.CauseCode
 	}
@@ -135,17 +139,19 @@ func without(all, some []string) []string {
 	})
 }
 
+// uncompiled lists the sources that had to be compiled, and were not.
+func uncompiled(job *Job, seen Observation) []string {
+	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(path string) bool { return covers(job.Options.AllowUncompiled, path) })
+}
+
 func notCompiled(job *Job, seen Observation) []api.Diagnostic {
 	if !seen.Succeeded() {
 		return nil
 	}
 	var list []api.Diagnostic
-	for _, path := range without(seen.Sources, seen.Compiled) {
-		if covers(job.Options.AllowUncompiled, path) {
-			continue
-		}
+	for _, path := range uncompiled(job, seen) {
 		d := GateError(api.CodeNotCompiled, path, "The build succeeded, but this file was not compiled as submitted.")
-		d.Hint = "Make it part of a project that gets built, delete it, or list it in options.allow_uncompiled."
+		d.Hint = "Make it part of a project that gets built (a solution builds only the projects in its configuration), delete it, or list it in options.allow_uncompiled."
 		if seen.Unconfirmed != "" {
 			d.Message, d.Hint = "The build succeeded, but this file is not confirmed: "+seen.Unconfirmed+".", ""
 		}

@@ -23,6 +23,7 @@ func TestEachObservationHasItsCodeAndCause(t *testing.T) {
 		"failed code GATE0003":        {Ending: one, Crashed: true},
 		"failed limit GATE0002":       {Ending: Ending{TimedOut: true}},
 		"failed limit GATE0004":       {Ending: Ending{Exit: new(137), Limit: LimitMemory}, Crashed: true},
+		"failed project CS1":          {Ending: one, Misconfigured: true, Diagnostics: compilers},
 		"failed unavailable CS1":      {Ending: one, Unavailable: true, Diagnostics: compilers},
 	} {
 		result := Judge(&Job{MaxDiagnostics: 9}, seen)

@@ -12,6 +12,7 @@ func TestOddNamesPassWhenGoodAndGetTheirOwnErrorWhenNot(t *testing.T) {
 	g, good, bad := newGate(t), files{}, files{}
 	for i, path := range []string{
 		"C# notes/A.cs", "a&b/it's.cs", "a,b=c/[x].cs", "$(Out)/~{y}.cs", "100%/50%25.cs", "Ünï/日本語 😀.cs", " lead/trail /A.cs", "a+b/B.CS", "-o/!.cs", "why?/A.cs",
+		"Ä/1%20.cs",
 	} {
 		good[path], bad[path] = fmt.Sprintf("class C%d { }", i), fmt.Sprintf("class C%d { int N => gone; }", i)
 	}
@@ -35,6 +36,24 @@ var app = WebApplication.Create(); app.MapGet("/{n}", (int n) => lib::Trial.Twic
 		"Lib/Lib.csproj":     project("<DebugType>embedded</DebugType><CheckForOverflowUnderflow>true</CheckForOverflowUnderflow>", `<ItemGroup><InternalsVisibleTo Include="Site" /></ItemGroup>`),
 		"Lib/Trial.cs":       `[System.Diagnostics.CodeAnalysis.Experimental("TRY001")] static class Trial { public static int Twice(int n) => 2 * n; }`,
 	}.submission(), "passed full")
+}
+
+func TestSettingsThatTheGateOverridesDoNotFailAGoodProject(t *testing.T) {
+	newGate(t).expect(files{
+		"A.csproj": project(`<TargetFramework /><TargetFrameworks>net8.0;net10.0</TargetFrameworks><RuntimeIdentifiers>linux-x64;win-x64</RuntimeIdentifiers>
+			<CompilerGeneratedFilesOutputPath>Generated</CompilerGeneratedFilesOutputPath>`, ""),
+		"A.cs": `using System.Text.RegularExpressions; partial class A { [GeneratedRegex("a+")] public static partial Regex Many(); }`,
+	}.submission(), "passed full")
+}
+
+func TestAWrongSettingIsTheProjectsFaultThoughTheCompilerReportsIt(t *testing.T) {
+	newGate(t).expect(files{"A.csproj": project("<Nullable>true</Nullable>", ""), "A.cs": "class A { }"}.submission(), "failed project full CS8636")
+}
+
+func TestALineDirectiveWithDotsIsReportedOnceAsMSBuildHasIt(t *testing.T) {
+	submission := files{"src/A.cs": "#line 10 \"./Other.cs\"\nclass A : Gone { }"}.submission()
+	submission.Options.AllErrors = new(true)
+	newGate(t).expect(submission, "failed code full CS0246@Other.cs")
 }
 
 func TestAnErrorThatComesBeforeTheLoggerIsStillStructured(t *testing.T) {
@@ -62,7 +81,8 @@ func TestAllErrorsIncludesWhatAnalyzersFind(t *testing.T) {
 func TestAllErrorsIsNotCompleteWhileAProjectOrATargetWasNotReached(t *testing.T) {
 	g, library := newGate(t), "public class A : Gone { } class B { int M() => gone; }"
 	for _, submission := range []api.Submission{
-		files{"Lib/Lib.csproj": project("", `<Target Name="Late" AfterTargets="Build"><Error Text="late" /></Target>`), "Lib/A.cs": library}.submission(),
+		files{"Lib/Lib.csproj": project("<MSBuildWarningsAsMessages>CS0219</MSBuildWarningsAsMessages>", `<Target Name="Late" AfterTargets="Build"><Error Text="late" /></Target>`),
+			"Lib/A.cs": library + "class D { void M() { var unused = 1; } }"}.submission(),
 		files{
 			"Lib/Lib.csproj": project("", ""), "Lib/A.cs": library, "App/C.cs": "class C { int M() => hidden; }",
 			"App/App.csproj": project("", `<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" /></ItemGroup>`),

@@ -96,6 +96,7 @@ func (l *Lanes) Build(ctx context.Context, job *buildgate.Job, live func(string)
 	if err := b.observe(ctx); err != nil {
 		return api.Result{}, err
 	}
+	b.seen.Misconfigured = dotnet.MarkMisconfigured(b.seen.Diagnostics)
 	result := buildgate.Judge(job, b.seen)
 	dotnet.AddHints(job, result.Diagnostics)
 	return result, nil

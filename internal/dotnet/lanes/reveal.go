@@ -22,12 +22,15 @@ func (b *build) reveal(ctx context.Context, failed *answer) error {
 		b.seen = before
 		return err
 	}
-	if got.OmittedErrors > 0 || got.OmittedWarnings > 0 { // its counts include what the first compilation listed
-		b.seen.Diagnostics = slices.DeleteFunc(b.seen.Diagnostics, func(d api.Diagnostic) bool { return d.Origin == api.OriginCompiler })
+	logic := b.job.BuildLogic != api.LogicGate || failed.PackageCode
+	if logic { // MSBuild may have been told to promote or hide warnings, which the compiler does not know
+		got.Findings, got.OmittedWarnings = slices.DeleteFunc(got.Findings, func(f finding) bool { return !f.Error }), 0
 	}
+	// Where it only counts some, that count includes what the first compilation listed.
+	omitted := map[api.Severity]uint32{api.SeverityError: got.OmittedErrors, api.SeverityWarning: got.OmittedWarnings}
+	b.seen.Diagnostics = slices.DeleteFunc(b.seen.Diagnostics, func(d api.Diagnostic) bool { return d.Origin == api.OriginCompiler && omitted[d.Severity] > 0 })
 	b.noteFindings(got, supervisor.WorkDir)
-	b.seen.Compiled = got.Compiled
-	// A project that was not reached is not in the plan, and a target that was not reached may have errors of its own.
-	b.seen.Complete = got.Complete && len(got.Compiled) == len(b.seen.Sources) && b.job.BuildLogic == api.LogicGate && !failed.PackageCode
+	// A compilation that waited for a failed project is not in the plan, and a target that was not reached may have errors.
+	b.seen.Compiled, b.seen.Complete = got.Compiled, got.Complete && len(b.layout.Projects) <= 1 && !logic
 	return nil
 }

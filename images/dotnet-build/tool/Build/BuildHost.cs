@@ -35,6 +35,8 @@ internal static class BuildHost
             return (answer, []);
         }
 
+        // It would look for a project SDK in NuGet's default source, whatever the restore is told.
+        Environment.SetEnvironmentVariable("MSBUILDDISABLENUGETSDKRESOLVER", "1");
         var recorder = GateLogger.Recorder = new Recorder(request, answer);
         answer.ExitCode = s_msbuild([.. Arguments(request)]);
         recorder.Findings.WriteTo(answer, request.MaxFindings);
@@ -69,6 +71,7 @@ internal static class BuildHost
         $"CustomAfterMicrosoftCommonTargets={Sdk.Own("Gate.targets")}",
         $"GatePack8={Sdk.PackVersion(8)}",
         $"GatePack9={Sdk.PackVersion(9)}",
+        "RuntimeIdentifiers=", // those to publish for
         .. s_switchedOff.Select(name => $"{name}=false"),
     ];
 
@@ -77,7 +80,6 @@ internal static class BuildHost
         string[] properties =
         [
             $"ErrorLog={s_scratch}/compiler.sarif",
-            "EmitCompilerGeneratedFiles=true",
             .. ImageProperties(),
             $"RestoreConfigFile={Sdk.Own("NuGet.config")}",
             $"RestoreSources={Sdk.Feed}",

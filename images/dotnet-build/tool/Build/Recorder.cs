@@ -61,7 +61,7 @@ internal sealed class Recorder(Request request, Answer answer)
     /// </summary>
     private void Reconcile(CompilerCall call, bool succeeded, CSharpCommandLineArguments arguments)
     {
-        var logged = SarifLog.Take(arguments.ErrorLogOptions?.Path);
+        var logged = SarifLog.Take(arguments.ErrorLogOptions?.Path, arguments.SourceFiles.Select(source => source.Path));
         var errors = call.Heard.Where(f => f.Error).ToList();
         if (!succeeded && logged.Count == 0 && errors.Any(f => f.Code is null or "" or "MSB6006" or "MSB3883"))
         {

@@ -6,19 +6,21 @@ namespace Gate.Build;
 internal static class SarifLog
 {
     /// <summary>Returns the errors and warnings in force, and removes the log, which the next compilation writes again.</summary>
-    public static List<Finding> Take(string? path)
+    public static List<Finding> Take(string? path, IEnumerable<string> sources)
     {
         if (!File.Exists(path))
         {
             return [];
         }
+        // The compiler does not always escape a % in a name, so a URI alone does not say which file is meant.
+        var byUri = sources.Select(Path.GetFullPath).ToLookup(source => Uri.TryCreate(source, UriKind.Absolute, out var uri) ? uri.AbsoluteUri : "");
         try
         {
             using var stream = new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.ReadWrite, 0, FileOptions.DeleteOnClose);
             using var log = JsonDocument.Parse(stream);
             return [.. log.RootElement.GetProperty("runs")[0].GetProperty("results").EnumerateArray()
                 .Where(result => result.GetProperty("level").GetString() is "error" or "warning" && !result.TryGetProperty("suppressionStates", out _))
-                .Select(Read)];
+                .Select(result => Read(result, byUri))];
         }
         catch (Exception e) when (e is JsonException or KeyNotFoundException or InvalidOperationException or IOException)
         {
@@ -26,7 +28,7 @@ internal static class SarifLog
         }
     }
 
-    private static Finding Read(JsonElement result)
+    private static Finding Read(JsonElement result, ILookup<string, string> sources)
     {
         var message = result.TryGetProperty("message", out var text) ? Text(text) : "";
         var finding = new Finding(result.GetProperty("level").ValueEquals("error"), result.GetProperty("ruleId").GetString(), message) { Compiler = true };
@@ -39,7 +41,7 @@ internal static class SarifLog
         var uri = Text(file.GetProperty("uri"));
         return finding with
         {
-            Path = Uri.UnescapeDataString(uri.StartsWith("file://", StringComparison.Ordinal) ? uri["file://".Length..] : uri),
+            Path = sources[uri].FirstOrDefault() ?? Uri.UnescapeDataString(uri.StartsWith("file://", StringComparison.Ordinal) ? uri["file://".Length..] : uri),
             Line = region.GetProperty("startLine").GetInt32(),
             Column = region.GetProperty("startColumn").GetInt32(),
             EndLine = region.GetProperty("endLine").GetInt32(),

@@ -82,7 +82,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         };
 
         bool IsPlain(string path) => path == diagnostic.Location.SourceTree?.FilePath
-            || path.Length > 0 && path[0] != '/' && path.All(c => char.IsAsciiLetterOrDigit(c) || c is '.' or '/' or '_' or '-');
+            || path.Split('/').All(segment => segment is not ("" or "." or "..")) && path.All(c => char.IsAsciiLetterOrDigit(c) || c is '.' or '/' or '_' or '-');
     }
 
     /// <summary>The program's output folder, in which every assembly of the submission's is the one just compiled.</summary>

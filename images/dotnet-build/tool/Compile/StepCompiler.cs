@@ -63,8 +63,8 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
         var (result, products) = Emit(watched);
         var failedEarly = result.Diagnostics.Any(d => IsError(d) && !s_documentation.Contains(d.Id));
         // A promoted warning among the declarations keeps methods from being lowered, where more errors can appear.
-        var complete = !found.Any(IsError) && !(failedEarly && step.Arguments.DocumentationPath is not null && step.Arguments.CompilationOptions.GeneralDiagnosticOption == ReportDiagnostic.Error);
-        found = found.AddRange(result.Diagnostics.Where(d => !failedEarly || !s_documentation.Contains(d.Id)));
+        var complete = !found.Any(IsError);
+        found = found.AddRange(result.Diagnostics.Where(d => allErrors || !failedEarly || !s_documentation.Contains(d.Id)));
         found = analysis?.Finish(found) ?? found;
         if (found.Any(IsError))
         {
