@@ -44,15 +44,6 @@ type System struct {
 	CanWrite, CanEnter func(path string) bool
 }
 
-// Names lists the checks, in the order of their reports.
-func Names() []string {
-	names := make([]string, len(checks))
-	for i, c := range checks {
-		names[i] = c.name
-	}
-	return names
-}
-
 // inspection is one run of the checks, with what several of them read.
 type inspection struct {
 	System

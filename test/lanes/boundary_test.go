@@ -54,13 +54,7 @@ func TestSourceCannotMakeTheResidentCompilerReadAFile(t *testing.T) {
 }
 
 func TestACompilerServesOneTenantAndShowsNoEarlierText(t *testing.T) {
-	g := newGate(t)
-	e, err := open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = e.Close() }()
-	g.Executor = e
+	g := newOwnGate(t)
 	reused := func(tenant, source, want string) bool {
 		g.tenant = tenant
 		// With run, the first request to the compiler is the build itself.

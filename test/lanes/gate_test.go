@@ -77,6 +77,18 @@ func newGate(t *testing.T) gate {
 	return gate{t, e, "tests"}
 }
 
+// newOwnGate shares no compiler and no feed with another test.
+func newOwnGate(t *testing.T) gate {
+	g := newGate(t)
+	e, err := open(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = e.Close() })
+	g.Executor = e
+	return g
+}
+
 func (g gate) submit(submission api.Submission, base *buildgate.Base) (*buildgate.Base, *api.Refusal) {
 	g.Helper()
 	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)

@@ -53,13 +53,7 @@ func reference(name, version string) string {
 }
 
 func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
-	g := newGate(t)
-	e, err := open(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = e.Close() }()
-	g.Executor = e
+	g := newOwnGate(t)
 	before := g.Toolchain().Digest
 	if added, err := g.addPackages("Newtonsoft.Json@6.0.8", debianPackages); err != nil || fmt.Sprint(added) != "[{Newtonsoft.Json 6.0.8}]" || g.Toolchain().Digest == before {
 		t.Fatalf("added %v, %v", added, err)
