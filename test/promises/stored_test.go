@@ -1,0 +1,86 @@
+package promises
+
+import (
+	"encoding/json"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/gatetest"
+)
+
+// The dump, and the exchanges that the release had over it. testdata/README.md describes each.
+const (
+	dumpFile     = "stored/redis.txt"
+	endedFile    = "stored/ended.jsonl"
+	waitingFile  = "stored/waiting.jsonl"
+	retriesFile  = "stored/retries.jsonl"
+	protectFile  = "stored/protect.jsonl"
+	outcomesFile = "stored/outcomes.jsonl"
+	roundsFile   = "stored/rounds.jsonl"
+	webhooksFile = "stored/webhooks.jsonl"
+)
+
+// upgrade starts today's API, with no worker yet, on what the release stored.
+func upgrade(t *testing.T, r release) (*gatetest.Stack, *receiver) {
+	hooks := startReceiver(t)
+	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker()})
+	// The API must find the data there when it starts, and nothing of its own, in case it migrates then.
+	stack.API.Stop(syscall.SIGINT)
+	client := gatetest.RedisClient(t, stack.RedisURL)
+	check(t, client.FlushAll(t.Context()).Err())
+	load(t, client, strings.ReplaceAll(string(r.read(t, dumpFile)), recordedReceiver, hooks.url))
+	stack.API.Restart()
+	stack.WaitReady()
+	return stack, hooks
+}
+
+func TestEveryStoredRecordReadsBackWithTheSameValues(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		replay(t, stack, r.exchanges(t, endedFile))
+		replay(t, stack, r.exchanges(t, waitingFile))
+	})
+}
+
+func TestAStoredIdempotencyKeyReturnsWhatItMadeAndRefusesAnotherBody(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		replay(t, stack, r.exchanges(t, retriesFile))
+	})
+}
+
+func TestAStoredChainStillProtectsItsFiles(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		replay(t, stack, r.exchanges(t, protectFile))
+	})
+}
+
+func TestStoredWorkEndsAsItWouldHaveAndSendsItsWebhooks(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, hooks := upgrade(t, r)
+		stack.AddWorker()
+		stack.WaitReady()
+		replay(t, stack, r.exchanges(t, outcomesFile))
+		if t.Failed() {
+			return // a build that is lost sends no webhook
+		}
+		for _, was := range decodeLines[json.RawMessage](t, r.read(t, webhooksFile)) {
+			id := decode[api.Build](t, was).ID
+			wantKept(t, "the webhook of "+id, was, json.RawMessage(hooks.wait(t, id)))
+		}
+		// The sweeper and a worker have now been over the data, and must have left the rest of it alone.
+		replay(t, stack, r.exchanges(t, endedFile))
+	})
+}
+
+func TestARoundOnAStoredBaseBuildsWithItsFilesAndOptions(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		stack.AddWorker()
+		stack.WaitReady()
+		replay(t, stack, r.exchanges(t, roundsFile))
+	})
+}

@@ -1,0 +1,34 @@
+package openapi
+
+const (
+	JSON    = "application/json"
+	Lines   = "application/x-ndjson"
+	Problem = "application/problem+json"
+	SARIF   = "application/sarif+json"
+	Events  = "text/event-stream"
+	Text    = "text/plain"
+)
+
+type Operation struct {
+	Method, Path, ID, Summary string
+
+	Scope      string
+	Parameters []Parameter
+	Body       *Content
+	Responses  map[int]Content
+}
+
+type Parameter struct {
+	Name, Description string
+	Header            bool
+
+	Type any
+}
+
+type Content struct {
+	MediaType, Description string
+
+	Type any
+}
+
+func Document(version string, operations []Operation) ([]byte, error) { panic(0) }
