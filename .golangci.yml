@@ -14,11 +14,11 @@ linters:
           deny:
             - { pkg: github.com/docker/docker, desc: only internal/sandbox knows Docker }
         asynq:
-          files: ["$all", "!**/internal/queue/**", "!$test"]
+          files: ["$all", "!**/internal/service/queue/**", "!$test"]
           deny:
-            - { pkg: github.com/hibiken/asynq, desc: only internal/queue knows asynq }
+            - { pkg: github.com/hibiken/asynq, desc: only internal/service/queue knows asynq }
         api-without-docker:
-          files: ["**/internal/httpapi/**", "**/cmd/gate-api/**", "**/internal/dotnet/*.go"]
+          files: ["**/internal/service/httpapi/**", "**/cmd/gate-api/**", "**/internal/toolchain/dotnet/*.go"]
           deny:
             - { pkg: github.com/buildgate/buildgate/internal/sandbox, desc: the API never touches Docker }
             - { pkg: github.com/buildgate/buildgate/internal/executor, desc: the API never touches Docker }
@@ -28,15 +28,15 @@ linters:
             - { pkg: net/http, desc: the rules know no HTTP }
             - { pkg: github.com/redis, desc: the rules know no Redis }
             - { pkg: github.com/buildgate/buildgate/internal/sandbox, desc: the rules know no Docker }
-            - { pkg: github.com/buildgate/buildgate/internal/dotnet, desc: the rules know no .NET }
+            - { pkg: github.com/buildgate/buildgate/internal/toolchain/dotnet, desc: the rules know no .NET }
         gate-init:
           list-mode: strict
-          files: ["**/cmd/gate-init/*.go", "**/internal/frame/*.go", "**/internal/isolation/*.go", "**/internal/supervisor/*.go", "!$test"]
+          files: ["**/cmd/gate-init/*.go", "**/internal/sandbox/guest/frame/*.go", "**/internal/sandbox/guest/isolation/*.go", "**/internal/sandbox/guest/*.go", "!$test"]
           allow:
             - $gostd
-            - github.com/buildgate/buildgate/internal/frame
-            - github.com/buildgate/buildgate/internal/isolation
-            - github.com/buildgate/buildgate/internal/supervisor
+            - github.com/buildgate/buildgate/internal/sandbox/guest/frame
+            - github.com/buildgate/buildgate/internal/sandbox/guest/isolation
+            - github.com/buildgate/buildgate/internal/sandbox/guest
 formatters:
   enable: [gofmt]
 issues:

@@ -6,5 +6,5 @@ import "embed"
 
 // ImageSources is the image's build context, with gate-init's tests still in it.
 //
-//go:embed images/dotnet-build cmd/gate-init internal/frame/*.go internal/isolation/*.go internal/supervisor/*.go
+//go:embed images cmd/gate-init internal/sandbox/guest
 var ImageSources embed.FS

@@ -13,19 +13,19 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/buildgate/buildgate/internal/auth"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/daemon"
-	"github.com/buildgate/buildgate/internal/dashboard"
-	"github.com/buildgate/buildgate/internal/dotnet"
-	"github.com/buildgate/buildgate/internal/httpapi"
+	"github.com/buildgate/buildgate/internal/service/auth"
+	"github.com/buildgate/buildgate/internal/service/dashboard"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
+	"github.com/buildgate/buildgate/internal/service/startup"
+	"github.com/buildgate/buildgate/internal/service/store"
+	"github.com/buildgate/buildgate/internal/service/webhook"
 	"github.com/buildgate/buildgate/internal/settings"
-	"github.com/buildgate/buildgate/internal/store"
-	"github.com/buildgate/buildgate/internal/webhook"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 type config struct {
-	daemon                                   daemon.Settings
+	startup                                  startup.Settings
 	listen, token, tokensFile, webhookSecret string
 	api                                      httpapi.Config
 }
@@ -43,13 +43,13 @@ func main() {
 		RunE:    func(*cobra.Command, []string) error { return c.run() },
 	}
 	c.bind(command.PersistentFlags())
-	command.AddCommand(c.daemon.HealthCommand())
-	daemon.Main(command)
+	command.AddCommand(c.startup.HealthCommand())
+	startup.Main(command)
 }
 
 func (c *config) bind(flags *pflag.FlagSet) {
 	policy, rules := &c.api.Admission.Policy, &c.api.Rules
-	c.daemon.Bind(flags)
+	c.startup.Bind(flags)
 	settings.Policy(flags, policy)
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the address of the API")
@@ -77,7 +77,7 @@ func (c *config) run() error {
 		return err
 	}
 	c.api.Keyring = keyring
-	dispatcher, err := c.daemon.Open(ctx)
+	dispatcher, err := c.startup.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -90,12 +90,12 @@ func (c *config) run() error {
 	if err != nil {
 		return err
 	}
-	stopAPI, err := daemon.Serve(ctx, dispatcher.Log, "GATE_LISTEN", c.listen, server)
+	stopAPI, err := startup.Serve(ctx, dispatcher.Log, "GATE_LISTEN", c.listen, server)
 	if err != nil {
 		return err
 	}
 	defer stopAPI()
-	stopMetrics, err := c.daemon.ServeMetrics(ctx, dispatcher, func() bool {
+	stopMetrics, err := c.startup.ServeMetrics(ctx, dispatcher, func() bool {
 		_, err := dispatcher.Store.Workers(ctx)
 		return err == nil
 	})

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/buildgate/buildgate/internal/isolation"
-	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 )
 
 // spareThreads covers the calls that can block at once: input, output, waiting for the tool, signals and the runtime's.
@@ -35,8 +35,8 @@ func main() {
 		CanWrite: func(path string) bool { return syscall.Access(path, 2) == nil },
 		CanEnter: func(path string) bool { return syscall.Access(path, 1) == nil },
 	}
-	(&supervisor.Supervisor{
-		SourceDir: supervisor.SourceDir, WorkDir: supervisor.WorkDir, Environment: system.Environment,
+	(&guest.Supervisor{
+		SourceDir: guest.SourceDir, WorkDir: guest.WorkDir, Environment: system.Environment,
 		Check: func(want isolation.Expected) []isolation.Check { return isolation.Run(system, want) },
 		Hits:  isolation.OpenCgroup(system.Root).Hits,
 	}).Serve(os.Stdin, os.Stdout)

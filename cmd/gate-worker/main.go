@@ -14,14 +14,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/daemon"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/service/startup"
+	"github.com/buildgate/buildgate/internal/service/worker"
 	"github.com/buildgate/buildgate/internal/settings"
-	"github.com/buildgate/buildgate/internal/worker"
 )
 
 type config struct {
-	daemon   daemon.Settings
+	startup  startup.Settings
 	executor *executor.Settings
 	policy   buildgate.Policy
 	grace    time.Duration
@@ -38,14 +38,14 @@ func main() {
 		RunE:    func(*cobra.Command, []string) error { return c.run() },
 	}
 	flags := command.PersistentFlags()
-	c.daemon.Bind(flags)
+	c.startup.Bind(flags)
 	c.executor.Bind(flags)
 	settings.DefaultLimits(flags, &c.policy)
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.DurationVar(&c.grace, "shutdown-grace", 10*time.Second, "how long running builds get to end after SIGTERM")
 	})
-	command.AddCommand(c.daemon.HealthCommand())
-	daemon.Main(command)
+	command.AddCommand(c.startup.HealthCommand())
+	startup.Main(command)
 }
 
 func (c *config) run() error {
@@ -54,7 +54,7 @@ func (c *config) run() error {
 		return err
 	}
 	taking, building := onSignals(c.grace)
-	dispatcher, err := c.daemon.Open(taking)
+	dispatcher, err := c.startup.Open(taking)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c *config) run() error {
 		Concurrency: c.executor.Concurrency, Lease: worker.DefaultLease, BaseWait: worker.DefaultBaseWait,
 	})
 	dispatcher.Metrics.WatchWorker(w.Report, sandboxes.Reaped)
-	stopMetrics, err := c.daemon.ServeMetrics(taking, dispatcher, w.Ready)
+	stopMetrics, err := c.startup.ServeMetrics(taking, dispatcher, w.Ready)
 	if err != nil {
 		return errors.Join(err, sandboxes.Close())
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 const file = `{"path": "A.cs", "content": ""}`

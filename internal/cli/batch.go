@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/buildgate/buildgate/internal/batchfile"
+	"github.com/buildgate/buildgate/internal/cli/batchfile"
 )
 
 func batchCommand(console *console) *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/doctor"
+	"github.com/buildgate/buildgate/internal/cli/doctor"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/settings"
 )

@@ -9,13 +9,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/client"
-	"github.com/buildgate/buildgate/internal/batchfile"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet"
-	"github.com/buildgate/buildgate/internal/embedded"
+	"github.com/buildgate/buildgate/internal/cli/batchfile"
+	"github.com/buildgate/buildgate/internal/cli/local"
+	"github.com/buildgate/buildgate/internal/cli/mcpserver"
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/mcpserver"
 	"github.com/buildgate/buildgate/internal/settings"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 // gate is what the commands need, and both the service's client and the embedded gate have.
@@ -83,10 +83,10 @@ func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (g
 		return remote{c}, nil
 	}
 	log := console.warnings()
-	return embedded.New(embedded.Config{
+	return local.New(local.Config{
 		Admission:   buildgate.Admission{Policy: s.policy, Toolchain: dotnet.Toolchain{}},
 		Concurrency: s.executor.Concurrency,
-		Open: func() (embedded.Engine, error) {
+		Open: func() (local.Engine, error) {
 			return executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: warm, Log: log})
 		},
 	}), nil

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/buildgate/buildgate/internal/mcpserver"
+	"github.com/buildgate/buildgate/internal/cli/mcpserver"
 	"github.com/buildgate/buildgate/internal/settings"
 )
 

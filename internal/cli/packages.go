@@ -10,7 +10,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
 )
 
 func packagesCommand(console *console) *cobra.Command {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/folder"
+	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
 

@@ -15,11 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/buildgate/buildgate/internal/atomicfile"
-	"github.com/buildgate/buildgate/internal/auth"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/cli/atomicfile"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/report"
+	"github.com/buildgate/buildgate/internal/service/auth"
 )
 
 func tokenCommand(console *console) *cobra.Command {

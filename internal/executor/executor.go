@@ -17,10 +17,10 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet"
-	"github.com/buildgate/buildgate/internal/dotnet/lanes"
-	"github.com/buildgate/buildgate/internal/feed"
 	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
 	"github.com/buildgate/buildgate/internal/version"
 	"github.com/buildgate/buildgate/internal/workspace"
 )

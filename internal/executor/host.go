@@ -11,9 +11,9 @@ import (
 	"runtime"
 
 	sources "github.com/buildgate/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet"
-	"github.com/buildgate/buildgate/internal/dotnet/lanes"
 	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
 )
 
 // useHost builds with this machine's SDK, for a machine that has no engine.

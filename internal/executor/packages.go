@@ -9,9 +9,9 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet/lanes"
-	"github.com/buildgate/buildgate/internal/feed"
 	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 

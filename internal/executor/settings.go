@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/buildgate/buildgate/internal/feed"
 	"github.com/buildgate/buildgate/internal/settings"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/frame"
-	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/frame"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -74,14 +74,14 @@ func (b *Box) Fill(files []buildgate.File) error {
 
 // Do sends a request and returns the last reply with its body. Both are untrusted. live gets the output that comes
 // before. After an error, or a reply that says the time ran out, the box is good only for closing.
-func (b *Box) Do(ctx context.Context, request supervisor.Request, body [][]byte, live func([]byte)) (supervisor.Reply, []byte, error) {
+func (b *Box) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
 	bounded, cancel := context.WithTimeout(ctx, request.Timeout+replyGrace)
 	defer cancel()
 	defer context.AfterFunc(bounded, b.hangUp)()
 
 	err := frame.Write(b.requests, request, body...)
 	for streamed := 0; err == nil; {
-		var reply supervisor.Reply
+		var reply guest.Reply
 		var answer []byte
 		switch answer, err = frame.Read(b.replies, &reply, frame.MaxBody); {
 		case err != nil:
@@ -97,15 +97,15 @@ func (b *Box) Do(ctx context.Context, request supervisor.Request, body [][]byte,
 	}
 	switch {
 	case ctx.Err() != nil:
-		return supervisor.Reply{}, nil, ctx.Err()
+		return guest.Reply{}, nil, ctx.Err()
 	case bounded.Err() != nil:
-		return supervisor.Reply{TimedOut: true}, nil, nil
+		return guest.Reply{TimedOut: true}, nil, nil
 	case errors.Is(err, frame.ErrMalformed):
-		return supervisor.Reply{}, nil, err
+		return guest.Reply{}, nil, err
 	}
 	b.hangUp()
 	<-b.lost
-	return supervisor.Reply{}, nil, errors.New(strings.TrimSpace("the container ended before it answered. " + string(b.lastWords)))
+	return guest.Reply{}, nil, errors.New(strings.TrimSpace("the container ended before it answered. " + string(b.lastWords)))
 }
 
 // hangUp closes gate-init's input, on which it exits, and wakes whoever waits for it.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/isolation"
-	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -49,7 +49,7 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 	if err != nil {
 		return nil, err
 	}
-	box := newBox(w, supervisor.SourceDir, supervisor.WorkDir)
+	box := newBox(w, guest.SourceDir, guest.WorkDir)
 	box.Image, box.release = d.Image.ID, release
 	box.promote = func(ctx context.Context) error {
 		_, err := d.Engine.docker.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}})
@@ -116,7 +116,7 @@ func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.L
 
 // verify has gate-init make its checks, and holds its report against the same rule as gate-init does.
 func (d *Docker) verify(ctx context.Context, box *Box, limits api.Limits) error {
-	request := supervisor.Request{Op: supervisor.OpCheck, Expected: d.expected(box.workspace, limits), AllowUnknown: d.AllowUnknown, Timeout: engineTimeout}
+	request := guest.Request{Op: guest.OpCheck, Expected: d.expected(box.workspace, limits), AllowUnknown: d.AllowUnknown, Timeout: engineTimeout}
 	reply, _, err := box.Do(ctx, request, nil, nil)
 	if err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -183,7 +183,7 @@ func TestAWorkspaceThatShowsOtherFilesThanWereWrittenRunsNothing(t *testing.T) {
 	box := must(newDocker(t).Start(t.Context(), limits, false))
 	defer box.Close()
 	must(0, box.Fill([]buildgate.File{{Path: "A.cs"}}))
-	_, _, err := box.Do(t.Context(), supervisor.Request{Op: supervisor.OpExec, Argv: []string{"/bin/true"}, Load: 2, Timeout: time.Minute}, nil, nil)
+	_, _, err := box.Do(t.Context(), guest.Request{Op: guest.OpExec, Argv: []string{"/bin/true"}, Load: 2, Timeout: time.Minute}, nil, nil)
 	if err == nil || !strings.Contains(err.Error(), "1 files, not 2") {
 		t.Errorf("got %v", err)
 	}
@@ -204,7 +204,7 @@ func TestTheReaperTakesADeadOwnersLeftoversAndNotALiveOnes(t *testing.T) {
 	}
 	<-left.lost
 	for _, box := range []*Box{kept, own} {
-		reply, _, err := box.Do(t.Context(), supervisor.Request{Op: supervisor.OpExec, Argv: []string{"/bin/true"}, Timeout: time.Minute}, nil, nil)
+		reply, _, err := box.Do(t.Context(), guest.Request{Op: guest.OpExec, Argv: []string{"/bin/true"}, Timeout: time.Minute}, nil, nil)
 		if err != nil || *reply.Exit != 0 {
 			t.Errorf("a live sandbox was harmed: %v", err)
 		}

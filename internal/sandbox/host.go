@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/supervisor"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -34,7 +34,7 @@ func (h *Host) Start(context.Context, api.Limits, bool) (*Box, error) {
 			h.Log.Warn("a workspace was not removed", "error", err)
 		}
 	}
-	s := &supervisor.Supervisor{
+	s := &guest.Supervisor{
 		SourceDir: box.SourceDir, WorkDir: box.WorkDir,
 		Environment: append([]string{"HOME=" + w.Dir, "TMPDIR=" + w.Dir, "PATH=" + os.Getenv("PATH")}, h.Environment...),
 	}

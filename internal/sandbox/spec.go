@@ -10,7 +10,7 @@ import (
 	"github.com/docker/docker/api/types/mount"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/isolation"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/worker"
+	"github.com/buildgate/buildgate/internal/service/worker"
 )
 
 // faults deals from a shuffled deck, so that even a short run has every kind.

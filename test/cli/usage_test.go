@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/auth"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/service/auth"
 )
 
 func TestWrongUsageExitsWith2AndNamesTheCause(t *testing.T) {

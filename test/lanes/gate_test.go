@@ -16,9 +16,9 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dotnet"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 var all = flag.Bool("all", false, "run every case in both lanes, and every mutation")

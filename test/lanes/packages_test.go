@@ -12,7 +12,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
 )
 
 // debianPackages is where Debian's nupkg-* packages put theirs.

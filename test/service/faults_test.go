@@ -13,8 +13,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/httpapi"
-	"github.com/buildgate/buildgate/internal/store"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
+	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 func refOf(build api.Build) store.Ref {

@@ -17,15 +17,15 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/auth"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/dispatch"
-	"github.com/buildgate/buildgate/internal/dotnet"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/httpapi"
-	"github.com/buildgate/buildgate/internal/store"
-	"github.com/buildgate/buildgate/internal/webhook"
-	"github.com/buildgate/buildgate/internal/worker"
+	"github.com/buildgate/buildgate/internal/service/auth"
+	"github.com/buildgate/buildgate/internal/service/dispatch"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
+	"github.com/buildgate/buildgate/internal/service/store"
+	"github.com/buildgate/buildgate/internal/service/webhook"
+	"github.com/buildgate/buildgate/internal/service/worker"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/httpapi"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
 )
 
 func TestEachRefusalIsStructuredAndStoresNothing(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/httpapi"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
 )
 
 func TestWebhookIsSignedRetriedAndFollowsNoRedirect(t *testing.T) {

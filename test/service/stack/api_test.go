@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/buildgate/buildgate/internal/auth"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/service/auth"
 )
 
 func TestHangupReloadsTheTokens(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/store"
+	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 func TestTwoEnginesShareARedisOverTLSAndOneRestarts(t *testing.T) {

@@ -2,7 +2,7 @@ using System.Text.Json.Serialization;
 
 namespace Gate;
 
-// The worker's side of these is internal/dotnet/lanes/messages.go.
+// The worker's side of these is internal/toolchain/dotnet/lanes/messages.go.
 
 /// <summary>A request. For the compiler, the body is the plan and then each file's bytes.</summary>
 internal sealed class Request

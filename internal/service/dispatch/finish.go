@@ -1,0 +1,84 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+// Verdict returns the verdict that ends a record with a result, as long as the record stays as it is.
+func (d *Dispatcher) Verdict(ctx context.Context, record store.Record, result api.Result) (store.Verdict, error) {
+	if job := record.Job; job.Base != "" && job.Baseline == nil { // the base had not ended when the job was admitted
+		base, err := d.Store.Read(ctx, store.Ref{Tenant: job.Tenant, ID: job.Base}, store.BuildOnly)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return store.Verdict{}, err
+		}
+		job.Baseline = buildgate.NewBaseline(base.Build)
+	}
+	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: buildgate.Finish(record.Build, record.Job, result, time.Now())}, nil
+}
+
+// Finish writes verdicts, and returns how many of them were the first for their build.
+func (d *Dispatcher) Finish(ctx context.Context, verdicts ...store.Verdict) (int, error) {
+	if len(verdicts) == 0 {
+		return 0, nil
+	}
+	written, tasks, err := d.Store.Finish(ctx, verdicts...)
+	d.put(ctx, tasks)
+	count := 0
+	for i, ok := range written {
+		if ok {
+			count++
+			d.ended(verdicts[i])
+		}
+	}
+	return count, err
+}
+
+func (d *Dispatcher) ended(verdict store.Verdict) {
+	build := verdict.Build
+	d.Metrics.Ended(build)
+	d.Log.Info("build ended", "build", build.ID, "tenant", verdict.Ref.Tenant, "status", build.Status, "lane", build.Lane,
+		"cached", build.Cached, "attempts", build.Attempts, "errors", build.Counts.Errors,
+		"queued_ms", build.Timings.QueuedMS, "build_ms", build.Timings.BuildMS)
+}
+
+// Cancel ends a build at once, unless it has ended, and tells its worker to stop.
+func (d *Dispatcher) Cancel(ctx context.Context, ref store.Ref) error {
+	record, err := d.Store.Read(ctx, ref, store.WithJob)
+	if err != nil || record.Build.Status.Ended() {
+		return err
+	}
+	return d.cancel(ctx, record)
+}
+
+// CancelBatch ends all of a batch's unfinished builds. If ctx ends first, the sweeper does the rest.
+func (d *Dispatcher) CancelBatch(ctx context.Context, ref store.Ref) error {
+	for {
+		records, err := d.Store.CancelBatch(ctx, ref)
+		if err != nil || len(records) == 0 {
+			return err
+		}
+		if err := d.cancel(ctx, records...); err != nil {
+			return err
+		}
+	}
+}
+
+func (d *Dispatcher) cancel(ctx context.Context, records ...store.Record) error {
+	verdicts := make([]store.Verdict, len(records))
+	for i, record := range records {
+		verdict, err := d.Verdict(ctx, record, buildgate.EmptyResult(record.Job, api.StatusCancelled))
+		if err != nil {
+			return err
+		}
+		verdict.Token, verdict.Imposed = "", true // it holds even if a worker has just taken the build
+		verdicts[i] = verdict
+	}
+	_, err := d.Finish(ctx, verdicts...)
+	return err
+}

@@ -1,0 +1,156 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+const (
+	sweepInterval = time.Second
+	// stepTime bounds each step of a sweep, so that a backlog in one does not hold up the others.
+	stepTime = 400 * time.Millisecond
+	// outageGrace is how long workers get to renew their leases after Redis was away.
+	outageGrace = 4 * time.Second
+	// taskGrace is how long a task may be on its way to the queue, or from there to a claim.
+	taskGrace = 2 * time.Second
+)
+
+// Sweep heals what crashes leave behind, and drops what has expired, until ctx ends. Every process sweeps, so none is
+// needed for it; they take turns, though each step is also safe to run twice at once.
+func (d *Dispatcher) Sweep(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
+	defer ticker.Stop()
+	for failing := false; ; {
+		err := d.sweep(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			d.Log.Warn("cannot sweep; trying again every second", "error", err)
+		case err == nil && failing:
+			d.Log.Info("sweeping again")
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+	}
+}
+
+// step does a bounded piece of work, and reports whether more may be left.
+type step func(context.Context) (more bool, err error)
+
+func (d *Dispatcher) sweep(ctx context.Context) error {
+	mine, cancelling, err := d.Store.SweepTurn(ctx, sweepInterval*9/10, outageGrace)
+	if !mine {
+		return err
+	}
+	var errs []error
+	for _, step := range []step{d.settleOverdue, d.replaceLostTasks, d.Store.Expire, d.completeCancels(cancelling)} {
+		for more, start := true, time.Now(); more && time.Since(start) < stepTime; {
+			if more, err = step(ctx); err != nil {
+				errs, more = append(errs, err), false
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// settleOverdue gives a build whose worker is gone to another, and ends one that is out of attempts or of patience.
+func (d *Dispatcher) settleOverdue(ctx context.Context) (bool, error) {
+	records, err := d.Store.Overdue(ctx)
+	if err != nil {
+		return false, err
+	}
+	var verdicts []store.Verdict
+	for _, record := range records {
+		why := "No worker took the build in time. See whether the workers are up: GET /readyz."
+		if record.Build.Status == api.StatusRunning {
+			if record.Build.Attempts < record.MaxAttempts {
+				if err := d.Requeue(ctx, record.Ref, record.Token, store.Retry, "lost_worker"); failed(err) {
+					return false, err
+				}
+				continue
+			}
+			why = fmt.Sprintf("The build's worker was lost, on the last of %d attempts.", record.Build.Attempts)
+		}
+		verdict, err := d.Verdict(ctx, record, buildgate.FaultResult(record.Job, &buildgate.Fault{Code: api.CodeNoWorker, Message: why}))
+		if err != nil {
+			return false, err
+		}
+		verdict.Imposed = true
+		verdicts = append(verdicts, verdict)
+	}
+	_, err = d.Finish(ctx, verdicts...)
+	return len(records) > 0, err
+}
+
+// replaceLostTasks queues the builds whose task never reached the queue, or left it with a worker that then died.
+func (d *Dispatcher) replaceLostTasks(ctx context.Context) (bool, error) {
+	queues, err := d.Store.Queues(ctx, taskGrace)
+	if err != nil {
+		return false, err
+	}
+	var waiting []store.Task
+	for _, queue := range queues {
+		waiting = append(waiting, queue.Oldest...)
+	}
+	lost, err := d.Queue.Lost(ctx, waiting)
+	if err != nil {
+		return false, err
+	}
+	more := false
+	for _, task := range lost {
+		if task.Queue == store.WebhookQueue {
+			d.put(ctx, []store.Task{task})
+			continue
+		}
+		err := d.Requeue(ctx, task.Ref, task.Token(), store.Retry, "lost_task")
+		if failed(err) {
+			return false, err
+		}
+		more = more || err == nil
+	}
+	return more, d.clearUnneeded(ctx, queues)
+}
+
+// clearUnneeded drops the tasks of builds that ended in the queue. A worker would, so this matters only with none. A
+// task that arrives meanwhile is lost, and so replaced.
+func (d *Dispatcher) clearUnneeded(ctx context.Context, queues []store.QueueState) error {
+	workers, err := d.Store.Workers(ctx)
+	if err != nil || len(workers) > 0 {
+		return err
+	}
+	for _, queue := range queues {
+		if queue.Depth == 0 && queue.Name != store.WebhookQueue {
+			if err := d.Queue.Clear(ctx, queue.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// completeCancels goes on with the batches whose cancel was cut short.
+func (d *Dispatcher) completeCancels(batches []store.Ref) step {
+	return func(ctx context.Context) (bool, error) {
+		if len(batches) == 0 {
+			return false, nil
+		}
+		records, err := d.Store.CancelBatch(ctx, batches[0])
+		if len(records) == 0 {
+			batches = batches[1:]
+		}
+		return true, errors.Join(err, d.cancel(ctx, records...))
+	}
+}
+
+// failed leaves out the error of a build that someone else has moved on meanwhile.
+func failed(err error) bool { return err != nil && !errors.Is(err, store.ErrStale) }

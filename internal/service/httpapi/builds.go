@@ -1,0 +1,98 @@
+package httpapi
+
+import (
+	"math"
+	"net/http"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/report"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+func (s *server) getBuild(c *call) error {
+	build, err := s.readBuild(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	return c.afterWait(build.Status.Ended(), "/v1/builds/"+build.ID, build)
+}
+
+// afterWait answers 202 if the call asked to wait for something that still has not ended.
+func (c *call) afterWait(ended bool, location string, value any) error {
+	if ended || !c.query.Has("wait") {
+		return c.json(http.StatusOK, value)
+	}
+	c.Response().Header().Set("Location", location)
+	return c.json(http.StatusAccepted, value)
+}
+
+func (s *server) cancelBuild(c *call) error {
+	if err := s.dispatcher.Cancel(c.ctx, c.ref()); err != nil {
+		return err
+	}
+	return s.getBuild(c)
+}
+
+func (s *server) listBuilds(c *call) error {
+	page, err := c.page("b")
+	if err != nil {
+		return err
+	}
+	filter := store.Filter{Status: api.Status(c.query.Get("status")), Batch: c.query.Get("batch"), Labels: c.query["label"]}
+	if status := filter.Status; status != "" && status != api.StatusQueued && status != api.StatusRunning && !status.Ended() {
+		return api.Refuse(api.ReasonInvalidRequest, "status", "status must be queued, running, passed, failed, error or cancelled")
+	}
+	const maxLabels = 64
+	for i, label := range filter.Labels {
+		if !strings.Contains(label, ":") || i >= maxLabels {
+			return api.Refuse(api.ReasonInvalidRequest, "label", "label must be name:value, and be given at most %d times", maxLabels)
+		}
+	}
+	list, err := s.store.List(c.ctx, c.grant.Tenant, filter, page)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, list)
+}
+
+func (s *server) feedback(c *call) error {
+	maxChars, err := c.number("max_chars", 1, math.MaxInt32, 0)
+	if err != nil {
+		return err
+	}
+	if _, err := s.readBuild(c, c.Param("id")); err != nil {
+		return err
+	}
+	record, err := s.readSources(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	options := report.FeedbackOptions{Author: c.query.Get("author"), MaxChars: maxChars}
+	return c.String(http.StatusOK, report.Feedback(record.Build, record.Job.Source, options))
+}
+
+func (s *server) sarif(c *call) error {
+	build, err := s.readBuild(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	log, err := report.SARIF(build)
+	if err != nil {
+		return err
+	}
+	return c.Blob(http.StatusOK, openapi.SARIF, log)
+}
+
+func (s *server) files(c *call) error {
+	record, err := s.readSources(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	list := api.FileList{Files: make([]api.File, len(record.Job.Files))}
+	for i, file := range record.Job.Files {
+		list.Files[i] = api.NewFile(file.Path, file.Content, file.Author)
+	}
+	return c.json(http.StatusOK, list)
+}

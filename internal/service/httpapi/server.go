@@ -1,0 +1,75 @@
+// Package httpapi is the REST API. It admits submissions and reads records; it never builds, and never imports the
+// sandbox. routes.go lists all that it serves.
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/auth"
+	"github.com/buildgate/buildgate/internal/service/dispatch"
+	"github.com/buildgate/buildgate/internal/service/store"
+	"github.com/buildgate/buildgate/internal/version"
+)
+
+// DefaultMaxBatchLines is the bound that the manual gives.
+const DefaultMaxBatchLines = 100_000
+
+// Config is what the operator allows, and to whom.
+type Config struct {
+	Keyring       *auth.Keyring
+	Admission     buildgate.Admission
+	Rules         store.Rules
+	MaxBatchLines int
+	// Dashboard serves / and /assets/.
+	Dashboard http.Handler
+}
+
+// Check reports settings that contradict each other, or leave something unlimited.
+func (c Config) Check() error {
+	if c.MaxBatchLines <= 0 {
+		return errors.New("GATE_MAX_BATCH_LINES must be above 0")
+	}
+	return errors.Join(c.Admission.Policy.Check(), c.Rules.Check())
+}
+
+type server struct {
+	Config
+	dispatcher *dispatch.Dispatcher
+	store      *store.Store
+	watcher    *store.Watcher
+	fleet      fleet
+	document   []byte
+	// closing ends waits and streams, which would otherwise hold up a shutdown.
+	closing <-chan struct{}
+}
+
+// New returns the API's handler. When ctx ends, waits answer with what there is and streams end.
+func New(ctx context.Context, dispatcher *dispatch.Dispatcher, config Config) (http.Handler, error) {
+	s := &server{Config: config, dispatcher: dispatcher, store: dispatcher.Store, closing: ctx.Done()}
+	e := echo.New()
+	e.HTTPErrorHandler = s.refuse
+	e.Use(s.observe, keepPace)
+
+	var operations []openapi.Operation
+	for _, route := range s.routes() {
+		operations = append(operations, route.Operation)
+		e.Add(route.Method, strings.Replace(route.Path, "{id}", ":id", 1), s.guard(route))
+	}
+	e.GET("/", echo.WrapHandler(config.Dashboard))
+	e.GET("/assets/*", echo.WrapHandler(config.Dashboard))
+
+	var err error
+	if s.document, err = openapi.Document(version.String(), operations); err != nil {
+		return nil, err
+	}
+	s.watcher = s.store.NewWatcher(store.Events)
+	context.AfterFunc(ctx, func() { _ = s.watcher.Close() })
+	return e, nil
+}

@@ -1,0 +1,60 @@
+package httpapi
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+func (s *server) healthz(c *call) error { return c.json(http.StatusOK, api.Health{Status: "ok"}) }
+
+func (s *server) readyz(c *call) error {
+	workers, err := s.store.Workers(c.ctx)
+	switch {
+	case err != nil:
+		return err
+	case len(workers) == 0:
+		return api.Refuse(api.ReasonUnavailable, "", "no worker is up; start gate-worker with the same GATE_REDIS_URL")
+	case !slices.ContainsFunc(workers, func(w api.Worker) bool { return w.Ready }):
+		return api.Refuse(api.ReasonUnavailable, "", "no worker is ready: each is warming up, or has lost its engine")
+	}
+	return s.healthz(c)
+}
+
+func (s *server) openAPI(c *call) error { return c.Blob(http.StatusOK, openapi.JSON, s.document) }
+
+func (s *server) workers(c *call) error {
+	workers, err := s.store.Workers(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, api.WorkerList{Workers: workers})
+}
+
+func (s *server) toolchains(c *call) error {
+	workers, err := s.store.Workers(c.ctx)
+	if err != nil {
+		return err
+	}
+	policy := s.Admission.Policy
+	return c.json(http.StatusOK, api.Toolchains{Toolchains: toolchainsOf(workers), Defaults: policy.Defaults, Ceilings: policy.Ceilings})
+}
+
+func (s *server) stats(c *call) error {
+	steps := store.StatsSteps()
+	step := steps[0]
+	if text := c.query.Get("step"); text != "" {
+		if step, _ = strconv.Atoi(text); !slices.Contains(steps, step) {
+			return api.Refuse(api.ReasonInvalidRequest, "step", "step must be one of %v", steps)
+		}
+	}
+	stats, err := s.store.Stats(c.ctx, c.grant.Tenant, step)
+	if err != nil {
+		return err
+	}
+	return c.json(http.StatusOK, stats)
+}

@@ -1,0 +1,129 @@
+package httpapi
+
+import (
+	"crypto/sha256"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+func (s *server) submit(c *call) error {
+	body, refusal := buildgate.ReadBody(c.Request().Body, c.Request().ContentLength, s.Admission.Policy)
+	if refusal != nil {
+		return refusal
+	}
+	sub, refusal := buildgate.Decode(body, s.Admission.Policy)
+	if refusal != nil {
+		return refusal
+	}
+	// Only these outlive the call below, so that a long wait does not hold the files in memory.
+	ref, labels := sub.Ref, sub.Labels
+	build, err := s.start(c, sub, body)
+	if err != nil {
+		refusal := s.refusalOf(err, c)
+		if refusal.Target != "ref" && refusal.Target != "labels" { // else they are too large to repeat
+			refusal.Ref, refusal.Labels = ref, labels
+		}
+		return refusal
+	}
+	if c.Response().Header().Set("Location", "/v1/builds/"+build.ID); build.Status.Ended() {
+		return c.json(http.StatusOK, build)
+	}
+	return c.json(http.StatusAccepted, build)
+}
+
+// start returns the build that a submission made, now or on an earlier try, after the call's wait.
+func (s *server) start(c *call, sub api.Submission, body []byte) (api.Build, error) {
+	key, err := idempotencyKey(c)
+	if err != nil {
+		return api.Build{}, err
+	}
+	idempotency := store.Idempotency{Key: key}
+	if key != "" {
+		sum := sha256.Sum256(body)
+		idempotency.Request = requestDigest("build", sum[:])
+	}
+	// Before admission: a retry gets its build even if its base has expired since.
+	var build api.Build
+	if err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key); err == nil {
+		build, err = s.startNew(c, sub, idempotency)
+	}
+	if earlier, ok := errors.AsType[*store.RepeatedError](err); ok {
+		if earlier.Request != idempotency.Request {
+			return api.Build{}, keyConflict(earlier)
+		}
+		return s.readBuild(c, earlier.ID)
+	}
+	return build, err
+}
+
+func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempotency) (api.Build, error) {
+	base, err := s.loadBase(c, sub.Base)
+	if err != nil {
+		return api.Build{}, err
+	}
+	job, refusal := s.Admission.Admit(sub, c.grant, base)
+	if refusal != nil {
+		return api.Build{}, refusal
+	}
+	submission := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job, Idempotency: idempotency}
+	if submission.Cached, err = s.cachedVerdict(c, submission); err != nil {
+		return api.Build{}, err
+	}
+	build := submission.Build
+	if submission.Cached != nil {
+		build = submission.Cached.Build
+	}
+	watch := s.watcher.Ended(c.own(build.ID))
+	defer watch.Close()
+	if err := s.dispatcher.Submit(c.ctx, s.Rules, submission); err != nil {
+		return api.Build{}, err
+	}
+	return s.awaitBuild(c, watch, build), nil
+}
+
+// loadBase returns nil for a base that is not named or not found; admission tells the two apart.
+func (s *server) loadBase(c *call, id string) (*buildgate.Base, error) {
+	if id == "" {
+		return nil, nil
+	}
+	record, err := s.readSources(c, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	return &buildgate.Base{Build: record.Build, Job: record.Job}, err
+}
+
+// readSources counts a build whose files Redis has evicted as gone, so that no file passes for an empty one.
+func (s *server) readSources(c *call, id string) (store.Record, error) {
+	record, err := s.store.Read(c.ctx, c.own(id), store.WithSources)
+	if err != nil {
+		return store.Record{}, err
+	}
+	if _, missing := record.MissingSource(); missing {
+		return store.Record{}, store.ErrNotFound
+	}
+	return record, nil
+}
+
+// cachedVerdict returns nil if the submission has to be built.
+func (s *server) cachedVerdict(c *call, submission store.Submission) (*store.Verdict, error) {
+	job, build := submission.Job, submission.Build
+	digest, err := s.fleet.digest(c.ctx, s.store)
+	if err != nil {
+		return nil, err
+	}
+	key := buildgate.CacheKey(job, digest)
+	result, hit, err := s.dispatcher.Cached(c.ctx, job, key)
+	if !hit {
+		return nil, err
+	}
+	build.Cached = true
+	verdict, err := s.dispatcher.Verdict(c.ctx, store.Record{Ref: c.own(build.ID), Build: build, Job: job}, result)
+	verdict.CacheKey = key // the newest build is kept the longest
+	return &verdict, err
+}

@@ -1,0 +1,123 @@
+package httpapi
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+func (s *server) submitBatch(c *call) error {
+	batch, err := s.startBatch(c)
+	if err != nil {
+		return err
+	}
+	if c.wait > 0 {
+		if latest, err := s.readBatch(c, batch.ID); err == nil { // the batch was taken, whatever a read says
+			batch = latest
+		}
+	}
+	if c.Response().Header().Set("Location", "/v1/batches/"+batch.ID); c.wait > 0 && batch.Ended() {
+		return c.json(http.StatusOK, batch)
+	}
+	return c.json(http.StatusAccepted, batch)
+}
+
+// startBatch returns the batch that the body made, now or on an earlier try.
+func (s *server) startBatch(c *call) (api.Batch, error) {
+	key, err := idempotencyKey(c)
+	if err != nil {
+		return api.Batch{}, err
+	}
+	sum := sha256.New()
+	body := io.TeeReader(c.Request().Body, sum)
+	var batch api.Batch
+	if err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key); err == nil {
+		upload := s.store.NewUpload(c.grant.Tenant, s.Rules)
+		defer upload.Discard(context.WithoutCancel(c.ctx))
+		if err = s.receive(c, body, upload); err == nil {
+			batch, err = s.dispatcher.OpenBatch(c.ctx, upload, store.Idempotency{Key: key, Request: requestDigest("batch", sum.Sum(nil))})
+		}
+	}
+	earlier, repeated := errors.AsType[*store.RepeatedError](err)
+	if !repeated {
+		if err == nil {
+			s.dispatcher.Log.Info("batch opened", "batch", batch.ID, "tenant", c.grant.Tenant, "lines", batch.Total)
+		}
+		return batch, err
+	}
+	// A first try that was taken was no larger than this.
+	if _, err := io.Copy(io.Discard, io.LimitReader(body, s.Rules.MaxStoredBytes*8)); err != nil {
+		return api.Batch{}, brokeOff(err)
+	}
+	if earlier.Request != requestDigest("batch", sum.Sum(nil)) {
+		return api.Batch{}, keyConflict(earlier)
+	}
+	return s.store.Batch(c.ctx, c.own(earlier.ID))
+}
+
+// receive admits each line as it comes, so it holds only a few of them at a time.
+func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
+	lines, bases := buildgate.NewLines(body, s.Admission.Policy), lastBase{}
+	for {
+		number, text, refusal, err := lines.Next()
+		switch {
+		case errors.Is(err, io.EOF) && upload.Lines() == 0:
+			return api.Refuse(api.ReasonInvalidRequest, "", "the batch is empty; send JSON Lines, a submission on each line (with curl, use --data-binary)")
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return brokeOff(err)
+		case upload.Lines() >= s.MaxBatchLines:
+			return api.Refuse(api.ReasonTooLarge, "", "the batch has more than %d lines; split it", s.MaxBatchLines).WithLimit(int64(s.MaxBatchLines))
+		}
+		var job *buildgate.Job
+		if refusal == nil {
+			if job, refusal, err = s.admitLine(c, text, &bases); err != nil {
+				return err
+			}
+		}
+		if refusal != nil {
+			err = upload.AddRefusal(c.ctx, number, refusal)
+		} else {
+			err = upload.AddJob(c.ctx, number, job)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// lastBase spares reading a base again for each of the lines that share it.
+type lastBase struct {
+	id   string
+	base *buildgate.Base
+}
+
+func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job, *api.Refusal, error) {
+	sub, refusal := buildgate.Decode(text, s.Admission.Policy)
+	if refusal != nil {
+		return nil, refusal, nil
+	}
+	if sub.Base != last.id {
+		base, err := s.loadBase(c, sub.Base)
+		if err != nil {
+			return nil, nil, err
+		}
+		*last = lastBase{sub.Base, base}
+	}
+	job, refusal := s.Admission.Admit(sub, c.grant, last.base)
+	return job, refusal, nil
+}
+
+func brokeOff(err error) error {
+	if refusal, ok := errors.AsType[*api.Refusal](err); ok {
+		return refusal
+	}
+	return api.Refuse(api.ReasonInvalidRequest, "", "the upload broke off: %v", err)
+}

@@ -1,0 +1,75 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/buildgate/buildgate/internal/service/store"
+)
+
+// outputInterval is how often live output goes to Redis. A fast build ends sooner, and so writes none.
+const outputInterval = 100 * time.Millisecond
+
+// lease keeps an attempt current, and carries its live output.
+type lease struct {
+	release context.CancelFunc
+
+	mu     sync.Mutex
+	unsent store.Output
+	room   int
+}
+
+// hold renews an attempt's lease until it is released, and calls lost if the build moves on without it. While Redis is
+// away the build goes on: its verdict is fenced, and will most likely still be wanted.
+func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *lease {
+	ctx, release := context.WithCancel(context.Background())
+	l := &lease{release: release, room: record.Job.MaxOutput}
+	go func() {
+		ticker := time.NewTicker(outputInterval)
+		defer ticker.Stop()
+		for renewed := time.Now(); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-stop.C:
+			case <-ticker.C:
+				if l.pending().Text == "" && time.Since(renewed) < w.config.Lease/5 {
+					continue
+				}
+			}
+			output := l.pending()
+			switch err := w.dispatcher.Store.Renew(ctx, record, w.config.Lease, output); {
+			case errors.Is(err, store.ErrStale):
+				lost()
+				return
+			case err == nil:
+				renewed = time.Now()
+				l.sent(len(output.Text))
+			}
+		}
+	}()
+	return l
+}
+
+// addOutput never blocks the build. What is past the bound is left to the verdict.
+func (l *lease) addOutput(text string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.room -= len(text); l.room >= 0 {
+		l.unsent.Text += text
+	}
+}
+
+func (l *lease) pending() store.Output {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.unsent
+}
+
+func (l *lease) sent(n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unsent = store.Output{Offset: l.unsent.Offset + n, Text: l.unsent.Text[n:]}
+}

@@ -1,0 +1,105 @@
+// Package worker takes builds from the queues, has them built, and writes their verdicts. It holds each build under a
+// lease, so a worker that dies or freezes loses its builds to another. It knows no HTTP or Docker.
+package worker
+
+import (
+	"context"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/dispatch"
+	"github.com/buildgate/buildgate/internal/service/queue"
+	"github.com/buildgate/buildgate/internal/service/store"
+	"github.com/buildgate/buildgate/internal/version"
+)
+
+// DefaultLease lets a worker miss four renewals, and another worker start well within 20 s of its death.
+const DefaultLease = 10 * time.Second
+
+// DefaultBaseWait covers a base that starts cold in the full lane.
+const DefaultBaseWait = 5 * time.Second
+
+// Executor builds, and says how it is doing.
+type Executor interface {
+	buildgate.Builder
+	// Ready reports whether the engine answers and the first sandboxes are warm.
+	Ready() bool
+	EngineUp(ctx context.Context) error
+	Toolchain() api.Toolchain
+	Pools() []api.Pool
+}
+
+// Config is a worker's settings.
+type Config struct {
+	// Concurrency is how many builds run at once in each lane.
+	Concurrency int
+	// Lease is how long a build stays with a worker that is not heard from.
+	Lease time.Duration
+	// BaseWait is how long after its submission a round waits for a base that has not ended. It holds a slot meanwhile.
+	BaseWait time.Duration
+}
+
+// Worker runs once.
+type Worker struct {
+	config     Config
+	dispatcher *dispatch.Dispatcher
+	executor   Executor
+	identity   api.Worker
+
+	stops     *store.Watcher
+	running   atomic.Int64
+	listed    atomic.Bool // Redis has the report that says that the worker is ready
+	consumers []*queue.Consumer
+}
+
+// New returns a worker that has not started.
+func New(dispatcher *dispatch.Dispatcher, executor Executor, config Config) *Worker {
+	host, _ := os.Hostname() // only for show
+	return &Worker{config: config, dispatcher: dispatcher, executor: executor, identity: api.Worker{
+		ID: buildgate.NewID("w"), Host: host, Version: version.String(), Concurrency: config.Concurrency, StartedAt: time.Now().UTC(),
+	}}
+}
+
+// Run takes builds until taking ends, and returns once it has none left. When building ends, it stops the builds that
+// it has and puts them back on the queue.
+func (w *Worker) Run(taking, building context.Context) error {
+	w.stops = w.dispatcher.Store.NewWatcher(store.Stops)
+	defer func() { _ = w.stops.Close() }()
+	defer w.closeConsumers()
+	for _, lane := range []api.Lane{api.LaneFast, api.LaneFull} {
+		again, interactive, batch := store.LaneQueues(lane)
+		consumer, err := w.dispatcher.Queue.Consume(queue.Config{
+			Urgent: []string{again, interactive}, Batch: batch, Slots: w.config.Concurrency, Log: w.dispatcher.Log,
+			Handle: func(ref store.Ref) error {
+				w.attempt(building, ref, lane)
+				return nil // the record, not the queue, says what is tried again
+			},
+		})
+		if err != nil {
+			return err
+		}
+		w.consumers = append(w.consumers, consumer)
+	}
+	w.dispatcher.Log.Info("worker started", "worker", w.identity.ID, "concurrency", w.config.Concurrency)
+	w.watchHealth(taking)
+	return nil
+}
+
+// setOpen says whether to take more builds.
+func (w *Worker) setOpen(open bool) {
+	for _, consumer := range w.consumers {
+		consumer.SetOpen(open)
+	}
+}
+
+func (w *Worker) closeConsumers() {
+	var closing sync.WaitGroup
+	for _, consumer := range w.consumers {
+		closing.Go(consumer.Close)
+	}
+	closing.Wait()
+}

@@ -1,0 +1,117 @@
+package lanes
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+)
+
+// The tool's side of these is images/dotnet-build/tool/Shared/Messages.cs, which says what each field means.
+
+type toolRequest struct {
+	Op          string `json:"op"`
+	Rounds      int    `json:"rounds,omitempty"`
+	MaxFindings int    `json:"max_findings,omitempty"`
+	WantProgram bool   `json:"want_program,omitempty"`
+
+	Root             string `json:"root,omitempty"`
+	Submitted        string `json:"submitted,omitempty"`
+	Entry            string `json:"entry,omitempty"`
+	WarningsAsErrors bool   `json:"warnings_as_errors,omitempty"`
+	AsProgram        bool   `json:"as_program,omitempty"`
+	SkipCompiler     bool   `json:"skip_compiler,omitempty"`
+	CheckSDK         bool   `json:"check_sdk,omitempty"`
+	SeveralProjects  bool   `json:"several_projects,omitempty"`
+
+	PlanKey   string      `json:"plan_key,omitempty"`
+	PlanSize  int         `json:"plan_size,omitempty"`
+	Files     []fileEntry `json:"files,omitempty"`
+	AllErrors bool        `json:"all_errors,omitempty"`
+}
+
+func (r toolRequest) encode() json.RawMessage {
+	encoded, _ := json.Marshal(r) // strings and numbers cannot fail
+	return encoded
+}
+
+type fileEntry struct {
+	Path   string `json:"path"`
+	Size   int    `json:"size"`
+	Digest string `json:"digest,omitempty"`
+}
+
+// answer is untrusted. From MSBuild's sandbox, the submission's own logic may have written it.
+type answer struct {
+	ExitCode        int           `json:"exit_code"`
+	Findings        list[finding] `json:"findings"`
+	OmittedErrors   uint32        `json:"omitted_errors"`
+	OmittedWarnings uint32        `json:"omitted_warnings"`
+	Crash           *string       `json:"crash"`
+	OutOfMemory     bool          `json:"out_of_memory"`
+	SDKMissing      bool          `json:"sdk_missing"`
+	PackageCode     bool          `json:"package_code"`
+
+	Unsure      string       `json:"unsure"`
+	TopLevel    bool         `json:"top_level"`
+	Complete    bool         `json:"complete"`
+	Compiled    list[string] `json:"compiled"`
+	SwitchedOff list[string] `json:"switched_off"`
+
+	Program       string          `json:"program"`
+	ProgramFolder string          `json:"program_folder"`
+	ProgramFiles  list[fileEntry] `json:"program_files"`
+	NoProgram     string          `json:"no_program"`
+
+	WorkingSet int64 `json:"working_set"`
+
+	body []byte
+}
+
+type finding struct {
+	Error      bool   `json:"error"`
+	Compiler   bool   `json:"compiler"`
+	Generated  bool   `json:"generated"`
+	Code       string `json:"code"`
+	Message    string `json:"message"`
+	Path       string `json:"path"`
+	Namespaces string `json:"namespaces"`
+	Line       int32  `json:"line"`
+	Column     int32  `json:"column"`
+	EndLine    int32  `json:"end_line"`
+	EndColumn  int32  `json:"end_column"`
+}
+
+// decodeAnswer returns nil if the tool gave no answer, or one that cannot be read.
+func decodeAnswer(reply guest.Reply, body []byte) *answer {
+	var got *answer
+	if json.Unmarshal(reply.Message, &got) != nil || got == nil {
+		return nil
+	}
+	got.body = body
+	return got
+}
+
+// maxList stops a few megabytes of "{}," from becoming hundreds as values.
+const maxList = 200_000
+
+// list is a JSON list of bounded length.
+type list[T any] []T
+
+func (l *list[T]) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if token, err := decoder.Token(); err != nil || token != json.Delim('[') {
+		return errors.New("not a list")
+	}
+	for decoder.More() {
+		var item T
+		if err := decoder.Decode(&item); err != nil {
+			return err
+		}
+		if *l = append(*l, item); len(*l) > maxList {
+			return errors.New("the list is too long")
+		}
+	}
+	return nil
+}
