@@ -18,25 +18,27 @@ linters:
           deny:
             - { pkg: github.com/hibiken/asynq, desc: only internal/service/queue knows asynq }
         api-without-docker:
-          files: ["**/internal/service/httpapi/**", "**/cmd/gate-api/**", "**/internal/toolchain/dotnet/*.go"]
+          files: ["**/internal/service/**", "**/cmd/gate-api/**", "**/internal/toolchain/**", "**/internal/report/**", "!$test"]
           deny:
-            - { pkg: github.com/buildgate/buildgate/internal/sandbox, desc: the API never touches Docker }
-            - { pkg: github.com/buildgate/buildgate/internal/executor, desc: the API never touches Docker }
+            - { pkg: "github.com/buildgate/buildgate/internal/sandbox$", desc: only the executor reaches Docker }
+            - { pkg: "github.com/buildgate/buildgate/internal/executor$", desc: only the executor reaches Docker }
         rules-stay-pure:
-          files: ["**/internal/buildgate/*.go", "!$test"]
+          files: ["**/internal/buildgate/**", "**/internal/diagnostics/**", "!$test"]
           deny:
             - { pkg: net/http, desc: the rules know no HTTP }
             - { pkg: github.com/redis, desc: the rules know no Redis }
             - { pkg: github.com/buildgate/buildgate/internal/sandbox, desc: the rules know no Docker }
-            - { pkg: github.com/buildgate/buildgate/internal/toolchain/dotnet, desc: the rules know no .NET }
-        gate-init:
+            - { pkg: github.com/buildgate/buildgate/internal/toolchain, desc: the rules know no language }
+        languages-behind-the-seam:
+          list-mode: lax
+          files: ["$all", "!**/internal/toolchain/**"]
+          allow: [github.com/buildgate/buildgate/internal/toolchain/registry]
+          deny:
+            - { pkg: github.com/buildgate/buildgate/internal/toolchain/, desc: only the registry imports a language }
+        guest:
           list-mode: strict
-          files: ["**/cmd/gate-init/*.go", "**/internal/sandbox/guest/frame/*.go", "**/internal/sandbox/guest/isolation/*.go", "**/internal/sandbox/guest/*.go", "!$test"]
-          allow:
-            - $gostd
-            - github.com/buildgate/buildgate/internal/sandbox/guest/frame
-            - github.com/buildgate/buildgate/internal/sandbox/guest/isolation
-            - github.com/buildgate/buildgate/internal/sandbox/guest
+          files: ["**/cmd/gate-init/*.go", "**/internal/sandbox/guest/**", "!$test"]
+          allow: [$gostd, github.com/buildgate/buildgate/internal/sandbox/guest]
 formatters:
   enable: [gofmt]
 issues:

@@ -13,18 +13,18 @@ setup: build
 	@scripts/setup.sh service
 
 demo: build
-	@scripts/setup.sh image
+	@scripts/setup.sh demo
 	@$(ENV) scripts/demo.sh
 
-# First all that needs no service, under the race detector. Then all of it, two packages at a time: each starts sandboxes.
+# Two packages at a time, since each starts sandboxes. All of it runs under the race detector.
 test: build
 	@scripts/setup.sh test
-	go test -short -race ./...
-	$(ENV) go test -count=1 -p 2 -timeout 40m $(ARGS) ./...
+	$(ENV) go test -race -count=1 -p 2 -timeout 40m $(ARGS) ./...
 
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
+	scripts/check-seam.sh
 	$(ENV) golangci-lint run ./...
 
 bench: setup

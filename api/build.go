@@ -4,9 +4,10 @@ import "time"
 
 // Build is a submission's record. Once it has ended it never changes.
 type Build struct {
-	ID     string            `json:"id"`
-	Ref    string            `json:"ref,omitempty"`
-	Labels map[string]string `json:"labels,omitempty"`
+	ID        string            `json:"id"`
+	Ref       string            `json:"ref,omitempty"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	Toolchain string            `json:"toolchain" required:"false" doc:"The one that builds it."`
 	Result
 	Cached     bool      `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
 	Attempts   int       `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
@@ -56,7 +57,7 @@ func (s Status) Ended() bool {
 // Cause says what is to blame for a failed build.
 type Cause string
 
-// Only CauseCode blames the C# for not compiling.
+// Only CauseCode blames the source code for not compiling.
 const (
 	CauseCode        Cause = "code"
 	CauseProject     Cause = "project"

@@ -29,7 +29,7 @@ const (
 // Origin says who reported a diagnostic.
 type Origin string
 
-// OriginCompiler covers analyzers and generators; OriginBuild covers MSBuild, NuGet and a project's own tasks.
+// OriginCompiler covers analyzers and generators; OriginBuild covers the build tool, its package manager and a project's own tasks.
 const (
 	OriginCompiler Origin = "compiler"
 	OriginBuild    Origin = "build"

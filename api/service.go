@@ -19,7 +19,7 @@ type Toolchain struct {
 	Digest     string    `json:"digest" doc:"Covers the gate's version, the image and the feed's content: all that a cached verdict depends on."`
 }
 
-// Package is a NuGet package in the offline feed.
+// Package is a package in the offline feed.
 type Package struct {
 	Name    string `json:"name"`
 	Version string `json:"version"`
@@ -32,21 +32,22 @@ type WorkerList struct {
 
 // Worker is one worker's last report.
 type Worker struct {
-	ID          string    `json:"id"`
-	Host        string    `json:"host"`
-	Version     string    `json:"version"`
-	Ready       bool      `json:"ready" doc:"Its engine answers and its first sandboxes are warm."`
-	Concurrency int       `json:"concurrency" doc:"Builds at once in each lane."`
-	Running     int       `json:"running"`
-	Pools       []Pool    `json:"pools" nullable:"false"`
-	Toolchain   Toolchain `json:"toolchain"`
-	StartedAt   time.Time `json:"started_at"`
-	SeenAt      time.Time `json:"seen_at"`
+	ID          string      `json:"id"`
+	Host        string      `json:"host"`
+	Version     string      `json:"version"`
+	Ready       bool        `json:"ready" doc:"Its engine answers and its first sandboxes are warm."`
+	Concurrency int         `json:"concurrency" doc:"Builds at once in each lane."`
+	Running     int         `json:"running"`
+	Pools       []Pool      `json:"pools" nullable:"false"`
+	Toolchain   Toolchain   `json:"toolchain" doc:"The first of toolchains."`
+	Toolchains  []Toolchain `json:"toolchains,omitempty" doc:"All that it serves. A worker of the first release leaves it out."`
+	StartedAt   time.Time   `json:"started_at"`
+	SeenAt      time.Time   `json:"seen_at"`
 }
 
 // Pool counts a worker's sandboxes of one kind.
 type Pool struct {
-	Name     string `json:"name" doc:"compiler, msbuild or run."`
+	Name     string `json:"name" doc:"What its sandboxes do, such as compiler or run. But for the default toolchain's, it starts with the toolchain, as in go.run."`
 	Idle     int    `json:"idle"`
 	Busy     int    `json:"busy"`
 	Starting int    `json:"starting"`

@@ -10,8 +10,8 @@ import (
 // Submission asks for one build.
 type Submission struct {
 	Files     []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
-	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet"`
-	Entry     string            `json:"entry,omitempty" doc:"The project, solution or file-based app to build."`
+	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go" doc:"By default, the one whose source files there are."`
+	Entry     string            `json:"entry,omitempty" doc:"The project, solution, module or single-file app to build."`
 	Ref       string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
 	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`
 	Options   Options           `json:"options,omitzero" required:"false"`
@@ -52,7 +52,7 @@ func (f File) Bytes() ([]byte, error) {
 
 // Options tune a build. A nil field takes the base's value, or else the default.
 type Options struct {
-	Lane             Lane     `json:"lane,omitempty" enum:"auto,full" doc:"full forces real MSBuild in a single-use sandbox."`
+	Lane             Lane     `json:"lane,omitempty" enum:"auto,full" doc:"full forces the language's own build tool, in a single-use sandbox."`
 	Cache            *bool    `json:"cache,omitempty" doc:"false builds afresh."`
 	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" doc:"Does what -p:TreatWarningsAsErrors=true does."`
 	AllErrors        *bool    `json:"all_errors,omitempty" doc:"Goes on past declaration errors, where the gate can."`

@@ -71,6 +71,7 @@ services:
       GATE_REDIS_URL: redis://:${GATE_REDIS_PASSWORD:?}@redis:6379
       DOCKER_HOST: unix:///run/docker.sock
       GATE_IMAGE: ${GATE_IMAGE:-buildgate/dotnet-build:latest}
+      GATE_TOOLCHAINS: ${GATE_TOOLCHAINS:-dotnet}
       GATE_CONCURRENCY: ${GATE_CONCURRENCY:-2}
       GATE_WORKSPACE_ROOT: ${GATE_WORKSPACE_ROOT:?}
       GATE_FEED_DIR: ${GATE_FEED_DIR:?}

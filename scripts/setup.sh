@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Gets what the make targets need, and writes .gate/env. It is quick when all is there.
-#   setup.sh image    an engine, the base images and the sandbox's image
+#   setup.sh demo     an engine, the base images and the default toolchain's image
+#   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
 #   setup.sh service  those, Redis and compose
 #   setup.sh test     those, a browser, Python and two real NuGet packages
 #   setup.sh lint     only golangci-lint
@@ -67,7 +68,22 @@ write_env() {
   mv "$state/env.new" "$state/env"
 }
 
+# chosen_toolchains prints the list for GATE_TOOLCHAINS: the one asked for, else the last one, else the default.
+chosen_toolchains() {
+  local list=${TOOLCHAINS:-}
+  # shellcheck source=/dev/null
+  [ -n "$list" ] || [ ! -e "$state/env" ] || list=$(unset GATE_TOOLCHAINS && . "$state/env" && echo "${GATE_TOOLCHAINS:-}")
+  # shellcheck disable=SC2086 # split into words
+  "$root/bin/gate" image list ${list//,/ } | cut -d ' ' -f 1 | paste -s -d , -
+}
+
+# image [TOOLCHAIN...] builds those images, or else those of all the chosen toolchains.
 image() {
+  local toolchains
+  toolchains=$(chosen_toolchains)
+  settings+=("GATE_TOOLCHAINS=$toolchains")
+  # shellcheck disable=SC2086 # split into words
+  [ $# -gt 0 ] || set -- ${toolchains//,/ }
   find_engine
   sdk GATE_BASE_IMAGE BASE_IMAGE .
   sdk GATE_NET8_IMAGE NET8_IMAGE ./packs
@@ -78,9 +94,9 @@ image() {
   redis=$(sed -n 's/.*GATE_REDIS_IMAGE:-\(.*\)}.*/\1/p' "$root/deploy/compose.yaml")
   base GATE_REDIS_IMAGE "$redis" buildgate/base-debian:1 debian_base
   write_env
-  say "building the sandbox's image"
+  say "building the sandbox's image for: $*"
   # shellcheck source=/dev/null
-  (. "$state/env" && "$root/bin/gate" image build >"$state/image.log" 2>&1) || die "$(tail -n 20 "$state/image.log")"
+  (. "$state/env" && "$root/bin/gate" image build "$@" >"$state/image.log" 2>&1) || die "$(tail -n 20 "$state/image.log")"
 }
 
 service() {
@@ -90,7 +106,7 @@ service() {
 }
 
 test_tools() {
-  service
+  TOOLCHAINS=all service
   have cc || need_debian gcc gcc libc6-dev # for the race detector
   need_debian python3 python3
   need_debian jq jq
@@ -101,6 +117,7 @@ test_tools() {
 }
 
 case ${1:-} in
+demo) image dotnet ;;
 image | service) "$1" ;;
 test) test_tools ;;
 lint)
@@ -113,5 +130,5 @@ lint)
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;
-*) die "usage: $0 image | service | test | lint | down" ;;
+*) die "usage: $0 demo | image | service | test | lint | down" ;;
 esac

@@ -55,7 +55,7 @@ func Document(version string, operations []Operation) ([]byte, error) {
 	g := generator{huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)}
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
-		Info:    &huma.Info{Title: "buildgate", Version: version, Description: "Builds untrusted C# in a sandbox, and answers with a verdict."},
+		Info:    &huma.Info{Title: "buildgate", Version: version, Description: "Builds untrusted code in a sandbox, and answers with a verdict."},
 		Components: &huma.Components{
 			Schemas: g.schemas, SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}},
 		},

@@ -21,7 +21,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/service/webhook"
 	"github.com/buildgate/buildgate/internal/settings"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 type config struct {
@@ -32,7 +32,7 @@ type config struct {
 
 func main() {
 	c := config{api: httpapi.Config{
-		Admission: buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}},
+		Admission: registry.Admission(buildgate.DefaultPolicy()),
 		Rules:     store.DefaultRules(), MaxBatchLines: httpapi.DefaultMaxBatchLines, Dashboard: dashboard.Handler(),
 	}}
 	command := &cobra.Command{

@@ -1,4 +1,4 @@
-// Command gate builds untrusted C# in a locked-down container and prints the verdict. It needs only a Docker engine, or
+// Command gate builds untrusted code in a locked-down container and prints the verdict. It needs only a Docker engine, or
 // the URL of a service. It also runs programs and batches, and serves the gate to a model over MCP.
 package main
 

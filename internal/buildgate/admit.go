@@ -14,26 +14,6 @@ const (
 	maxLabels  = 64
 )
 
-// Toolchain knows one language's files. It reads them and runs nothing.
-type Toolchain interface {
-	Name() string
-	// CheckPath says why a clean path would mislead the tools, completing a sentence that starts with the path.
-	CheckPath(path string) error
-	// Inspect refuses a job in which it cannot tell what to build.
-	Inspect(job *Job) (Inspection, *api.Refusal)
-}
-
-// Inspection is what a toolchain sees in a job's files.
-type Inspection struct {
-	Sources  int
-	Logic    []Finding // the files that are off the declarative allowlist
-	Settings []string  // the paths of the declarative files that steer the build
-	Fast     bool      // the fast lane can try it
-}
-
-// Finding says why a file counts as build logic.
-type Finding struct{ Path, Why string }
-
 // Base is the earlier build that a submission starts from. Its job has the files' contents.
 type Base struct {
 	Build api.Build
@@ -42,13 +22,13 @@ type Base struct {
 
 // Admission decides, before anything is stored or run, whether a submission becomes a job.
 type Admission struct {
-	Policy    Policy
-	Toolchain Toolchain
+	Policy     Policy
+	Toolchains Toolchains
 }
 
-// Admit returns the job, or a refusal that carries the submission's ref and labels. base is nil if the submission
+// Admit returns the job, or a refusal that carries the submission's ref and labels. base is empty if the submission
 // names none, or one that was not found.
-func (a Admission) Admit(sub api.Submission, grant Grant, base *Base) (*Job, *api.Refusal) {
+func (a Admission) Admit(sub api.Submission, grant Grant, base Base) (*Job, *api.Refusal) {
 	job, refusal := a.admit(sub, grant, base)
 	if refusal != nil {
 		return nil, withIDs(refusal, sub.Ref, sub.Labels)
@@ -56,7 +36,17 @@ func (a Admission) Admit(sub api.Submission, grant Grant, base *Base) (*Job, *ap
 	return job, nil
 }
 
-func (a Admission) admit(sub api.Submission, grant Grant, base *Base) (*Job, *api.Refusal) {
+// draft is a job on its way through admission.
+type draft struct {
+	Admission
+	toolchain Toolchain
+	sub       api.Submission
+	// from is the base's job or, with no base, an empty one that holds the defaults.
+	from *Job
+	job  *Job
+}
+
+func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api.Refusal) {
 	if refusal := cmp.Or(checkIDs(sub.Ref, sub.Labels), a.checkRequest(sub, grant)); refusal != nil {
 		return nil, refusal
 	}
@@ -64,41 +54,60 @@ func (a Admission) admit(sub api.Submission, grant Grant, base *Base) (*Job, *ap
 		Tenant: grant.Tenant, Ref: sub.Ref, Labels: sub.Labels, Base: sub.Base, Webhook: sub.Webhook,
 		MaxDiagnostics: int(a.Policy.MaxDiagnostics), MaxOutput: int(a.Policy.MaxOutputBytes),
 	}
-	from := &Job{Options: Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}
+	d := &draft{Admission: a, sub: sub, job: job, from: &Job{Options: Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}}
 	if sub.Base != "" {
-		if base == nil {
+		if base.Job == nil {
 			return nil, api.Refuse(api.ReasonNotFound, "base", "the base %q is unknown, or has expired", diagnostics.Clip(sub.Base, 80))
 		}
-		from, job.Baseline = base.Job, NewBaseline(base.Build)
+		d.from, job.Baseline = base.Job, NewBaseline(base.Build)
 	}
-	for _, merge := range []func(*Job, api.Submission, *Job) *api.Refusal{a.mergeFiles, mergeOptions, a.mergeLimits, checkProtected} {
-		if refusal := merge(job, sub, from); refusal != nil {
+	steps := []func() *api.Refusal{d.chooseToolchain, d.mergeFiles, d.mergeOptions, d.mergeLimits, d.mergeRun, d.checkProtected}
+	for _, step := range steps {
+		if refusal := step(); refusal != nil {
 			return nil, refusal
 		}
 	}
-	seen, refusal := a.Toolchain.Inspect(job)
-	if refusal != nil {
+	if refusal := d.inspect(grant); refusal != nil {
 		return nil, refusal
 	}
-	if refusal := cmp.Or(a.checkPinnedLogic(job, seen, from), a.checkLogic(seen, grant)); refusal != nil {
-		return nil, refusal
-	}
+	return job, nil
+}
 
+func (d *draft) chooseToolchain() (refusal *api.Refusal) {
+	d.toolchain, refusal = d.Toolchains.Choose(cmp.Or(d.sub.Toolchain, d.from.Toolchain), d.sub.Files)
+	if refusal != nil {
+		return refusal
+	}
+	d.job.Toolchain = d.toolchain.Name()
+	if d.from.Toolchain != "" && d.from.Toolchain != d.job.Toolchain {
+		return api.Refuse(api.ReasonInvalidRequest, "toolchain", "a round keeps its base's toolchain, which is %s", d.from.Toolchain)
+	}
+	return nil
+}
+
+// inspect has the toolchain look at the files, and picks the lane from what it sees.
+func (d *draft) inspect(grant Grant) *api.Refusal {
+	job := d.job
+	if refusal := d.Toolchains.checkHasSource(job, d.toolchain, d.sub.Toolchain != "" || d.sub.Base != ""); refusal != nil {
+		return refusal
+	}
+	seen, refusal := d.toolchain.Inspect(job)
+	if refusal != nil {
+		return refusal
+	}
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
-	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, a.Policy.Defaults) {
+	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, d.Policy.Defaults) {
 		job.Lane = api.LaneFast
 	}
-	return job, nil
+	return cmp.Or(d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
 }
 
 func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {
 	switch {
 	case !slices.Contains(grant.Scopes, ScopeBuild):
 		return api.Refuse(api.ReasonInsufficientScope, "", "the token lacks the scope %q", ScopeBuild)
-	case sub.Toolchain != "" && sub.Toolchain != a.Toolchain.Name():
-		return api.Refuse(api.ReasonInvalidRequest, "toolchain", "unknown toolchain %q; there is %q", diagnostics.Clip(sub.Toolchain, 80), a.Toolchain.Name())
 	case sub.Options.Network:
 		return api.Refuse(api.ReasonProtectedBoundary, "options.network", "a build never has a network; packages come from the gate's offline feed")
 	case sub.Run != nil && a.Policy.DisableRun:

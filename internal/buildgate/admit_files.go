@@ -12,14 +12,15 @@ import (
 )
 
 // mergeFiles gives the job the base's files, less those deleted, with the submitted ones over them, and its entry.
-func (a Admission) mergeFiles(job *Job, sub api.Submission, from *Job) *api.Refusal {
-	if int64(len(sub.Files)) > a.Policy.MaxFiles {
-		return a.tooManyFiles()
+func (d *draft) mergeFiles() *api.Refusal {
+	job, sub, from := d.job, d.sub, d.from
+	if int64(len(sub.Files)) > d.Policy.MaxFiles {
+		return d.tooManyFiles()
 	}
 	gone := map[string]bool{}
 	for i, raw := range sub.Delete {
 		target := fmt.Sprintf("delete[%d]", i)
-		path, refusal := a.cleanPath(target, raw)
+		path, refusal := d.cleanPath(target, raw)
 		if refusal != nil {
 			return refusal
 		}
@@ -30,7 +31,7 @@ func (a Admission) mergeFiles(job *Job, sub api.Submission, from *Job) *api.Refu
 	}
 	given := make([]File, len(sub.Files))
 	for i, f := range sub.Files {
-		file, refusal := a.readFile(fmt.Sprintf("files[%d]", i), f)
+		file, refusal := d.readFile(fmt.Sprintf("files[%d]", i), f)
 		if refusal != nil {
 			return refusal
 		}
@@ -55,17 +56,19 @@ func (a Admission) mergeFiles(job *Job, sub api.Submission, from *Job) *api.Refu
 	job.Files = append(job.Files, given...)
 	slices.SortFunc(job.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 
-	if job.Entry = from.Entry; sub.Entry != "" {
-		var refusal *api.Refusal
-		if job.Entry, refusal = a.cleanPath("entry", sub.Entry); refusal != nil {
+	job.Entry = from.Entry
+	if sub.Entry != "" {
+		entry, refusal := d.cleanPath("entry", sub.Entry)
+		if refusal != nil {
 			return refusal
 		}
+		job.Entry = entry
 	}
-	return a.checkTotals(job.Files)
+	return d.checkTotals(job.Files)
 }
 
-func (a Admission) readFile(target string, f api.File) (File, *api.Refusal) {
-	path, refusal := a.cleanPath(target+".path", f.Path)
+func (d *draft) readFile(target string, f api.File) (File, *api.Refusal) {
+	path, refusal := d.cleanPath(target+".path", f.Path)
 	if refusal != nil {
 		return File{}, refusal
 	}
@@ -73,7 +76,7 @@ func (a Admission) readFile(target string, f api.File) (File, *api.Refusal) {
 		return File{}, api.Refuse(api.ReasonInvalidRequest, target, "%s needs exactly one of content and content_base64", target)
 	}
 	content, err := f.Bytes()
-	switch limit := a.Policy.MaxFileBytes; {
+	switch limit := d.Policy.MaxFileBytes; {
 	case err != nil:
 		return File{}, api.Refuse(api.ReasonInvalidRequest, target+".content_base64", "%s.content_base64 is not base64: %v", target, err)
 	case int64(len(content)) > limit:
@@ -84,40 +87,40 @@ func (a Admission) readFile(target string, f api.File) (File, *api.Refusal) {
 	return NewFile(path, content), nil
 }
 
-func (a Admission) cleanPath(target, raw string) (string, *api.Refusal) {
+func (d *draft) cleanPath(target, raw string) (string, *api.Refusal) {
 	shown := diagnostics.Clip(raw, 200)
-	if limit := a.Policy.MaxPathBytes; int64(len(raw)) > limit {
+	if limit := d.Policy.MaxPathBytes; int64(len(raw)) > limit {
 		return "", api.Refuse(api.ReasonTooLarge, target, "%s %q is longer than %d bytes", target, shown, limit).WithLimit(limit)
 	}
 	path, err := workspace.CleanPath(raw)
 	if err == nil {
-		err = a.Toolchain.CheckPath(path)
+		err = d.toolchain.CheckPath(path)
 	}
 	if err != nil {
 		return "", api.Refuse(api.ReasonInvalidPath, target, "%s %q %v", target, shown, err)
 	}
-	if limit := a.Policy.MaxPathDepth; int64(strings.Count(path, "/")) >= limit {
+	if limit := d.Policy.MaxPathDepth; int64(strings.Count(path, "/")) >= limit {
 		return "", api.Refuse(api.ReasonTooLarge, target, "%s %q has more than %d segments", target, shown, limit).WithLimit(limit)
 	}
 	return path, nil
 }
 
-func (a Admission) checkTotals(files []File) *api.Refusal {
+func (d *draft) checkTotals(files []File) *api.Refusal {
 	var total int64
 	for _, f := range files {
 		total += int64(len(f.Content))
 	}
-	switch limit := a.Policy.MaxTotalBytes; {
+	switch limit := d.Policy.MaxTotalBytes; {
 	case len(files) == 0:
 		return api.Refuse(api.ReasonInvalidRequest, "files", "there are no files to build")
-	case int64(len(files)) > a.Policy.MaxFiles:
-		return a.tooManyFiles()
+	case int64(len(files)) > d.Policy.MaxFiles:
+		return d.tooManyFiles()
 	case total > limit:
 		return api.Refuse(api.ReasonTooLarge, "files", "the files are larger than %d bytes together", limit).WithLimit(limit)
 	}
 	return nil
 }
 
-func (a Admission) tooManyFiles() *api.Refusal {
-	return api.Refuse(api.ReasonTooLarge, "files", "there are more than %d files", a.Policy.MaxFiles).WithLimit(a.Policy.MaxFiles)
+func (d *draft) tooManyFiles() *api.Refusal {
+	return api.Refuse(api.ReasonTooLarge, "files", "there are more than %d files", d.Policy.MaxFiles).WithLimit(d.Policy.MaxFiles)
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 const file = `{"path": "A.cs", "content": ""}`
@@ -21,7 +21,7 @@ func admit(body string, base *buildgate.Job) (*buildgate.Job, *api.Refusal) {
 		return nil, refusal
 	}
 	grant := buildgate.Grant{Scopes: buildgate.AllScopes()}
-	return buildgate.Admission{Policy: policy, Toolchain: dotnet.Toolchain{}}.Admit(submission, grant, &buildgate.Base{Job: base})
+	return registry.Admission(policy).Admit(submission, grant, buildgate.Base{Job: base})
 }
 
 func expect(t *testing.T, body string, base *buildgate.Job, want string) {

@@ -18,8 +18,8 @@ func CacheKey(job *Job, toolchainDigest string) string {
 	}
 	options := job.Options
 	options.Cache = true
-	key := fmt.Appendf(nil, "%q %q %q %#v %#v %d %d\n",
-		job.Tenant, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput)
+	key := fmt.Appendf(nil, "%q %q %q %q %#v %#v %d %d\n",
+		job.Tenant, job.Toolchain, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput)
 	for _, f := range job.Files {
 		key = fmt.Appendf(key, "%q %s\n", f.Path, f.Digest)
 	}
@@ -27,11 +27,13 @@ func CacheKey(job *Job, toolchainDigest string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Cacheable reports whether a result follows from the sources alone, and not from a limit, a crash or a fault.
+// Cacheable reports whether a result follows from the sources alone, and not from a limit, a crash, a fault or
+// something that the gate lacks.
 func Cacheable(result api.Result) bool {
 	if result.Status != api.StatusPassed && result.Status != api.StatusFailed {
 		return false
 	}
 	crashed := slices.ContainsFunc(result.Diagnostics, func(d api.Diagnostic) bool { return d.Code == api.CodeUnexplained })
-	return result.Cause != api.CauseLimit && result.Run == nil && !crashed
+	// What is unavailable may be added to the feed sooner than every process hears of the feed's new digest.
+	return result.Cause != api.CauseLimit && result.Cause != api.CauseUnavailable && result.Run == nil && !crashed
 }

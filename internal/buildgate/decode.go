@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
@@ -71,14 +72,10 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	if int64(len(body)) > p.MaxBodyBytes() {
 		return sub, tooLargeBody(p)
 	}
-	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
-	if bytes.HasPrefix(body, []byte{0xFF, 0xFE}) || bytes.HasPrefix(body, []byte{0xFE, 0xFF}) {
-		body = []byte(diagnostics.Text(body))
-	}
 	if refusal := checkShape(body, p); refusal != nil {
 		return sub, refusal
 	}
-	err := json.Unmarshal(body, &sub, json.RejectUnknownMembers(true), wholeNumbers)
+	err := json.UnmarshalRead(decoded(body), &sub, json.RejectUnknownMembers(true), wholeNumbers)
 	if err == nil {
 		return sub, nil
 	}
@@ -86,15 +83,19 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 		Ref    string            `json:"ref"`
 		Labels map[string]string `json:"labels"`
 	}
-	_ = json.Unmarshal(body, &ids)                                                 // whatever can be read of them goes back with the refusal
-	maps.DeleteFunc(ids.Labels, func(_, value string) bool { return value == "" }) // it may be one that was no string
+	// Whatever can be read of them goes back with the refusal. A label that was no string is read as empty.
+	_ = json.UnmarshalRead(decoded(body), &ids)
+	maps.DeleteFunc(ids.Labels, func(_, value string) bool { return value == "" })
 	return api.Submission{}, withIDs(explain(err, body), ids.Ref, ids.Labels)
 }
 
+// decoded reads the body as text without making a second copy of it.
+func decoded(body []byte) io.Reader { return text.NewReader(bytes.NewReader(body)) }
+
 // wholeNumbers takes 60000.0 for 60000, as Python's division writes it. A number too large is as large as can be.
-var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, into *int64) error {
+var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(literal []byte, into *int64) error {
 	var number float64
-	if err := json.Unmarshal(text, &number); err != nil || number != math.Trunc(number) {
+	if err := json.Unmarshal(literal, &number); err != nil || number != math.Trunc(number) {
 		return errors.New("not a whole number")
 	}
 	*into = int64(max(min(number, 1<<53), -1))
@@ -103,17 +104,17 @@ var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(text []byte, in
 
 // checkShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
 func checkShape(body []byte, p Policy) *api.Refusal {
-	if len(bytes.TrimSpace(body)) == 0 {
-		return api.Refuse(api.ReasonInvalidRequest, "", `the request is empty; send JSON such as {"files": [{"path": "A.cs", "content": "…"}]}`)
-	}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(body))
+	decoder := jsontext.NewDecoder(decoded(body))
 	for budget := 16*p.MaxFiles + 4096; budget > 0; budget-- {
-		if _, err := decoder.ReadToken(); err != nil {
+		_, err := decoder.ReadToken()
+		switch depth := decoder.StackDepth(); {
+		case errors.Is(err, io.EOF):
+			return api.Refuse(api.ReasonInvalidRequest, "", `the request is empty; send JSON such as {"files": [{"path": "…", "content": "…"}]}`)
+		case err != nil:
 			return explain(err, body)
-		}
-		if depth := decoder.StackDepth(); depth == 0 {
+		case depth == 0:
 			return nil
-		} else if depth > maxDepth {
+		case depth > maxDepth:
 			return api.Refuse(api.ReasonInvalidRequest, "", "the request is nested more than %d levels deep", maxDepth)
 		}
 	}
@@ -136,6 +137,7 @@ func explain(err error, body []byte) *api.Refusal {
 	if !ok {
 		return api.Refuse(api.ReasonInvalidRequest, "", "the request is not JSON: %v", err)
 	}
+	body, _ = io.ReadAll(decoded(body)) // the error's offset counts decoded bytes
 	cause, before := syntax.Err.Error(), body[:min(max(syntax.ByteOffset, 0), int64(len(body)))]
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -1,12 +1,11 @@
 // Package buildgate holds the rules of the gate: which submissions it admits, and which verdict follows from what was
-// observed. It knows no HTTP, Redis, Docker or .NET.
+// observed. It knows no HTTP, Redis, Docker or language.
 package buildgate
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -17,28 +16,34 @@ import (
 )
 
 // Builder turns a job into a result. A failed build is a result. An error means that the gate is at fault (see
-// [FaultResult]), that ctx ended, or [ErrHandOver].
+// [FaultResult]), that ctx ended, or a [*HandOver].
 type Builder interface {
 	// Build passes the start of the build's output to live as it is printed, in order, if live is not nil. What it
 	// passes is a prefix of the result's Output, and is bounded. live must not block.
 	Build(ctx context.Context, job *Job, live func(text string)) (api.Result, error)
 }
 
-// ErrHandOver says that the fast lane is unsure of a job, which must be built again with Lane set to the full lane.
-var ErrHandOver = errors.New("the build needs the full lane")
+// HandOver says that the fast lane is unsure of a job, which must be built again with Lane set to the full lane.
+type HandOver struct {
+	// Reason is one of a few fixed words, for the metrics. Detail is for the log.
+	Reason, Detail string
+}
+
+func (h *HandOver) Error() string { return "the build needs the full lane: " + h.Detail }
 
 // Job is an admitted submission, whole: its base is merged in and its defaults are filled. Its JSON form, which leaves
 // out the files' contents, is a stored format.
 type Job struct {
-	Tenant  string            `json:"tenant"`
-	Ref     string            `json:"ref,omitempty"`
-	Labels  map[string]string `json:"labels,omitempty"`
-	Files   []File            `json:"files"` // sorted by path
-	Entry   string            `json:"entry,omitempty"`
-	Options Options           `json:"options"`
-	Limits  api.Limits        `json:"limits"`
-	Run     *api.Run          `json:"run,omitempty"`
-	Webhook string            `json:"webhook,omitempty"`
+	Tenant    string            `json:"tenant"`
+	Toolchain string            `json:"toolchain"`
+	Ref       string            `json:"ref,omitempty"`
+	Labels    map[string]string `json:"labels,omitempty"`
+	Files     []File            `json:"files"` // sorted by path
+	Entry     string            `json:"entry,omitempty"`
+	Options   Options           `json:"options"`
+	Limits    api.Limits        `json:"limits"`
+	Run       *api.Run          `json:"run,omitempty"`
+	Webhook   string            `json:"webhook,omitempty"`
 
 	Base    string   `json:"base,omitempty"`
 	Protect []string `json:"protect,omitempty"`
@@ -76,6 +81,9 @@ func NewFile(path string, content []byte) File {
 	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Content: content}
 }
 
+// FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.
+func (j *Job) FitsFirstRelease() bool { return j.Toolchain == DefaultToolchain }
+
 // File returns the job's file at path.
 func (j *Job) File(path string) (File, bool) {
 	i, ok := slices.BinarySearchFunc(j.Files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
@@ -97,7 +105,7 @@ func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Ma
 // NewBuild returns the record of a job that has just been queued.
 func NewBuild(job *Job, now time.Time) api.Build {
 	return api.Build{
-		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Base: job.Base, Protect: job.Protect,
+		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Base: job.Base, Protect: job.Protect,
 		Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
 	}
 }

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
 // Lines reads a batch, as JSON Lines, one line at a time.
@@ -23,8 +20,7 @@ type Lines struct {
 
 // NewLines reads UTF-8 or, with a byte order mark, UTF-16.
 func NewLines(r io.Reader, p Policy) *Lines {
-	decoded := transform.NewReader(r, unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	return &Lines{in: bufio.NewReaderSize(decoded, 64<<10), policy: p}
+	return &Lines{in: bufio.NewReaderSize(text.NewReader(r), 64<<10), policy: p}
 }
 
 // Next returns the next line that is not blank, with its 1-based number. A line that is too long has a refusal in place

@@ -58,5 +58,5 @@ type Grant struct {
 	Scopes []Scope
 }
 
-// DefaultTenant owns the builds of GATE_TOKEN and of the embedded commands.
+// DefaultTenant owns the builds of GATE_TOKEN and of the gate with no service.
 const DefaultTenant = "default"

@@ -55,13 +55,14 @@ func covers(globs []string, p string) bool {
 	})
 }
 
-// protects is covers in any case, so that "contracts/X.cs" is no way around "Contracts/**".
+// protects is covers in any case, so that "contracts/X" is no way around "Contracts/**".
 func protects(globs []string, p string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return covers([]string{workspace.Fold(glob)}, workspace.Fold(p)) })
 }
 
 // checkProtected refuses a round that touches a file or an option that its base protects.
-func checkProtected(job *Job, _ api.Submission, from *Job) *api.Refusal {
+func (d *draft) checkProtected() *api.Refusal {
+	job, from := d.job, d.from
 	if len(from.Protect) == 0 {
 		return nil
 	}
@@ -86,11 +87,12 @@ func checkProtected(job *Job, _ api.Submission, from *Job) *api.Refusal {
 
 // checkPinnedLogic refuses a round that touches build logic on a protected base. Declarative settings are pinned too
 // where a new one could undo what is protected: warnings_as_errors, logic, or another file of settings.
-func (a Admission) checkPinnedLogic(job *Job, now Inspection, from *Job) *api.Refusal {
+func (d *draft) checkPinnedLogic(now Inspection) *api.Refusal {
+	job, from := d.job, d.from
 	if len(from.Protect) == 0 {
 		return nil
 	}
-	before, _ := a.Toolchain.Inspect(from) // it was admitted
+	before, _ := d.toolchain.Inspect(from) // it was admitted
 	var pinned []string
 	for _, finding := range slices.Concat(before.Logic, now.Logic) {
 		pinned = append(pinned, finding.Path)

@@ -13,7 +13,7 @@ import (
 func TestEachObservationHasItsCodeAndCause(t *testing.T) {
 	zero, one := Ending{Exit: new(0)}, Ending{Exit: new(1)}
 	a, compilers := []string{"A.cs"}, []api.Diagnostic{{Severity: "error", Origin: "compiler", Code: "CS1"}}
-	for want, seen := range map[string]Observation{
+	for want, seen := range map[string]Compilation{
 		"passed":                      {Ending: Ending{Exit: new(0), Limit: LimitProcesses}, Sources: a, Compiled: a},
 		"passed GATE0009":             {Ending: zero, Sources: a, Compiled: a, SwitchedOff: a},
 		"failed project GATE0003":     {},
@@ -26,7 +26,7 @@ func TestEachObservationHasItsCodeAndCause(t *testing.T) {
 		"failed project CS1":          {Ending: one, Misconfigured: true, Diagnostics: compilers},
 		"failed unavailable CS1":      {Ending: one, Unavailable: true, Diagnostics: compilers},
 	} {
-		result := Judge(&Job{MaxDiagnostics: 9}, seen)
+		result := Judge(&Job{MaxDiagnostics: 9}, Observation{Compilation: seen})
 		got := string(result.Status)
 		if result.Cause != "" {
 			got += " " + string(result.Cause)
@@ -50,10 +50,10 @@ func TestPassedIsEarnedAndEveryFailureSaysWhy(t *testing.T) {
 		}
 	})
 	observation := rapid.Custom(func(t *rapid.T) Observation {
-		seen := Observation{
+		seen := Observation{Compilation: Compilation{
 			Ending: ending.Draw(t, "build"), Crashed: rapid.IntRange(0, 9).Draw(t, "crash") == 9, Sources: paths.Draw(t, "sources"), Compiled: paths.Draw(t, "compiled"),
-			Unconfirmed: rapid.SampledFrom([]string{"", "", "why"}).Draw(t, "unconfirmed"), Run: &RunObservation{Ending: ending.Draw(t, "run")},
-		}
+			Unconfirmed: rapid.SampledFrom([]string{"", "", "why"}).Draw(t, "unconfirmed"),
+		}, Run: &RunObservation{Ending: ending.Draw(t, "run")}}
 		for _, severity := range rapid.SliceOfN(rapid.SampledFrom([]api.Severity{"warning", "error"}), 0, 2).Draw(t, "diagnostics") {
 			seen.Diagnostics = append(seen.Diagnostics, api.Diagnostic{Severity: severity})
 		}
@@ -95,7 +95,8 @@ func TestTheCacheKeyCoversAllThatAVerdictDependsOn(t *testing.T) {
 	if key("d", func(j *Job) { j.Run = &api.Run{} })+key("d", func(j *Job) { j.BuildLogic = api.LogicSubmission }) != "" {
 		t.Error("a run or a build with its own logic has a key")
 	}
-	if Cacheable(api.Result{Status: api.StatusFailed, Cause: api.CauseLimit}) || Cacheable(api.Result{Status: api.StatusError}) {
-		t.Error("a limit or a fault is kept")
+	if Cacheable(api.Result{Status: api.StatusFailed, Cause: api.CauseLimit}) || Cacheable(api.Result{Status: api.StatusError}) ||
+		Cacheable(api.Result{Status: api.StatusFailed, Cause: api.CauseUnavailable}) {
+		t.Error("a limit, a fault or a missing package is kept")
 	}
 }

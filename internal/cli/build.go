@@ -29,12 +29,12 @@ func buildCommand(console *console) *cobra.Command {
 		Short: "Build a folder or files, and print the verdict",
 		Long: `Build a folder or files, and print the verdict.
 
-In a folder, gate honours .gitignore, skips .git, bin and obj, and follows no link out of it.
-A project or solution named alone stands for its folder. With no project file, gate supplies one.`,
+In a folder, gate honours .gitignore, skips .git and the toolchain's output folders, and follows no link out of it.
+A project file named alone stands for its folder. With no project file, gate supplies one.`,
 		Example: `  gate build .
-  gate build Cart.cs Prices.cs --warnings-as-errors
+  gate build cart/ prices/ --warnings-as-errors
   gate build src --format sarif > build.sarif
-  gate build src --author 'Cart.cs=cart-agent' --format feedback --feedback-for cart-agent
+  gate build src --author 'Cart/**=cart-agent' --format feedback --feedback-for cart-agent
   gate build --request submission.json --format json`,
 	}
 	var request string

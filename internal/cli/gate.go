@@ -15,10 +15,10 @@ import (
 	"github.com/buildgate/buildgate/internal/cli/mcpserver"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/settings"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
-// gate is what the commands need, and both the service's client and the embedded gate have.
+// gate is what the commands need, and both the service's client and the local gate have.
 type gate interface {
 	mcpserver.Gate
 	batchfile.Gate
@@ -84,7 +84,7 @@ func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (g
 	}
 	log := console.warnings()
 	return local.New(local.Config{
-		Admission:   buildgate.Admission{Policy: s.policy, Toolchain: dotnet.Toolchain{}},
+		Admission: registry.Admission(s.policy), Log: log,
 		Concurrency: s.executor.Concurrency,
 		Open: func() (local.Engine, error) {
 			return executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: warm, Log: log})

@@ -1,40 +1,93 @@
 package cli
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/settings"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 func imageCommand(console *console) *cobra.Command {
-	s := executor.DefaultSettings()
-	var bases executor.BaseImages
-	cmd := &cobra.Command{
-		Use:   "build",
-		Short: "Build the sandbox's image",
-		Long: `Build the sandbox's image from the sources inside this binary.
+	return group("image", "Make the sandboxes' images", buildImagesCommand(console), listImagesCommand(console))
+}
 
+func buildImagesCommand(console *console) *cobra.Command {
+	s, names := executor.DefaultSettings(), registry.Toolchains().Names()
+	cmd := &cobra.Command{
+		Use:   "build [TOOLCHAIN...]",
+		Short: "Build the sandboxes' images",
+		Long: `Build the toolchains' images from the sources inside this binary.
+
+The toolchains are ` + strings.Join(names, ", ") + `, and "all" names them all. With none named, it builds ` + names[0] + `'s.
 The engine pulls the official base images if it lacks them; no other step uses the network.
 Run it again after each upgrade of gate, and then restart the workers.`,
 		Example: `  gate image build
-  gate image build --base-image my/dotnet-sdk:10.0.401 --image my/sandbox:1`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			id, err := executor.BuildImage(cmd.Context(), s.Image, bases, console)
+  gate image build go
+  gate image build --base-image my/sdk:10.0.401 --image my/sandbox:1`,
+		ValidArgs: append(names, "all"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			languages, err := languagesNamed(args)
 			if err != nil {
 				return err
 			}
-			return console.print([]byte(s.Image + " " + id + "\n"))
+			for _, language := range languages {
+				id, err := executor.BuildImage(cmd.Context(), s, language, console)
+				if err != nil {
+					return err
+				}
+				if err := console.print([]byte(s.Image(language) + " " + id + "\n")); err != nil {
+					return err
+				}
+			}
+			return nil
 		},
 	}
-	s.BindImage(cmd.Flags())
-	settings.Bind(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringVar(&bases.SDK, "base-image", "", "an image with the .NET 10 SDK in /usr/share/dotnet; the official one by default")
-		f.StringVar(&bases.Go, "go-image", "", "an image with Go 1.26; the official one by default")
-		f.StringVar(&bases.Net8, "net8-image", "", "an image with .NET 8's reference packs; the official SDK by default")
-		f.StringVar(&bases.Net9, "net9-image", "", "an image with .NET 9's reference packs; the official SDK by default")
-	})
-	return group("image", "Make the sandbox's image", cmd)
+	s.BindImages(cmd.Flags())
+	s.BindBases(cmd.Flags())
+	return cmd
+}
+
+func listImagesCommand(console *console) *cobra.Command {
+	s := executor.DefaultSettings()
+	cmd := &cobra.Command{
+		Use:     "list [TOOLCHAIN...]",
+		Short:   "Print the toolchains and images that 'gate image build' would make",
+		Example: "  gate image list all",
+		RunE: func(_ *cobra.Command, args []string) error {
+			languages, err := languagesNamed(args)
+			if err != nil {
+				return err
+			}
+			var lines []byte
+			for _, language := range languages {
+				lines = fmt.Appendf(lines, "%s %s\n", language.Name(), s.Image(language))
+			}
+			return console.print(lines)
+		},
+	}
+	s.BindImages(cmd.Flags())
+	return cmd
+}
+
+func languagesNamed(names []string) ([]toolchain.Language, error) {
+	if len(names) == 0 {
+		return registry.Languages[:1], nil
+	}
+	if slices.Contains(names, "all") {
+		return registry.Languages, nil
+	}
+	var languages []toolchain.Language
+	for _, name := range names {
+		language, known := registry.Find(strings.ToLower(name))
+		if !known {
+			return nil, usagef("there is no toolchain %q; there are %s", name, strings.Join(registry.Toolchains().Names(), ", "))
+		}
+		languages = append(languages, language)
+	}
+	return languages, nil
 }

@@ -10,32 +10,31 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
+// packagesCommand works on the default toolchain's packages, since no other takes any from the feed.
 func packagesCommand(console *console) *cobra.Command {
-	return group("packages", "Fill and list the offline NuGet feed", addPackagesCommand(console), listPackagesCommand(console))
+	language := registry.Languages[0]
+	return group("packages", "Fill and list the offline package feed",
+		addPackagesCommand(console, language), listPackagesCommand(console, language.Feed))
 }
 
-func addPackagesCommand(console *console) *cobra.Command {
-	s := executor.DefaultSettings()
+func addPackagesCommand(console *console, language toolchain.Language) *cobra.Command {
+	s, help := executor.DefaultSettings(), language.Feed.Help()
 	var sources []string
 	cmd := &cobra.Command{
-		Use:   "add NAME@VERSION|PROJECT.csproj|FILE.nupkg...",
-		Short: "Add packages, with their dependencies, to the offline feed",
-		Long: `Add packages, with their dependencies, to the offline feed (GATE_FEED_DIR).
-
-NuGet fetches them in a container of its own, from its default source unless --source names others.
-A .nupkg's dependencies are looked for beside it. Running workers see new packages within seconds.
-A project file is evaluated with the network on, so give only one that you trust.`,
-		Example: `  gate packages add Newtonsoft.Json@13.0.3
-  gate packages add src/App/App.csproj --source ./vendor
-  gate packages add out/My.Library.1.2.0.nupkg`,
-		Args: cobra.MinimumNArgs(1),
+		Use:     "add " + help.Arguments,
+		Short:   "Add packages, with their dependencies, to the offline feed",
+		Long:    "Add packages, with their dependencies, to the offline feed (GATE_FEED_DIR).\n\n" + help.Description,
+		Example: help.Example,
+		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			requests := make([]feed.Request, len(args))
+			fetches := make([]toolchain.Fetch, len(args))
 			for i, arg := range args {
-				if requests[i], err = feed.NewRequest(arg, sources); err != nil {
+				fetches[i], err = language.Feed.Plan(arg, sources)
+				if err != nil {
 					return usageError{err}
 				}
 			}
@@ -44,9 +43,9 @@ A project file is evaluated with the network on, so give only one that you trust
 				return err
 			}
 			defer func() { err = errors.Join(err, e.Close()) }()
-			for i, request := range requests {
-				added, err := e.AddPackages(cmd.Context(), request, console)
-				if errors.Is(err, executor.ErrNotRestored) {
+			for i, fetch := range fetches {
+				added, err := e.AddPackages(cmd.Context(), language, fetch, console)
+				if errors.Is(err, executor.ErrNotFetched) {
 					console.say("%s: %v", args[i], err)
 					return exitFailed
 				}
@@ -61,17 +60,17 @@ A project file is evaluated with the network on, so give only one that you trust
 		},
 	}
 	s.Bind(cmd.Flags())
-	cmd.Flags().StringArrayVar(&sources, "source", nil, "a folder of .nupkg files, or a feed's URL; may be repeated")
+	cmd.Flags().StringArrayVar(&sources, "source", nil, help.Source)
 	return cmd
 }
 
-func listPackagesCommand(console *console) *cobra.Command {
+func listPackagesCommand(console *console, feed toolchain.Feed) *cobra.Command {
 	s := executor.DefaultSettings()
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the packages in the offline feed", Example: "  gate packages list", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			contents, err := feed.Scan(s.FeedDir, feed.Contents{})
-			return errors.Join(err, printPackages(console, "", contents.Packages))
+			packages, err := feed.List(s.FeedDir)
+			return errors.Join(err, printPackages(console, "", packages))
 		},
 	}
 	s.BindFeed(cmd.Flags())

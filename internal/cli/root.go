@@ -1,4 +1,4 @@
-// Package cli is the gate command. It reads flags and files, calls a gate, embedded or remote, and prints the answer.
+// Package cli is the gate command. It reads flags and files, calls a gate, local or remote, and prints the answer.
 // The rules of the gate are elsewhere.
 package cli
 
@@ -57,8 +57,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 func newRoot(console *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gate",
-		Short: "Build untrusted C# in a locked-down container",
-		Long: `gate builds untrusted C# in a locked-down container, and says whether it compiled and why not.
+		Short: "Build untrusted code in a locked-down container",
+		Long: `gate builds untrusted code in a locked-down container, and says whether it compiled and why not.
 
 It needs only a Docker engine and the image from 'gate image build'. With GATE_URL and GATE_TOKEN
 set, it uses that service instead.
@@ -66,7 +66,7 @@ set, it uses that service instead.
 Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault, 130 interrupted.`,
 		Example: `  gate image build
   gate build src/
-  gate run Hello.cs -- world
+  gate run hello/ -- world
   gate batch samples.jsonl --output results.jsonl`,
 		Version:       version.String(),
 		SilenceErrors: true,

@@ -20,8 +20,8 @@ func runCommand(console *console) *cobra.Command {
 
 Once it has ended, its output goes to standard output and standard error, and the verdict to
 standard error. It reads only what --stdin gives it. If it exits nonzero, gate exits with 1.`,
-		Example: `  gate run Hello.cs -- world
-  echo 3 4 | gate run Sum.cs --stdin -
+		Example: `  gate run hello/ -- world
+  echo 3 4 | gate run sum/ --stdin -
   gate run app/ --run-timeout 2s --format json`,
 	}
 	var stdin string
@@ -34,7 +34,7 @@ standard error. It reads only what --stdin gives it. If it exits nonzero, gate e
 	cmd.Args = func(cmd *cobra.Command, words []string) error {
 		paths, args := splitAtDash(cmd, words)
 		if len(paths) == 0 && b.submission.base == "" {
-			return usagef("name a folder or files to run, such as 'gate run Hello.cs'")
+			return usagef("name a folder or files to run, such as 'gate run .'")
 		}
 		if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
 			return usagef("the program's argument %q is not UTF-8", args[i])

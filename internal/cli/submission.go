@@ -18,6 +18,8 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // submissionFlags set a submission's fields. One that is not given leaves its field alone, for a request file or a base
@@ -25,7 +27,7 @@ import (
 type submissionFlags struct {
 	flags *pflag.FlagSet
 
-	entry, lane, ref, base                   string
+	toolchain, entry, lane, ref, base        string
 	cache, warningsAsErrors, allErrors       bool
 	allowUncompiled, labels, authors, remove []string
 	protect                                  []string
@@ -37,8 +39,9 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
 	s := &submissionFlags{flags: f}
 	f.SortFlags = false
-	f.StringVar(&s.entry, "entry", "", "the project, solution or file-based app to build, as a `PATH` in the submission")
-	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force real MSBuild in a single-use sandbox")
+	f.StringVar(&s.toolchain, "toolchain", "", "the `TOOLCHAIN` to build with; by default, the one whose sources there are")
+	f.StringVar(&s.entry, "entry", "", "the project, solution, module or single-file app to build, as a `PATH` in the submission")
+	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force the language's own build tool in a single-use sandbox")
 	f.BoolVar(&s.warningsAsErrors, "warnings-as-errors", false, "fail on warnings too")
 	f.BoolVar(&s.allErrors, "all-errors", false, "go on past declaration errors, where the lane can")
 	f.StringArrayVar(&s.allowUncompiled, "allow-uncompiled", nil, "a `GLOB` of source files that may stay out of the build")
@@ -55,6 +58,7 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.StringArrayVar(&s.protect, "protect", nil, "a `GLOB` that no later build on this base may touch")
 	cmd.Flags().AddFlagSet(f)
 	completeWith(cmd, "lane", string(api.LaneAuto), string(api.LaneFull))
+	completeWith(cmd, "toolchain", registry.Toolchains().Names()...)
 	return s
 }
 
@@ -72,7 +76,7 @@ func (s *submissionFlags) read(ctx context.Context, console *console, paths []st
 	if len(paths) == 1 && namesProject(paths[0]) && s.base == "" {
 		submission.Entry, paths = filepath.Base(paths[0]), []string{filepath.Dir(paths[0])}
 	}
-	tree, err := folder.Read(ctx, paths, policy)
+	tree, err := folder.Read(ctx, paths, s.toolchain, policy)
 	if err != nil {
 		return submission, "", usageError{err}
 	}
@@ -87,10 +91,11 @@ func (s *submissionFlags) read(ctx context.Context, console *console, paths []st
 	return submission, fromHere(tree.Root), s.apply(&submission)
 }
 
-// namesProject reports whether path is a project or a solution, which stands for its folder, as it does for dotnet build.
+// namesProject reports whether path is a project file, which stands for its folder.
 func namesProject(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.IsDir() && slices.Contains([]string{".csproj", ".sln", ".slnx"}, strings.ToLower(filepath.Ext(path)))
+	isProject := func(language toolchain.Language) bool { return language.Profile().IsProject(filepath.Base(path)) }
+	return err == nil && !info.IsDir() && slices.ContainsFunc(registry.Languages, isProject)
 }
 
 // fromHere shortens an absolute path that is below the working directory.
@@ -106,6 +111,7 @@ func fromHere(path string) string {
 }
 
 func (s *submissionFlags) apply(to *api.Submission) error {
+	to.Toolchain = cmp.Or(s.toolchain, to.Toolchain)
 	to.Entry, to.Ref, to.Base = cmp.Or(s.entry, to.Entry), cmp.Or(s.ref, to.Ref), cmp.Or(s.base, to.Base)
 	to.Delete, to.Protect = append(to.Delete, s.remove...), append(to.Protect, s.protect...)
 

@@ -16,8 +16,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/cli/atomicfile"
-	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/report"
 	"github.com/buildgate/buildgate/internal/service/auth"
 )
@@ -114,14 +114,16 @@ func addEntry(path string, entry auth.Entry) error {
 		return err
 	}
 	var entries []json.RawMessage
-	if text := strings.TrimSpace(diagnostics.Text(content)); text != "" && json.Unmarshal([]byte(text), &entries) != nil {
+	listed := strings.TrimSpace(text.String(content))
+	if listed != "" && json.Unmarshal([]byte(listed), &entries) != nil {
 		return fmt.Errorf("%s is not a JSON list of tokens, so it is left as it is", path)
 	}
 	added, err := json.Marshal(entry)
 	if err != nil {
 		return err
 	}
-	if content, err = report.JSON(append(entries, added)); err != nil {
+	content, err = report.JSON(append(entries, added))
+	if err != nil {
 		return err
 	}
 	return atomicfile.Replace(path, bytes.NewReader(content))

@@ -1,5 +1,5 @@
-// Package diagnostics reads what build tools report into api.Diagnostic, and puts lists of those in order. All that it
-// reads is untrusted. It knows formats, not where they come from.
+// Package diagnostics orders, bounds and prints lists of api.Diagnostic, the one model that every toolchain's findings
+// become. All that it gets is untrusted.
 package diagnostics
 
 import (
@@ -34,7 +34,8 @@ func Tidy(all []api.Diagnostic, limit int) ([]api.Diagnostic, api.Counts) {
 			counts.Warnings++
 		}
 		d.Message, d.Code, d.Path = Clip(d.Message, maxMessageBytes), Clip(d.Code, 128), Clip(d.Path, 4096)
-		if size += len(d.Message) + len(d.Path); i < limit && size <= maxListBytes {
+		size += len(d.Message) + len(d.Path)
+		if i < limit && size <= maxListBytes {
 			kept++
 		}
 	}
@@ -65,4 +66,17 @@ func Clip(text string, limit int) string {
 		return strings.ToValidUTF8(text[:limit], "") + "…"
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// Print returns a line for each diagnostic, as far as they fit limit bytes, and reports whether it left any out.
+func Print(list []api.Diagnostic, limit int, format func(api.Diagnostic) string) (output string, truncated bool) {
+	var printed strings.Builder
+	for _, d := range list {
+		line := format(d) + "\n"
+		if printed.Len()+len(line) > limit {
+			return printed.String(), true
+		}
+		printed.WriteString(line)
+	}
+	return printed.String(), false
 }

@@ -1,27 +1,22 @@
-// Package executor puts an engine, an image, a workspace root and a feed together into the builder that the worker and
-// the embedded commands call. It finds what is missing at start-up, and reaps what dead owners left.
+// Package executor takes one job from start to end: it has the toolchain's driver compile it, runs what was built, and
+// has the result judged. It owns the sandboxes' pools, the job's clock and the evidence, and knows no language. The
+// worker and the gate with no service both build through it.
 package executor
 
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
+	"maps"
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
-	"github.com/buildgate/buildgate/internal/version"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -38,133 +33,119 @@ type Options struct {
 
 // Executor is a buildgate.Builder.
 type Executor struct {
-	lanes    *lanes.Lanes
-	docker   *sandbox.Docker // nil on the host backend
-	owner    *workspace.Owner
-	backend  sandbox.Backend
-	defaults api.Limits
+	settings *Settings
+	options  Options
 	log      *slog.Logger
+	engine   *sandbox.Engine // nil on the host backend
+	cpus     int             // the engine's
+	owner    *workspace.Owner
+	feedDir  string
 
-	feedDir, image string
-	feed           atomic.Pointer[feed.Contents]
-	engineDown     atomic.Bool
-	reaped         atomic.Int64
+	opening  sync.Mutex
+	stations atomic.Pointer[[]*station] // in the order in which they were opened
 
-	stop   context.CancelFunc
-	upkeep sync.WaitGroup
+	engineDown atomic.Bool
+	reaped     atomic.Int64
+	stop       context.CancelFunc
+	upkeep     sync.WaitGroup
 }
 
-// Open returns an executor, which must be closed. Its error says how to mend what is missing.
-func Open(ctx context.Context, s *Settings, options Options) (_ *Executor, err error) {
-	if err := s.check(); err != nil {
+// Open returns an executor, which must be closed. Its error says how to mend what is missing. A warm one serves the
+// toolchains of its settings from the start, and any other once [Executor.Serve] is called.
+func Open(ctx context.Context, settings *Settings, options Options) (*Executor, error) {
+	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	e := &Executor{log: cmp.Or(options.Log, slog.Default()), stop: func() {}}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, e.Close())
-		}
-	}()
-	if e.feedDir, err = feed.Prepare(s.FeedDir); err != nil {
-		return nil, err
+	e := &Executor{settings: settings, options: options, log: cmp.Or(options.Log, slog.Default()), stop: func() {}}
+	e.stations.Store(&[]*station{})
+	if err := e.open(ctx); err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
-	e.feed.Store(&feed.Contents{Packages: []api.Package{}})
-	e.scanFeed()
-	if e.owner, err = workspace.NewOwner(s.WorkspaceRoot); err != nil {
-		return nil, err
-	}
-
-	config := lanes.Config{Log: e.log, Toolchain: e.Toolchain, Defaults: options.Defaults, MaxCompilers: cmp.Or(s.MaxCompilers, 2*s.Concurrency+2)}
-	if s.Backend == "host" {
-		err = e.useHost(ctx, &config)
-	} else {
-		err = e.useDocker(ctx, s, &config)
-	}
-	if err != nil {
-		return nil, err
-	}
-	e.backend, e.defaults = config.Backend, options.Defaults
-	e.defaults.CPUs = min(e.defaults.CPUs, float64(config.CPUs))
-	if options.Warm {
-		config.Warm, config.WarmUpBuilds = s.Concurrency, s.WarmUpBuilds
-		// Now, and not at the first build: a sandbox that cannot be started or verified has a cause to name.
-		if _, err := e.TrySandbox(ctx); err != nil {
-			return nil, err
-		}
-	} else if cache, err := os.UserCacheDir(); err == nil {
-		config.PlanDir = filepath.Join(cache, "buildgate", "plans")
-	}
-	e.lanes = lanes.New(config)
-
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	e.stop = stop
 	e.upkeep.Go(func() { e.keepUp(background) })
 	return e, nil
 }
 
-func (e *Executor) useDocker(ctx context.Context, s *Settings, config *lanes.Config) error {
-	engine, err := sandbox.Connect(ctx)
+func (e *Executor) open(ctx context.Context) (err error) {
+	e.feedDir, err = workspace.PrepareFeed(e.settings.FeedDir)
 	if err != nil {
 		return err
 	}
-	e.docker = &sandbox.Docker{
-		Engine: engine, Owner: e.owner, Log: e.log, Environment: lanes.Environment(),
-		Feed: e.feedDir, Runtime: s.Runtime, AllowUnknown: s.AllowUnknownIsolation,
-	}
-	if e.docker.Image, err = engine.Image(ctx, s.Image); err != nil {
+	e.owner, err = workspace.NewOwner(e.settings.WorkspaceRoot)
+	if err != nil {
 		return err
 	}
-	if err := CheckImage(e.docker.Image); errors.Is(err, ErrStaleImage) {
-		e.log.Warn(err.Error())
-	} else if err != nil {
+	if err := e.connect(ctx); err != nil {
+		return err
+	}
+	if !e.options.Warm {
+		return nil
+	}
+	for _, name := range e.settings.Served() {
+		if err := e.Serve(ctx, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// connect reaches the engine or, for the host backend, makes sure that there is none.
+func (e *Executor) connect(ctx context.Context) error {
+	engine, err := sandbox.Connect(ctx)
+	switch onHost := e.settings.Backend == "host"; {
+	case onHost && err == nil:
+		const why = "a Docker engine answers, and the host backend is only for a machine with none; leave out --backend host"
+		return errors.Join(errors.New(why), engine.Close())
+	case onHost:
+		e.log.Warn("NO SANDBOX: the host backend runs the submission's build logic as you, with your files and your network")
+		e.cpus = runtime.NumCPU()
+		return nil
+	case err != nil:
 		return err
 	}
 	info, err := engine.Info(ctx)
-	e.image, config.Backend, config.Tools, config.CPUs = e.docker.Image.ID, e.docker, lanes.ImageTools(), info.CPUs
+	e.engine, e.cpus = engine, info.CPUs
 	return err
 }
 
-// TrySandbox starts a sandbox with the default limits, and returns what it saw from inside.
-func (e *Executor) TrySandbox(ctx context.Context) (api.Isolation, error) {
-	box, err := e.backend.Start(ctx, e.defaults, false)
-	if err != nil {
-		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
-	}
-	e.upkeep.Go(box.Close)
-	return box.Isolation, nil
-}
-
-// Build implements buildgate.Builder.
-func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(string)) (api.Result, error) {
-	return e.lanes.Build(ctx, job, live)
-}
-
 // Ready reports whether the engine answers and the first sandboxes are warm.
-func (e *Executor) Ready() bool { return !e.engineDown.Load() && e.lanes.Ready() }
+func (e *Executor) Ready() bool {
+	isCold := func(s *station) bool { return !s.ready() }
+	return !e.engineDown.Load() && !slices.ContainsFunc(*e.stations.Load(), isCold)
+}
 
 // EngineUp asks the engine now.
 func (e *Executor) EngineUp(ctx context.Context) error {
-	if e.docker == nil {
+	if e.engine == nil {
 		return nil
 	}
-	err := e.docker.Engine.Ping(ctx)
+	err := e.engine.Ping(ctx)
 	if ctx.Err() == nil {
 		e.engineDown.Store(err != nil)
 	}
 	return err
 }
 
-// Toolchain says what the image and the feed hold.
-func (e *Executor) Toolchain() api.Toolchain {
-	contents := e.feed.Load()
-	return api.Toolchain{
-		Name: dotnet.Toolchain{}.Name(), SDK: dotnet.SDK, Frameworks: dotnet.Frameworks(), Packages: contents.Packages, Image: e.image,
-		Digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", version.String(), e.image, contents.Digest))),
+// Toolchains says what the executor serves, and what each of those builds with now.
+func (e *Executor) Toolchains() []api.Toolchain {
+	var all []api.Toolchain
+	for _, s := range *e.stations.Load() {
+		all = append(all, s.describe())
 	}
+	return all
 }
 
 // Pools counts the sandboxes.
-func (e *Executor) Pools() []api.Pool { return e.lanes.Pools() }
+func (e *Executor) Pools() []api.Pool {
+	var all []api.Pool
+	for _, s := range *e.stations.Load() {
+		for _, name := range slices.Sorted(maps.Keys(s.pools)) {
+			all = append(all, s.pools[name].Stats())
+		}
+	}
+	return all
+}
 
 // Reaped counts the containers and folders that were left behind, and that this executor removed.
 func (e *Executor) Reaped() int64 { return e.reaped.Load() }
@@ -172,12 +153,16 @@ func (e *Executor) Reaped() int64 { return e.reaped.Load() }
 // Close removes every container and workspace. No build may be running.
 func (e *Executor) Close() (err error) {
 	e.stop()
-	if e.lanes != nil {
-		e.lanes.Close()
+	var closing sync.WaitGroup
+	for _, s := range *e.stations.Load() {
+		for _, p := range s.pools {
+			closing.Go(p.Close)
+		}
 	}
+	closing.Wait()
 	e.upkeep.Wait()
-	if e.docker != nil {
-		err = e.docker.Engine.Close()
+	if e.engine != nil {
+		err = e.engine.Close()
 	}
 	if e.owner != nil {
 		err = errors.Join(err, e.owner.Close())
@@ -186,7 +171,8 @@ func (e *Executor) Close() (err error) {
 }
 
 func (e *Executor) keepUp(ctx context.Context) {
-	for tick := time.Tick(upkeepEvery); ; e.scanFeed() {
+	tick := time.Tick(upkeepEvery)
+	for {
 		if e.EngineUp(ctx) == nil {
 			e.reap(ctx)
 		}
@@ -195,27 +181,25 @@ func (e *Executor) keepUp(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
+		for _, s := range *e.stations.Load() {
+			s.driver.Refresh()
+		}
 	}
 }
 
 func (e *Executor) reap(ctx context.Context) {
-	reap := func(context.Context) (int, error) { return e.owner.Reap() }
-	if e.docker != nil {
-		reap = e.docker.Reap
+	var count int
+	var err error
+	if e.engine == nil {
+		count, err = e.owner.Reap()
+	} else {
+		count, err = e.engine.Reap(ctx, e.owner)
 	}
-	count, err := reap(ctx)
-	if e.reaped.Add(int64(count)); count > 0 {
+	e.reaped.Add(int64(count))
+	if count > 0 {
 		e.log.Info("removed what was left behind", "containers_and_folders", count)
 	}
 	if err != nil && ctx.Err() == nil {
 		e.log.Warn("could not remove all that was left behind", "error", err)
 	}
-}
-
-func (e *Executor) scanFeed() {
-	contents, err := feed.Scan(e.feedDir, *e.feed.Load())
-	if err != nil {
-		e.log.Warn("could not read the offline feed", "error", err)
-	}
-	e.feed.Store(&contents)
 }

@@ -5,55 +5,72 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
+	"strings"
 
 	sources "github.com/buildgate/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/settings"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-const dockerfile = "images/dotnet-build/Dockerfile"
-
-var imageContext = sync.OnceValues(func() (sandbox.Context, error) { return sandbox.NewContext(sources.ImageSources) })
-
-// ErrStaleImage marks an image that is the gate's, but was built from other sources than this binary holds.
-var ErrStaleImage = errors.New("was built by another version of the gate; make it again with `gate image build`")
-
-// CheckImage reports an image that does not match this binary.
-func CheckImage(image sandbox.Image) error {
-	own, err := imageContext()
-	switch {
-	case err != nil:
-		return err
-	case image.Sources == "":
-		return fmt.Errorf("the image %q is not the gate's; make it with `gate image build`", image.Name)
-	case image.Sources != own.Digest:
-		return fmt.Errorf("the image %q %w", image.Name, ErrStaleImage)
-	}
-	return nil
+// imageContext holds a language's own folder and the guest's sources.
+func imageContext(language toolchain.Language) (sandbox.Context, error) {
+	return sandbox.NewContext(sources.ImageSources, "images/"+language.Image.Folder, "cmd/gate-init", "internal/sandbox/guest")
 }
 
-// BaseImages are what the image is built on. An empty one is the official image that the Dockerfile pins.
-type BaseImages struct{ SDK, Go, Net8, Net9 string }
+// buildCommand is the command that makes a language's image.
+func buildCommand(language toolchain.Language) string {
+	if language.Name() == buildgate.DefaultToolchain {
+		return "gate image build"
+	}
+	return "gate image build " + language.Name()
+}
 
-// BuildImage builds the sandbox's image from the sources in this binary, and returns its id.
-func BuildImage(ctx context.Context, name string, bases BaseImages, progress io.Writer) (string, error) {
+// FindImage looks a language's image up. With a [*sandbox.StaleImageError], it still returns the image.
+func FindImage(ctx context.Context, engine *sandbox.Engine, s *Settings, language toolchain.Language) (sandbox.Image, error) {
+	image, err := engine.Image(ctx, s.Image(language))
+	image.Remedy = buildCommand(language)
+	if _, missing := errors.AsType[*sandbox.NoImageError](err); missing {
+		return image, fmt.Errorf("%w; make it with `%s`", err, image.Remedy)
+	}
+	if err != nil {
+		return image, err
+	}
+	own, err := imageContext(language)
+	switch {
+	case err != nil:
+		return image, err
+	case image.Sources == "":
+		return image, fmt.Errorf("the image %q is not the gate's; make it with `%s`", image.Name, image.Remedy)
+	case image.Sources != own.Digest:
+		return image, &sandbox.StaleImageError{Image: image}
+	}
+	return image, nil
+}
+
+// BuildImage builds a language's image from the sources in this binary, and returns its id.
+func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, progress io.Writer) (string, error) {
 	engine, err := sandbox.Connect(ctx)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = engine.Close() }()
-	from, err := imageContext()
+	from, err := imageContext(language)
 	if err != nil {
 		return "", err
 	}
-	args := map[string]*string{}
-	for arg, image := range map[string]string{"BASE_IMAGE": bases.SDK, "GO_IMAGE": bases.Go, "NET8_IMAGE": bases.Net8, "NET9_IMAGE": bases.Net9} {
-		if image != "" {
-			args[arg] = &image
+	arguments, variables := map[string]*string{}, []string{}
+	for _, base := range language.Image.Bases {
+		variables = append(variables, settings.Variable(base.Setting))
+		if chosen := s.bases[base.Setting]; chosen != nil && *chosen != "" {
+			arguments[base.Argument] = chosen
 		}
 	}
-	if err := engine.BuildImage(ctx, name, from, dockerfile, args, progress); err != nil {
-		return "", fmt.Errorf("building %s: %w\nIf a base image cannot be pulled, name local ones in GATE_BASE_IMAGE, GATE_GO_IMAGE, GATE_NET8_IMAGE and GATE_NET9_IMAGE", name, err)
+	name := s.Image(language)
+	if err := engine.BuildImage(ctx, name, from, "images/"+language.Image.Folder+"/Dockerfile", arguments, progress); err != nil {
+		const advice = "If a base image cannot be pulled, name a local one in"
+		return "", fmt.Errorf("building %s: %w\n%s %s", name, err, advice, strings.Join(variables, ", "))
 	}
 	image, err := engine.Image(ctx, name)
 	return image.ID, err

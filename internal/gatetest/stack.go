@@ -63,7 +63,7 @@ func Start(tb TB, options Options) *Stack {
 // AddWorker starts one more worker, with these settings over the stack's. It does not wait for it.
 func (s *Stack) AddWorker(env ...string) *Process {
 	s.tb.Helper()
-	worker := s.start("gate-worker", slices.Concat([]string{"GATE_WORKSPACE_ROOT=" + s.WorkspaceRoot}, s.workerEnv, env))
+	worker := s.start("gate-worker", slices.Concat([]string{"GATE_WORKSPACE_ROOT=" + s.WorkspaceRoot, "GATE_TOOLCHAINS=dotnet"}, s.workerEnv, env))
 	s.Workers = append(s.Workers, worker)
 	return worker
 }

@@ -2,15 +2,13 @@ package report
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/rivo/uniseg"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 // A line longer than excerptUnits is shown as a window that starts leadUnits before the span.
@@ -19,18 +17,16 @@ const (
 	leadUnits    = 50
 )
 
-// renumbering matches a #line directive. After one, a diagnostic's line is not the file's, and an excerpt would mislead.
-var renumbering = regexp.MustCompile(`^\s*#\s*line\s+[\d(]`)
-
 // excerpter decodes each file and each line once, since a thousand diagnostics may lie on one line of megabytes.
 type excerpter struct {
-	source Source
-	files  map[string][]string
-	units  map[*string][]uint16
+	source   Source
+	language toolchain.Toolchain
+	files    map[string][]string
+	units    map[*string][]uint16
 }
 
-func newExcerpter(source Source) *excerpter {
-	return &excerpter{source: source, files: map[string][]string{}, units: map[*string][]uint16{}}
+func newExcerpter(build api.Build, source Source) *excerpter {
+	return &excerpter{source: source, language: languageOf(build), files: map[string][]string{}, units: map[*string][]uint16{}}
 }
 
 // excerpt returns the diagnostic's source line and, if it has a column, the marks on its span. It is empty if the line is
@@ -65,10 +61,7 @@ func (e *excerpter) line(d api.Diagnostic) ([]uint16, bool) {
 	lines, known := e.files[d.Path]
 	if !known {
 		if content, ok := e.source(d.Path); ok {
-			lines = diagnostics.Lines(content)
-		}
-		if slices.ContainsFunc(lines, renumbering.MatchString) {
-			lines = nil
+			lines = e.language.Lines(content)
 		}
 		e.files[d.Path] = lines
 	}

@@ -44,14 +44,17 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	}
 
 	var parts []part
-	sources, hinted := newExcerpter(source), map[string]bool{}
-	for _, group := range fold(listed) {
+	errors := 0
+	sources, hinted := newExcerpter(build, source), map[string]bool{}
+	for _, group := range fold(sources.language, listed) {
+		if group[0].Severity == api.SeverityError {
+			errors++
+		}
 		parts = append(parts, part{text: entry(group, sources, hinted), diagnostics: len(group)})
 	}
 	if build.Run != nil {
 		// What a program printed matters more than the warnings.
-		errors := fold(slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return d.Severity != api.SeverityError }))
-		parts = slices.Insert(parts, len(errors), part{text: program(build.Run)})
+		parts = slices.Insert(parts, errors, part{text: program(build.Run)})
 	}
 	return fit(text, parts, len(listed)+build.Counts.Omitted, limit)
 }

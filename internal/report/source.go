@@ -4,6 +4,8 @@ import (
 	"sync"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // Source returns the bytes of a submitted file. It may be nil, and then no source lines are shown.
@@ -25,4 +27,12 @@ func SourceOf(load func() ([]api.File, error)) Source {
 		content, err := f.Bytes()
 		return content, ok && err == nil
 	}
+}
+
+// languageOf returns a build's toolchain. One that only a newer service knows is read as the default one.
+func languageOf(build api.Build) toolchain.Toolchain {
+	if language, known := registry.Find(build.Toolchain); known {
+		return language
+	}
+	return registry.Languages[0]
 }

@@ -29,7 +29,7 @@ const (
 // what was checked. It leaves out what a program printed.
 func Text(build api.Build, source Source, options TextOptions) string {
 	var b strings.Builder
-	sources := newExcerpter(source)
+	sources := newExcerpter(build, source)
 	for _, d := range build.Diagnostics {
 		b.WriteString(options.diagnostic(d, sources) + "\n")
 	}

@@ -14,11 +14,18 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/sandbox/guest/frame"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
 // replyGrace is how long past a request's time limit gate-init has to report it. Then the container is killed anyway.
 const replyGrace = 5 * time.Second
+
+// resetTimeout is far above any honest reset. Past it, a new sandbox is quicker.
+const resetTimeout = time.Second
+
+// ErrLost says that a sandbox ended before it answered.
+var ErrLost = errors.New("the container ended before it answered")
 
 // Backend starts sandboxes.
 type Backend interface {
@@ -61,8 +68,11 @@ func (b *Box) connect(requests io.WriteCloser, copyOutput func(stdout, stderr io
 	}()
 }
 
-// Fill writes the files into the workspace. It is done once, before the request that loads them.
+// Fill makes these files the workspace's only ones, for a request to load.
 func (b *Box) Fill(files []buildgate.File) error {
+	if err := b.workspace.Empty(); err != nil {
+		return err
+	}
 	return workspace.WriteTree(b.workspace.FilesDir(), func(yield func(string, []byte) bool) {
 		for _, f := range files {
 			if !yield(f.Path, f.Content) {
@@ -73,29 +83,18 @@ func (b *Box) Fill(files []buildgate.File) error {
 }
 
 // Do sends a request and returns the last reply with its body. Both are untrusted. live gets the output that comes
-// before. After an error, or a reply that says the time ran out, the box is good only for closing.
+// before. After an error, or a timeout with no exit code, which the guest did not report, the box is good only for closing.
 func (b *Box) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
 	bounded, cancel := context.WithTimeout(ctx, request.Timeout+replyGrace)
 	defer cancel()
 	defer context.AfterFunc(bounded, b.hangUp)()
 
-	err := frame.Write(b.requests, request, body...)
-	for streamed := 0; err == nil; {
-		var reply guest.Reply
-		var answer []byte
-		switch answer, err = frame.Read(b.replies, &reply, frame.MaxBody); {
-		case err != nil:
-		case reply.Error != "":
-			return reply, nil, fmt.Errorf("gate-init: %.500s", reply.Error)
-		case len(reply.Live) == 0:
-			return reply, answer, nil
-		default:
-			if streamed += len(reply.Live); live != nil && streamed <= request.MaxOutput {
-				live(reply.Live)
-			}
-		}
-	}
+	reply, answer, err := b.exchange(request, body, live)
 	switch {
+	case err == nil && reply.Error != "":
+		return reply, nil, fmt.Errorf("gate-init: %.500s", reply.Error)
+	case err == nil:
+		return reply, answer, nil
 	case ctx.Err() != nil:
 		return guest.Reply{}, nil, ctx.Err()
 	case bounded.Err() != nil:
@@ -105,7 +104,41 @@ func (b *Box) Do(ctx context.Context, request guest.Request, body [][]byte, live
 	}
 	b.hangUp()
 	<-b.lost
-	return guest.Reply{}, nil, errors.New(strings.TrimSpace("the container ended before it answered. " + string(b.lastWords)))
+	if said := strings.TrimSpace(string(b.lastWords)); said != "" {
+		return guest.Reply{}, nil, fmt.Errorf("%w. %s", ErrLost, said)
+	}
+	return guest.Reply{}, nil, ErrLost
+}
+
+func (b *Box) exchange(request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
+	if err := frame.Write(b.requests, request, body...); err != nil {
+		return guest.Reply{}, nil, err
+	}
+	for room := request.Stream; ; {
+		var reply guest.Reply
+		answer, err := frame.Read(b.replies, &reply, frame.MaxBody)
+		if err != nil || !reply.Live {
+			return reply, answer, err
+		}
+		room -= int64(len(answer))
+		if live != nil && room >= 0 {
+			live(answer)
+		}
+	}
+}
+
+// Reset has the guest remove all that has run in the sandbox has left, and returns the guest's check of that. Unless
+// the check held, the box is good only for closing.
+func (b *Box) Reset(ctx context.Context) api.Check {
+	reply, _, err := b.Do(ctx, guest.Request{Op: guest.OpReset, Timeout: resetTimeout}, nil, nil)
+	if err != nil || len(reply.Checks) != 1 {
+		return api.Check{Name: isolation.ResetCheck, Outcome: api.OutcomeUnknown, Detail: "the guest did not report"}
+	}
+	return toCheck(reply.Checks[0])
+}
+
+func toCheck(check isolation.Check) api.Check {
+	return api.Check{Name: check.Name, Outcome: api.Outcome(check.Outcome), Detail: check.Detail}
 }
 
 // hangUp closes gate-init's input, on which it exits, and wakes whoever waits for it.

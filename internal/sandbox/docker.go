@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"reflect"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
 
@@ -28,15 +30,15 @@ type Docker struct {
 	Log    *slog.Logger
 	// Environment is the tools' variables. With HOME, PATH and HOSTNAME, it is all that a sandbox has.
 	Environment []string
-	Feed        string // a folder on the engine's host
+	Feed        string // a folder on the engine's host; empty if the toolchain takes no packages from one
 	Runtime     string // empty for the engine's default
 	// AllowUnknown lets a sandbox serve when a check could not be made. A violated check never does.
 	AllowUnknown bool
 
 	// weaken lets this package's tests take one part of the boundary away.
 	weaken func(*container.Config, *container.HostConfig)
-	// live holds the names of the containers that are in use or on their way out.
-	live sync.Map
+	// imageSearched says that a sandbox has found no socket among the image's own files.
+	imageSearched atomic.Bool
 }
 
 // Start returns a sandbox whose isolation was checked from inside. In the background, it yields the CPU to all others
@@ -55,7 +57,8 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 		_, err := d.Engine.docker.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}})
 		return err
 	}
-	if err = d.launch(ctx, box, name, limits, background); err == nil {
+	err = d.launch(ctx, box, name, limits, background)
+	if err == nil {
 		err = d.verify(ctx, box, limits)
 	}
 	if err != nil {
@@ -67,13 +70,14 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 
 // reserve returns a workspace and a container's name, which the reaper leaves alone until release has removed both.
 func (d *Docker) reserve() (w *workspace.Workspace, name string, release func(), err error) {
-	if w, err = d.Owner.New(); err != nil {
+	w, err = d.Owner.New()
+	if err != nil {
 		return nil, "", nil, err
 	}
 	name = "buildgate-" + w.Name
-	d.live.Store(name, true)
+	d.Engine.live.Store(name, true)
 	return w, name, func() {
-		defer d.live.Delete(name)
+		defer d.Engine.live.Delete(name)
 		if err := errors.Join(d.Engine.remove(name), w.Remove()); err != nil {
 			d.Log.Warn("a sandbox was not removed, and is left to the reaper", "container", name, "error", err)
 		}
@@ -85,59 +89,90 @@ func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.L
 	if d.weaken != nil {
 		d.weaken(config, host)
 	}
+	return d.Engine.start(ctx, name, config, host, func(attached types.HijackedResponse) {
+		box.connect(attached.Conn, func(stdout, stderr io.Writer) { _, _ = stdcopy.StdCopy(stdout, stderr, attached.Reader) })
+	})
+}
+
+// start creates a container, gives its streams to listen, and only then starts it, since it may end at once.
+func (e *Engine) start(ctx context.Context, name string, config *container.Config, host *container.HostConfig,
+	listen func(types.HijackedResponse),
+) error {
 	// A create or a start that is cancelled may still happen, after the removal. So cancellation waits for each.
 	detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
 	defer cancel()
-	created, err := d.Engine.docker.ContainerCreate(detached, config, host, nil, nil, name)
-	if err != nil && strings.Contains(err.Error(), "bind source path does not exist") {
-		return fmt.Errorf("the engine must see GATE_WORKSPACE_ROOT and GATE_FEED_DIR at the same paths as this process does: %w", err)
-	} else if err != nil {
+	created, err := e.docker.ContainerCreate(detached, config, host, nil, nil, name)
+	if cerrdefs.IsInvalidArgument(err) { // most often, the source of a mount is missing
+		return fmt.Errorf("creating a container: %w; the engine must see GATE_WORKSPACE_ROOT and GATE_FEED_DIR at the same paths as this process does", err)
+	}
+	if err != nil {
 		return fmt.Errorf("creating a container: %w", err)
 	}
-	for _, warning := range created.Warnings {
-		// The engine drops a limit that the kernel lacks, with only a warning.
-		if strings.Contains(strings.ToLower(warning), "limit") || strings.Contains(warning, "discarded") {
-			return &buildgate.Fault{Code: api.CodeNotIsolated, Message: "The engine cannot enforce a limit, so nothing was run: " + warning}
+	if len(created.Warnings) > 0 {
+		if err := e.checkLimitsKept(detached, name, host.Resources, created.Warnings); err != nil {
+			return err
 		}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	attached, err := d.Engine.docker.ContainerAttach(detached, name, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+	streams := container.AttachOptions{Stream: true, Stdin: config.OpenStdin, Stdout: true, Stderr: true}
+	attached, err := e.docker.ContainerAttach(detached, name, streams)
 	if err != nil {
 		return fmt.Errorf("attaching to a container: %w", err)
 	}
-	box.connect(attached.Conn, func(stdout, stderr io.Writer) { _, _ = stdcopy.StdCopy(stdout, stderr, attached.Reader) })
-	if err := d.Engine.docker.ContainerStart(detached, name, container.StartOptions{}); err != nil {
+	listen(attached)
+	if err := e.docker.ContainerStart(detached, name, container.StartOptions{}); err != nil {
 		return fmt.Errorf("starting a container: %w", err)
 	}
 	return nil
 }
 
+// checkLimitsKept finds a limit that the engine has dropped, as it does with only a warning when the kernel lacks it.
+func (e *Engine) checkLimitsKept(ctx context.Context, name string, asked container.Resources, warnings []string) error {
+	created, err := e.docker.ContainerInspect(ctx, name)
+	if err != nil {
+		return fmt.Errorf("inspecting a container: %w", err)
+	}
+	kept := created.HostConfig.Resources
+	if kept.Memory == asked.Memory && kept.MemorySwap == asked.MemorySwap && kept.NanoCPUs == asked.NanoCPUs &&
+		reflect.DeepEqual(kept.PidsLimit, asked.PidsLimit) {
+		return nil
+	}
+	message := "The engine cannot enforce a limit, so nothing was run: " + strings.Join(warnings, " ")
+	return &buildgate.Fault{Code: api.CodeNotIsolated, Message: message}
+}
+
 // verify has gate-init make its checks, and holds its report against the same rule as gate-init does.
 func (d *Docker) verify(ctx context.Context, box *Box, limits api.Limits) error {
-	request := guest.Request{Op: guest.OpCheck, Expected: d.expected(box.workspace, limits), AllowUnknown: d.AllowUnknown, Timeout: engineTimeout}
-	reply, _, err := box.Do(ctx, request, nil, nil)
-	if err != nil {
+	reply, _, err := box.Do(ctx, guest.Request{
+		Op: guest.OpCheck, Expected: d.expected(box.workspace, limits), AllowUnknown: d.AllowUnknown, Timeout: engineTimeout,
+	}, nil, nil)
+	switch {
+	case err != nil:
 		return err
+	case len(reply.Checks) == 0:
+		return errors.New("gate-init did not report its checks")
+	case reply.Version != guest.Version:
+		return &StaleImageError{Image: d.Image}
 	}
 	var doubts []string
 	for _, check := range reply.Checks {
-		box.Isolation.Checks = append(box.Isolation.Checks, api.Check{Name: check.Name, Outcome: api.Outcome(check.Outcome), Detail: check.Detail})
+		box.Isolation.Checks = append(box.Isolation.Checks, toCheck(check))
 		if check.Outcome != isolation.Held {
 			doubts = append(doubts, fmt.Sprintf("%s is %s: %s", check.Name, check.Outcome, check.Detail))
 		}
 	}
 	box.Isolation.Reason = strings.Join(doubts, "; ")
 	switch {
-	case len(reply.Checks) == 0:
-		return errors.New("gate-init did not report its checks")
 	case !isolation.Permit(reply.Checks, d.AllowUnknown):
-		return &buildgate.Fault{Code: api.CodeNotIsolated, Isolation: &box.Isolation, Message: "Isolation could not be verified, so nothing was run: " + box.Isolation.Reason}
+		message := "Isolation could not be verified, so nothing was run: " + box.Isolation.Reason
+		return &buildgate.Fault{Code: api.CodeNotIsolated, Isolation: &box.Isolation, Message: message}
 	case len(doubts) > 0:
 		box.Isolation.Claim = api.ClaimWithheld
 	default:
 		box.Isolation.Claim = api.ClaimVerified
+		d.imageSearched.Store(true)
 	}
 	return nil
 }

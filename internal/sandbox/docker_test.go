@@ -192,14 +192,16 @@ func TestAWorkspaceThatShowsOtherFilesThanWereWrittenRunsNothing(t *testing.T) {
 func TestTheReaperTakesADeadOwnersLeftoversAndNotALiveOnes(t *testing.T) {
 	d := newDocker(t)
 	other := func() *Docker {
-		return &Docker{Engine: d.Engine, Image: d.Image, Owner: must(workspace.NewOwner(d.Owner.Root)), Log: d.Log, Feed: d.Feed}
+		engine := must(Connect(t.Context()))
+		t.Cleanup(func() { _ = engine.Close() })
+		return &Docker{Engine: engine, Image: d.Image, Owner: must(workspace.NewOwner(d.Owner.Root)), Log: d.Log, Feed: d.Feed}
 	}
 	live, dead := other(), other()
 	kept, own := must(live.Start(t.Context(), limits, false)), must(d.Start(t.Context(), limits, false))
 	left := must(dead.Start(t.Context(), limits, false))
 	must(0, dead.Owner.Close())
 
-	if reaped := must(d.Reap(t.Context())); reaped != 1 {
+	if reaped := must(d.Engine.Reap(t.Context(), d.Owner)); reaped != 1 {
 		t.Errorf("reaped %d", reaped)
 	}
 	<-left.lost

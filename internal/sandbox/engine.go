@@ -1,11 +1,12 @@
 // Package sandbox is the boundary: it starts locked-down containers, talks to gate-init in them, keeps some warm, and
-// removes them on every path. It is the only importer of the Docker client, and knows no .NET.
+// removes them on every path. It is the only importer of the Docker client, and knows no language.
 package sandbox
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/docker/docker/client"
@@ -17,6 +18,8 @@ const engineTimeout = 60 * time.Second
 // Engine is a Docker engine.
 type Engine struct {
 	docker *client.Client
+	// live holds the names of this process's containers that are in use or on their way out.
+	live sync.Map
 }
 
 // Connect reaches the engine that the Docker CLI would. If none answers, the error says what to do.
@@ -29,7 +32,7 @@ func Connect(ctx context.Context) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Docker engine's address is wrong: %w; check DOCKER_HOST", err)
 	}
-	e := &Engine{docker}
+	e := &Engine{docker: docker}
 	if err := e.Ping(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

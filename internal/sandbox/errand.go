@@ -2,9 +2,9 @@ package sandbox
 
 import (
 	"context"
-	"fmt"
 	"io"
 
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
 
@@ -38,19 +38,19 @@ func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (int
 	if errand.Network {
 		host.NetworkMode = "default"
 	}
-	if _, err := d.Engine.docker.ContainerCreate(context.WithoutCancel(ctx), config, host, nil, nil, name); err != nil {
-		return 0, fmt.Errorf("creating a container: %w", err)
+	var attached types.HijackedResponse
+	var ended <-chan container.WaitResponse
+	var failed <-chan error
+	err = d.Engine.start(ctx, name, config, host, func(streams types.HijackedResponse) {
+		attached = streams
+		ended, failed = d.Engine.docker.ContainerWait(ctx, name, container.WaitConditionNextExit)
+	})
+	if attached.Conn != nil {
+		defer attached.Close()
+		defer context.AfterFunc(ctx, attached.Close)()
 	}
-	attached, err := d.Engine.docker.ContainerAttach(ctx, name, container.AttachOptions{Stream: true, Stdout: true, Stderr: true})
 	if err != nil {
 		return 0, err
-	}
-	defer attached.Close()
-	defer context.AfterFunc(ctx, attached.Close)()
-	// Before the start, since a short container can end before anyone listens.
-	ended, failed := d.Engine.docker.ContainerWait(ctx, name, container.WaitConditionNextExit)
-	if err := d.Engine.docker.ContainerStart(context.WithoutCancel(ctx), name, container.StartOptions{}); err != nil {
-		return 0, fmt.Errorf("starting a container: %w", err)
 	}
 	if _, err := stdcopy.StdCopy(errand.Stdout, errand.Stderr, attached.Reader); err != nil {
 		return 0, err

@@ -23,8 +23,22 @@ const sourcesLabel = "buildgate.sources"
 type Image struct {
 	Name, ID string
 	// Sources is the digest of the build context that it came from; empty if it is not the gate's.
-	Sources     string
+	Sources string
+	// Remedy is the command that makes it again, for messages.
+	Remedy      string
 	environment []string
+}
+
+// NoImageError says that the engine lacks an image.
+type NoImageError struct{ Image string }
+
+func (e *NoImageError) Error() string { return fmt.Sprintf("the engine has no image %q", e.Image) }
+
+// StaleImageError says that an image is the gate's, but from other sources than this binary holds.
+type StaleImageError struct{ Image Image }
+
+func (e *StaleImageError) Error() string {
+	return fmt.Sprintf("the image %q was built by another version of the gate; make it again with `%s`", e.Image.Name, e.Image.Remedy)
 }
 
 // Image looks an image up, and never pulls it.
@@ -33,8 +47,9 @@ func (e *Engine) Image(ctx context.Context, name string) (Image, error) {
 	defer cancel()
 	got, err := e.docker.ImageInspect(ctx, name)
 	if cerrdefs.IsNotFound(err) {
-		return Image{}, fmt.Errorf("the engine has no image %q; make it with `gate image build`", name)
-	} else if err != nil {
+		return Image{}, &NoImageError{name}
+	}
+	if err != nil {
 		return Image{}, fmt.Errorf("looking up the image %q: %w", name, err)
 	}
 	image := Image{Name: name, ID: got.ID}
@@ -50,11 +65,11 @@ type Context struct {
 	archive []byte
 }
 
-// NewContext packs the files, less Go's tests. The same files always give the same digest.
-func NewContext(files fs.FS) (Context, error) {
+// NewContext packs the files in those folders, less Go's tests. The same files always give the same digest.
+func NewContext(files fs.FS, folders ...string) (Context, error) {
 	var archive bytes.Buffer
 	w, digest := tar.NewWriter(&archive), sha256.New()
-	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+	pack := func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
@@ -68,7 +83,11 @@ func NewContext(files fs.FS) (Context, error) {
 		}
 		_, err = w.Write(content)
 		return err
-	})
+	}
+	var err error
+	for _, folder := range folders {
+		err = errors.Join(err, fs.WalkDir(files, folder, pack))
+	}
 	err = errors.Join(err, w.Close())
 	return Context{Digest: fmt.Sprintf("%x", digest.Sum(nil)), archive: archive.Bytes()}, err
 }

@@ -26,6 +26,8 @@ type PoolConfig struct {
 	Log     *slog.Logger
 	// Size is how many are kept, started in the background. Max, if above zero, caps how many there are.
 	Size, Max int
+	// OnDemand keeps that many only for a while after a caller has asked for one, and none otherwise.
+	OnDemand bool
 	// Prepare, if not nil, warms a new sandbox up. For one that a caller waits for, it should do only what pays at once.
 	Prepare func(ctx context.Context, box *Box, awaited bool) error
 }
@@ -47,6 +49,7 @@ type Pool struct {
 	served   bool // a sandbox has been ready at some time
 	failing  bool // the last start failed
 	pausedTo time.Time
+	askedAt  time.Time
 }
 
 type idleBox struct {
@@ -104,7 +107,7 @@ func (p *Pool) Get(ctx context.Context, claim Claim) (*Box, error) {
 		return box, err
 	}
 	w := &waiter{claim, make(chan started, 1)}
-	p.change(func() { p.waiters = append(p.waiters, w) })
+	p.change(func() { p.waiters, p.askedAt = append(p.waiters, w), time.Now() })
 	select {
 	case got := <-w.answer:
 		return got.box, got.err
@@ -131,7 +134,7 @@ func (p *Pool) Prime() {
 	})
 }
 
-// Put gives back a sandbox in which nothing of a submission ran, for the same tenant to use again.
+// Put gives back a sandbox in which nothing of a submission ran, or that was reset since, for the same tenant to use again.
 func (p *Pool) Put(box *Box, tenant string) {
 	box.Uses++
 	p.change(func() {
@@ -149,11 +152,11 @@ func (p *Pool) Discard(box *Box) {
 	})
 }
 
-// Ready reports whether the pool keeps no sandboxes, or has had one ready and can still start them.
+// Ready reports whether the pool keeps no sandboxes ahead of demand, or has had one ready and can still start them.
 func (p *Pool) Ready() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.served && !p.failing || p.config.Size == 0
+	return p.served && !p.failing || p.config.Size == 0 || p.config.OnDemand
 }
 
 // Stats counts the pool's sandboxes.
@@ -167,6 +170,14 @@ func (p *Pool) Stats() api.Pool {
 func (p *Pool) Close() {
 	p.change(p.stop)
 	p.tasks.Wait()
+}
+
+// size is how many sandboxes the pool keeps now.
+func (p *Pool) size() int {
+	if p.config.OnDemand && time.Since(p.askedAt) >= idleLife {
+		return 0
+	}
+	return p.config.Size
 }
 
 func (p *Pool) total() int { return len(p.idle) + p.busy + p.starting }
@@ -185,14 +196,15 @@ func (p *Pool) change(apply func()) {
 		p.start(true)
 	}
 	// One at a time: the first is ready sooner, and live builds lose less.
-	if (p.total() < p.config.Size || p.failing && p.config.Size > 0) && !p.warming && time.Now().After(p.pausedTo) {
+	wanting := p.total() < p.size() || p.failing && p.size() > 0
+	if wanting && !p.warming && time.Now().After(p.pausedTo) {
 		p.start(false)
 	}
 }
 
 // retire removes the idle sandboxes that have died or are not needed.
 func (p *Pool) retire() {
-	spare := p.total() - p.config.Size
+	spare := p.total() - p.size()
 	p.idle = slices.DeleteFunc(p.idle, func(b idleBox) bool {
 		select {
 		case <-b.lost:
@@ -234,7 +246,8 @@ func (p *Pool) makeRoom() bool {
 }
 
 func (p *Pool) start(awaited bool) {
-	if p.starting++; awaited {
+	p.starting++
+	if awaited {
 		p.awaited++
 	} else {
 		p.warming = true
@@ -247,12 +260,14 @@ func (p *Pool) start(awaited bool) {
 }
 
 func (p *Pool) finishStart(box *Box, err error, awaited bool) {
-	if p.starting--; awaited {
+	p.starting--
+	if awaited {
 		p.awaited--
 	} else {
 		p.warming = false
 	}
-	switch p.failing = err != nil; {
+	p.failing = err != nil
+	switch {
 	case err == nil:
 		// First, so that a tenant takes its own before it claims an unused one.
 		p.idle, p.served = slices.Insert(p.idle, 0, idleBox{Box: box, since: time.Now()}), true

@@ -103,3 +103,21 @@ func TestAWaiterLearnsWhyNoSandboxStarts(t *testing.T) {
 		t.Errorf("got %v, ready %v", err, p.Ready())
 	}
 }
+
+func TestAnOnDemandPoolFillsOnceAskedAndEmptiesWhenIdle(t *testing.T) {
+	p := newPool(t, PoolConfig{Size: 2, OnDemand: true})
+	if stats := p.Stats(); !p.Ready() || stats.Idle+stats.Starting > 0 {
+		t.Fatalf("before any demand: %+v", stats)
+	}
+	p.Put(get(t, p, "one"), "one")
+	gatetest.Eventually(t, time.Minute, "the pool fills", func() bool { return p.Stats().Idle >= 2 && p.Stats().Starting == 0 })
+	p.change(func() {
+		p.askedAt = p.askedAt.Add(-idleLife)
+		for i := range p.idle {
+			p.idle[i].since = p.askedAt
+		}
+	})
+	if stats := p.Stats(); stats.Idle+stats.Starting > 0 {
+		t.Errorf("after an idle while: %+v", stats)
+	}
+}

@@ -8,33 +8,36 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
+
+	"github.com/buildgate/buildgate/internal/workspace"
 )
 
 // Reap removes the containers and workspaces that dead owners left in this root, and any container of this owner's that
 // could not be removed when its time came. It counts what it removed.
-func (d *Docker) Reap(ctx context.Context) (int, error) {
+func (e *Engine) Reap(ctx context.Context, owner *workspace.Owner) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	// Only this root's: whether another root's owners are alive cannot be seen from here.
-	found, err := d.Engine.docker.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", RootLabel+"="+d.Owner.Root))})
+	inRoot := filters.NewArgs(filters.Arg("label", RootLabel+"="+owner.Root))
+	found, err := e.docker.ContainerList(ctx, container.ListOptions{All: true, Filters: inRoot})
 	reaped := 0
 	for _, c := range found {
-		owner := c.Labels[OwnerLabel]
-		if len(c.Names) == 0 || owner != d.Owner.ID && d.Owner.Alive(owner) {
+		own := c.Labels[OwnerLabel] == owner.ID
+		if len(c.Names) == 0 || !own && owner.Alive(c.Labels[OwnerLabel]) {
 			continue
 		}
-		if _, inUse := d.live.Load(strings.TrimPrefix(c.Names[0], "/")); inUse {
+		if _, inUse := e.live.Load(strings.TrimPrefix(c.Names[0], "/")); inUse {
 			continue
 		}
-		if owner == d.Owner.ID { // it may have been released since the list was made
-			if _, err := d.Engine.docker.ContainerInspect(ctx, c.ID); err != nil {
+		if own { // it may have been released since the list was made
+			if _, err := e.docker.ContainerInspect(ctx, c.ID); err != nil {
 				continue
 			}
 		}
-		err = errors.Join(err, d.Engine.remove(c.ID))
+		err = errors.Join(err, e.remove(c.ID))
 		reaped++
 	}
-	folders, folderErr := d.Owner.Reap()
+	folders, folderErr := owner.Reap()
 	return reaped + folders, errors.Join(err, folderErr)
 }
 

@@ -58,13 +58,16 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		AutoRemove: true, Init: new(false), Runtime: d.Runtime,
 		// Files in a tmpfs count as memory, so a full disk must come before the memory limit.
 		Tmpfs:  map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + strconv.FormatInt(memory/2, 10)},
-		Mounts: []mount.Mount{readOnly(w.Dir, "/src"), readOnly(d.Feed, FeedDir)},
+		Mounts: []mount.Mount{readOnly(w.Dir, "/src")},
 		Resources: container.Resources{
 			Memory: memory, MemorySwap: memory, PidsLimit: &limits.Pids,
 			NanoCPUs: int64(math.Round(limits.CPUs * 1e9)), CPUShares: normalShares,
 			// Anyone can make queues in /dev/mqueue, and a core dump would go to the host's handler.
 			Ulimits: []*container.Ulimit{{Name: "msgqueue"}, {Name: "core"}},
 		},
+	}
+	if d.Feed != "" {
+		host.Mounts = append(host.Mounts, readOnly(d.Feed, FeedDir))
 	}
 	if background {
 		host.CPUShares = backgroundShares
@@ -79,7 +82,7 @@ func readOnly(source, target string) mount.Mount {
 
 func (d *Docker) expected(w *workspace.Workspace, limits api.Limits) isolation.Expected {
 	return isolation.Expected{
-		User: user, Environment: d.environment(), Nonce: w.Nonce,
+		User: user, Environment: d.environment(), Nonce: w.Nonce, ImageSearched: d.imageSearched.Load(),
 		MemoryBytes: limits.MemoryMB << 20, Pids: limits.Pids, CPUs: limits.CPUs,
 	}
 }

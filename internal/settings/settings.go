@@ -14,12 +14,17 @@ import (
 
 const variableKey = "variable"
 
+// Variable returns the name of a flag's variable.
+func Variable(flag string) string {
+	return "GATE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
+}
+
 // Bind makes settings of the flags that declare adds. Each is named in its help, and read by [FromEnv].
 func Bind(flags *pflag.FlagSet, declare func(*pflag.FlagSet)) {
 	own := pflag.NewFlagSet("", pflag.ContinueOnError)
 	declare(own)
 	own.VisitAll(func(f *pflag.Flag) {
-		variable := "GATE_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		variable := Variable(f.Name)
 		f.Usage += " [" + variable + "]"
 		f.Annotations = map[string][]string{variableKey: {variable}}
 		flags.AddFlag(f)

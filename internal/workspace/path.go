@@ -1,11 +1,12 @@
 // Package workspace owns the host folders that sandboxes read their sources from: which paths are safe in one, how it
-// is filled, and who removes it. It knows no Docker and no .NET.
+// is filled, and who removes it. It knows no Docker and no language.
 package workspace
 
 import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -73,4 +74,11 @@ func (s *PathSet) Add(p string) error {
 	}
 	s.files[key] = p
 	return nil
+}
+
+// Shallowest returns those of the clean paths that lie in the fewest folders. There must be at least one.
+func Shallowest(paths []string) []string {
+	depth := func(p string) int { return strings.Count(p, "/") }
+	least := depth(slices.MinFunc(paths, func(a, b string) int { return depth(a) - depth(b) }))
+	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return depth(p) > least })
 }

@@ -38,6 +38,15 @@ func (o *Owner) New() (*Workspace, error) {
 // FilesDir is where the files go.
 func (w *Workspace) FilesDir() string { return filepath.Join(w.Dir, "files") }
 
+// Empty removes the files, and keeps their folder.
+func (w *Workspace) Empty() error {
+	entries, err := os.ReadDir(w.FilesDir())
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(w.FilesDir(), entry.Name())))
+	}
+	return err
+}
+
 // Remove removes the workspace.
 func (w *Workspace) Remove() error { return os.RemoveAll(w.Dir) }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 const projectText = `<Project Sdk="Microsoft.NET.Sdk">
@@ -112,7 +113,7 @@ func (b *bench) recipe(w work) func(int) {
 		b.onDisk(w, n, func(dir string) *exec.Cmd {
 			args := strings.Fields(`run --rm --network none --read-only --cap-drop ALL --security-opt no-new-privileges --memory 1g --cpus 2
 				--pids-limit 256 --tmpfs /tmp:rw,exec -e HOME=/tmp --entrypoint /bin/sh`)
-			return exec.Command("docker", append(args, "-v", dir+":/src:ro", executor.DefaultSettings().Image, "-c", script)...)
+			return exec.Command("docker", append(args, "-v", dir+":/src:ro", executor.DefaultSettings().Image(registry.Languages[0]), "-c", script)...)
 		})
 	}
 }

@@ -100,10 +100,10 @@ func (g gate) agree(fast, full api.Build) {
 }
 
 func (g gate) runCase(c testCase, lane api.Lane) (builds []api.Build) {
-	var previous *buildgate.Base
+	var previous buildgate.Base
 	for _, s := range c.Steps {
 		submission, refusal := buildgate.Decode(append([]byte(s.Body), s.Request...), admission.Policy)
-		var built, base *buildgate.Base
+		var built, base buildgate.Base
 		if submission.Base == "$previous" {
 			base = previous
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/gatetest"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 var all = flag.Bool("all", false, "run every case in both lanes, and every mutation")
@@ -27,7 +27,7 @@ const secret = "hunter2-from-the-worker"
 
 var (
 	scratch   string
-	admission = buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}}
+	admission = registry.Admission(buildgate.DefaultPolicy())
 	opened    *executor.Executor
 	shared    = sync.OnceValues(func() (e *executor.Executor, err error) {
 		opened, err = open(scratch)
@@ -89,15 +89,15 @@ func newOwnGate(t *testing.T) gate {
 	return g
 }
 
-func (g gate) submit(submission api.Submission, base *buildgate.Base) (*buildgate.Base, *api.Refusal) {
+func (g gate) submit(submission api.Submission, base buildgate.Base) (buildgate.Base, *api.Refusal) {
 	g.Helper()
 	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
 	if refusal != nil {
-		return nil, refusal
+		return buildgate.Base{}, refusal
 	}
 	var live strings.Builder
 	result, err := g.Build(g.Context(), job, func(text string) { live.WriteString(text) })
-	if errors.Is(err, buildgate.ErrHandOver) {
+	if isHandOver(err) {
 		g.Log(err)
 		job.Lane = api.LaneFull
 		result, err = g.Build(g.Context(), job, nil)
@@ -108,12 +108,14 @@ func (g gate) submit(submission api.Submission, base *buildgate.Base) (*buildgat
 	if !strings.HasPrefix(result.Output, live.String()) {
 		g.Errorf("the live output %.300q is not the start of %.300q", live.String(), result.Output)
 	}
-	return &buildgate.Base{Job: job, Build: buildgate.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
+	return buildgate.Base{Job: job, Build: buildgate.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
 }
+
+func isHandOver(err error) bool { return errors.As(err, new(*buildgate.HandOver)) }
 
 func (g gate) build(submission api.Submission) api.Build {
 	g.Helper()
-	built, refusal := g.submit(submission, nil)
+	built, refusal := g.submit(submission, buildgate.Base{})
 	if refusal != nil {
 		g.Fatal(refusal)
 	}

@@ -12,19 +12,20 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/executor"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // debianPackages is where Debian's nupkg-* packages put theirs.
 const debianPackages = "/usr/share/nupkg"
 
 func (g gate) addPackages(what string, sources ...string) ([]api.Package, error) {
-	request, err := feed.NewRequest(what, sources)
-	if err != nil || request.NeedsNetwork() {
+	language, _ := registry.Find("dotnet")
+	fetch, err := language.Feed.Plan(what, sources)
+	if err != nil || fetch.Network {
 		g.Fatalf("%v, or it would use the network", err)
 	}
 	var said bytes.Buffer
-	added, err := g.AddPackages(g.Context(), request, &said)
+	added, err := g.AddPackages(g.Context(), language, fetch, &said)
 	g.Log(said.String())
 	return added, err
 }
@@ -54,8 +55,11 @@ func reference(name, version string) string {
 
 func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
 	g := newOwnGate(t)
-	before := g.Toolchain().Digest
-	if added, err := g.addPackages("Newtonsoft.Json@6.0.8", debianPackages); err != nil || fmt.Sprint(added) != "[{Newtonsoft.Json 6.0.8}]" || g.Toolchain().Digest == before {
+	if err := g.Serve(t.Context(), "dotnet"); err != nil {
+		t.Fatal(err)
+	}
+	before := g.Toolchains()[0].Digest
+	if added, err := g.addPackages("Newtonsoft.Json@6.0.8", debianPackages); err != nil || fmt.Sprint(added) != "[{Newtonsoft.Json 6.0.8}]" || g.Toolchains()[0].Digest == before {
 		t.Fatalf("added %v, %v", added, err)
 	}
 
@@ -83,7 +87,7 @@ func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
 	g.expect(solution.submission(), "failed code fast CS0029@Core/Price.cs")
 
 	stamps := writeNupkg(t)
-	if added, err := g.addPackages(stamps); !errors.Is(err, executor.ErrNotRestored) || len(g.Toolchain().Packages) != 1 {
+	if added, err := g.addPackages(stamps); !errors.Is(err, executor.ErrNotFetched) || len(g.Toolchains()[0].Packages) != 1 {
 		t.Fatalf("without its dependency, added %v, %v", added, err)
 	}
 	if added, err := g.addPackages(stamps, debianPackages); err != nil || fmt.Sprint(added) != "[{NUnit 2.6.4} {Stamps 1.0.0}]" {

@@ -90,7 +90,7 @@ func TestUploadThatBreaksOffOrIsRefusedStartsNothing(t *testing.T) {
 func TestSweeperDropsAnUploadWhoseAPIDied(t *testing.T) {
 	g := newGate(t)
 	upload := g.dispatcher.Store.NewUpload("default", g.config.Rules)
-	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, nil)
+	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
 	for line := range 100 {
 		must(t, upload.AddJob(t.Context(), line+1, job))
 	}

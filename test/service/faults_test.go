@@ -24,7 +24,7 @@ func refOf(build api.Build) store.Ref {
 // claimAndDie takes a build as a worker does, and never renews its lease.
 func (g *gate) claimAndDie(build api.Build) store.Record {
 	g.t.Helper()
-	record, err := g.dispatcher.Store.Claim(g.t.Context(), refOf(build), api.LaneFast, time.Millisecond)
+	record, err := g.dispatcher.Store.Claim(g.t.Context(), refOf(build), "fast", time.Millisecond)
 	must(g.t, err)
 	return record
 }
@@ -129,7 +129,7 @@ func TestLostTaskIsReplaced(t *testing.T) {
 	must(t, err)
 	must(t, raw.HSet(t.Context(), "asynq:{gate-fast}:t:"+task, "state", "active").Err())
 	// The API dies between this one's record and its task.
-	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, nil)
+	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
 	missed := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job}
 	for range 2 { // and the script is sent twice
 		_, err = g.dispatcher.Store.Submit(t.Context(), g.config.Rules, missed)

@@ -25,7 +25,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/service/webhook"
 	"github.com/buildgate/buildgate/internal/service/worker"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 const (
@@ -61,7 +61,7 @@ func newGate(t *testing.T, changes ...func(*httpapi.Config)) *gate {
 	keyring, err := auth.Open("the-token", g.tokensFile)
 	must(t, err)
 	g.config = httpapi.Config{
-		Keyring: keyring, Admission: buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}},
+		Keyring: keyring, Admission: registry.Admission(buildgate.DefaultPolicy()),
 		Rules: store.DefaultRules(), MaxBatchLines: httpapi.DefaultMaxBatchLines, Dashboard: http.NotFoundHandler(),
 	}
 	for _, change := range changes {
@@ -115,7 +115,11 @@ func (g *gate) addWorker(concurrency int) scriptedWorker {
 }
 
 func (g *gate) addWorkerOf(digest string, concurrency int) scriptedWorker {
-	executor := &scripted{digest: digest, release: make(chan struct{})}
+	return g.addWorkerFor("dotnet", digest, concurrency)
+}
+
+func (g *gate) addWorkerFor(toolchain, digest string, concurrency int) scriptedWorker {
+	executor := &scripted{toolchain: toolchain, digest: digest, release: make(chan struct{})}
 	w := worker.New(g.connect(), executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease, BaseWait: g.baseWait})
 	building, stopBuilding := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(building)

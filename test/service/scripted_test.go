@@ -14,8 +14,8 @@ import (
 
 // scripted is an executor that does what the lines of a job's files say.
 type scripted struct {
-	digest     string
-	engineDown atomic.Bool
+	toolchain, digest string
+	engineDown        atomic.Bool
 	// release lets one held build go on; closing it lets them all.
 	release chan struct{}
 
@@ -33,8 +33,8 @@ func (s *scripted) EngineUp(context.Context) error {
 	return nil
 }
 
-func (s *scripted) Toolchain() api.Toolchain {
-	return api.Toolchain{Name: "dotnet", Digest: s.digest, Frameworks: []string{"net10.0"}, Packages: []api.Package{}}
+func (s *scripted) Toolchains() []api.Toolchain {
+	return []api.Toolchain{{Name: s.toolchain, Digest: s.digest, Frameworks: []string{"net10.0"}, Packages: []api.Package{}}}
 }
 
 func (s *scripted) Pools() []api.Pool { return []api.Pool{{Name: "compiler", Idle: 1}} }
@@ -62,7 +62,7 @@ func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(stri
 				}
 			case "hand-over":
 				if job.Lane == api.LaneFast {
-					return api.Result{}, buildgate.ErrHandOver
+					return api.Result{}, &buildgate.HandOver{Reason: "scripted", Detail: "the script says so"}
 				}
 			case "fault":
 				return api.Result{}, errors.New("scripted fault")

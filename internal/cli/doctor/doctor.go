@@ -15,7 +15,8 @@ import (
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/service/store"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // Finding is how one check came out. It has a Fault, or was Skipped, or else is well.
@@ -31,9 +32,10 @@ type Doctor struct {
 	Policy   buildgate.Policy
 	RedisURL string // empty if there is no service
 
-	engine   *sandbox.Engine
-	info     sandbox.Info
-	executor *executor.Executor
+	engine    *sandbox.Engine
+	info      sandbox.Info
+	executor  *executor.Executor
+	languages []toolchain.Language // those that the settings serve
 }
 
 var errNoRedis = errors.New("GATE_REDIS_URL is not set; only the service needs Redis")
@@ -61,7 +63,8 @@ func (d *Doctor) Examine(ctx context.Context) iter.Seq[Finding] {
 			if errors.Is(found.Fault, errNoRedis) {
 				found = Finding{Name: check.name, Detail: errNoRedis.Error(), Skipped: true}
 			}
-			if well[check.name] = found.Fault == nil && !found.Skipped; ctx.Err() != nil || !yield(found) {
+			well[check.name] = found.Fault == nil && !found.Skipped
+			if ctx.Err() != nil || !yield(found) {
 				return
 			}
 		}
@@ -79,10 +82,12 @@ func (d *Doctor) close() {
 }
 
 func (d *Doctor) checkEngine(ctx context.Context) (_ string, err error) {
-	if d.engine, err = sandbox.Connect(ctx); err != nil {
+	d.engine, err = sandbox.Connect(ctx)
+	if err != nil {
 		return "", err
 	}
-	if d.info, err = d.engine.Info(ctx); err != nil {
+	d.info, err = d.engine.Info(ctx)
+	if err != nil {
 		return "", err
 	}
 	if runtime := d.Settings.Runtime; runtime != "" && !slices.Contains(d.info.Runtimes, runtime) {
@@ -100,46 +105,66 @@ func (d *Doctor) checkLimits(context.Context) (string, error) {
 }
 
 func (d *Doctor) checkImage(ctx context.Context) (string, error) {
-	image, err := d.engine.Image(ctx, d.Settings.Image)
+	languages, err := d.Settings.Languages()
 	if err != nil {
 		return "", err
 	}
-	return image.Name + " matches this binary", executor.CheckImage(image)
+	var matches []string
+	for _, language := range languages {
+		image, err := executor.FindImage(ctx, d.engine, d.Settings, language)
+		if err != nil {
+			return "", err
+		}
+		matches = append(matches, image.Name+" matches this binary")
+	}
+	d.languages = languages
+	return strings.Join(matches, "; "), nil
 }
 
 func (d *Doctor) checkSandbox(ctx context.Context) (_ string, err error) {
-	if d.executor, err = executor.Open(ctx, d.Settings, executor.Options{Defaults: d.Policy.Defaults, Log: slog.New(slog.DiscardHandler)}); err != nil {
+	d.executor, err = executor.Open(ctx, d.Settings, executor.Options{Defaults: d.Policy.Defaults, Log: slog.New(slog.DiscardHandler)})
+	if err != nil {
 		return "", err
 	}
-	isolation, err := d.executor.TrySandbox(ctx)
-	return fmt.Sprintf("the engine sees %s, and isolation is %s by %d checks", d.Settings.WorkspaceRoot, isolation.Claim, len(isolation.Checks)), err
+	isolation, err := d.executor.TrySandbox(ctx, d.languages[0].Name())
+	return fmt.Sprintf("the engine sees %s, and isolation is %s by %d checks",
+		d.Settings.WorkspaceRoot, isolation.Claim, len(isolation.Checks)), err
 }
 
 // checkBuild shows that good code passes in one lane, and that broken code fails for its real reason in the other.
 func (d *Doctor) checkBuild(ctx context.Context) (string, error) {
-	for _, trial := range []struct {
-		lane   api.Lane
-		source string
-		want   string
-	}{{api.LaneFull, "class A { }", "passed"}, {api.LaneAuto, `class A { int n = ""; }`, "failed CS0029"}} {
-		submission := api.Submission{Files: []api.File{api.NewFile("A.cs", []byte(trial.source), "")}, Options: api.Options{Lane: trial.lane}}
-		job, refusal := buildgate.Admission{Policy: d.Policy, Toolchain: dotnet.Toolchain{}}.Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, nil)
-		if refusal != nil {
-			return "", fmt.Errorf("the limits admit not even one line: %w", refusal)
-		}
-		result, err := d.executor.Build(ctx, job, nil)
-		if err != nil {
+	for _, language := range d.languages {
+		sample := language.Profile().Sample
+		if err := d.try(ctx, sample.Path, sample.Good, api.LaneFull, "passed"); err != nil {
 			return "", err
 		}
-		got, said := string(result.Status), ""
-		if len(result.Diagnostics) > 0 {
-			got, said = got+" "+result.Diagnostics[0].Code, result.Diagnostics[0].Message
-		}
-		if got != trial.want {
-			return "", fmt.Errorf("%q gave %q, not %q (%s); raise the GATE_DEFAULT_ limits, or run `gate image build` again", trial.source, got, trial.want, said)
+		if err := d.try(ctx, sample.Path, sample.Broken, api.LaneAuto, "failed "+sample.Code); err != nil {
+			return "", err
 		}
 	}
 	return "good code passed in the full lane, and broken code failed in the fast lane", nil
+}
+
+// try builds one file, and holds its status and first code against want.
+func (d *Doctor) try(ctx context.Context, path, source string, lane api.Lane, want string) error {
+	submission := api.Submission{Files: []api.File{api.NewFile(path, []byte(source), "")}, Options: api.Options{Lane: lane}}
+	job, refusal := registry.Admission(d.Policy).Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	if refusal != nil {
+		return fmt.Errorf("the limits admit not even one line: %w", refusal)
+	}
+	result, err := d.executor.Build(ctx, job, nil)
+	if err != nil {
+		return err
+	}
+	got, said := string(result.Status), ""
+	if len(result.Diagnostics) > 0 {
+		got, said = got+" "+result.Diagnostics[0].Code, result.Diagnostics[0].Message
+	}
+	if got != want {
+		const advice = "raise the GATE_DEFAULT_ limits, or run `gate image build` again"
+		return fmt.Errorf("%q gave %q, not %q (%s); %s", source, got, want, said, advice)
+	}
+	return nil
 }
 
 func (d *Doctor) checkRedis(ctx context.Context) (string, error) {

@@ -1,5 +1,4 @@
-// Package folder reads the files and folders that a user names into the files of a submission. It knows no .NET beyond
-// the names of the folders that a build leaves behind.
+// Package folder reads the files and folders that a user names into the files of a submission.
 package folder
 
 import (
@@ -16,6 +15,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // Tree is what was read.
@@ -27,14 +28,34 @@ type Tree struct {
 	Skipped []string
 }
 
-// Read reads each path. A file that is named is always taken. Within a folder, Read honours .gitignore, skips .git, bin
-// and obj, and follows no link out of it. It stops with an [*api.Refusal] as soon as the policy's limits are passed.
-func Read(ctx context.Context, paths []string, policy buildgate.Policy) (Tree, error) {
+// Read reads each path. A file that is named is always taken. Within a folder, Read honours .gitignore, skips .git and
+// the toolchain's output folders, and follows no link out of it. An empty toolchain follows from the files. Read stops
+// with an [*api.Refusal] as soon as the policy's limits are passed.
+func Read(ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy) (Tree, error) {
+	first := &reader{policy: policy, languages: registry.Languages}
+	tree, err := first.read(ctx, paths)
+	if err != nil {
+		return Tree{}, err
+	}
+	chosen, refusal := registry.Toolchains().Choose(toolchainName, tree.Files)
+	if refusal != nil {
+		return tree, nil // admission says why
+	}
+	// What is output to one toolchain can be source to another, which must not be passed over in silence.
+	language, _ := registry.Find(chosen.Name())
+	second := &reader{policy: policy, languages: []toolchain.Language{language}}
+	if slices.ContainsFunc(first.outputs, func(name string) bool { return !second.isOutput(name) }) {
+		return second.read(ctx, paths)
+	}
+	return tree, nil
+}
+
+func (r *reader) read(ctx context.Context, paths []string) (Tree, error) {
 	named, root, err := resolve(paths)
 	if err != nil {
 		return Tree{}, err
 	}
-	r := &reader{root: root, policy: policy, files: map[string]api.File{}}
+	r.root, r.files = root, map[string]api.File{}
 	for _, n := range named {
 		if n.isFolder {
 			err = r.readFolder(ctx, n.path)
@@ -66,7 +87,8 @@ func resolve(paths []string) (named []namedPath, root string, err error) {
 		if !info.IsDir() && !info.Mode().IsRegular() {
 			return nil, "", fmt.Errorf("%s is neither a file nor a folder", path)
 		}
-		if path, err = filepath.Abs(path); err != nil {
+		path, err = filepath.Abs(path)
+		if err != nil {
 			return nil, "", err
 		}
 		named = append(named, namedPath{path, info.IsDir()})
@@ -98,6 +120,17 @@ type reader struct {
 	files   map[string]api.File
 	bytes   int64
 	skipped []string
+	// languages say what is source and what is output. outputs holds the names of the output folders that were skipped.
+	languages []toolchain.Language
+	outputs   []string
+}
+
+func (r *reader) isOutput(folderName string) bool {
+	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool { return slices.Contains(l.Profile().OutputFolders, folderName) })
+}
+
+func (r *reader) isSource(path string) bool {
+	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool { return buildgate.IsSource(l, path) })
 }
 
 // name returns an absolute path as the submission has it.

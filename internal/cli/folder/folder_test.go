@@ -37,7 +37,7 @@ func tree(t *testing.T, entries ...string) string {
 
 func read(t *testing.T, paths ...string) (folder.Tree, []string) {
 	t.Helper()
-	got, err := folder.Read(t.Context(), paths, buildgate.DefaultPolicy())
+	got, err := folder.Read(t.Context(), paths, "", buildgate.DefaultPolicy())
 	must(t, err)
 	var names []string
 	for _, f := range got.Files {
@@ -129,9 +129,17 @@ func TestReadingStopsAtALimitAndNamesTheFile(t *testing.T) {
 	} {
 		policy := buildgate.DefaultPolicy()
 		lower(&policy)
-		_, err := folder.Read(t.Context(), []string{root}, policy)
+		_, err := folder.Read(t.Context(), []string{root}, "", policy)
 		if refusal, ok := errors.AsType[*api.Refusal](err); !ok || refusal.Reason != api.ReasonTooLarge || !strings.Contains(refusal.Detail, "B.cs") {
 			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestAFolderIsOutputOnlyToItsOwnToolchain(t *testing.T) {
+	for source, want := range map[string]string{"A.cs": "A.cs", "a.go": "a.go obj/b.go"} {
+		if _, paths := read(t, tree(t, source, "obj/b.go")); strings.Join(paths, " ") != want {
+			t.Errorf("beside %s, got %q", source, paths)
 		}
 	}
 }

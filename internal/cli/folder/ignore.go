@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
 // ignoreRules are the lines of the .gitignore files in force, outermost first. The last that matches decides.
@@ -54,15 +54,12 @@ func (rules ignoreRules) with(folder string) (ignoreRules, error) {
 		return rules, nil
 	}
 	content, err := os.ReadFile(path)
-	if err == nil {
-		// PowerShell's > writes UTF-16. Its author meant those files to stay at home, though Git cannot read it.
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	}
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
 	rules = slices.Clip(rules)
-	for line := range strings.Lines(string(content)) {
+	// PowerShell's > writes UTF-16. Git cannot read that, but its author meant those files to be left out.
+	for line := range strings.Lines(text.String(content)) {
 		if rule, ok := parseRule(folder, strings.TrimRight(line, "\r\n")); ok {
 			rules = append(rules, rule)
 		}

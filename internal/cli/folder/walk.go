@@ -46,10 +46,13 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
-		switch err = ctx.Err(); {
-		case err != nil, entry.Name() == ".git", entry.IsDir() && (entry.Name() == "bin" || entry.Name() == "obj"):
+		err = ctx.Err()
+		switch {
+		case err != nil, entry.Name() == ".git":
+		case entry.IsDir() && w.isOutput(entry.Name()):
+			w.outputs = append(w.outputs, entry.Name())
 		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):
-			if strings.EqualFold(filepath.Ext(path), ".cs") {
+			if w.isSource(path) {
 				w.skip(path, "it is in .gitignore")
 			}
 		case entry.IsDir():

@@ -30,7 +30,8 @@ func (g *Gate) RunBatch(ctx context.Context, lines *io.SectionReader, progress f
 	}()
 	for answer := range pending {
 		if result, finished := <-answer; finished && emitErr == nil {
-			if emitErr = emit(result); emitErr != nil {
+			emitErr = emit(result)
+			if emitErr != nil {
 				stop()
 			}
 		}
@@ -56,7 +57,8 @@ func (g *Gate) buildLines(ctx context.Context, lines *buildgate.Lines, pending c
 			}
 			result := api.BatchResult{Line: line, Refusal: refusal}
 			if refusal == nil {
-				if result.Build, result.Refusal, err = g.buildLine(running, body); err != nil {
+				result.Build, result.Refusal, err = g.buildLine(running, body)
+				if err != nil {
 					return err
 				}
 			}
@@ -75,5 +77,8 @@ func (g *Gate) buildLine(ctx context.Context, body []byte) (*api.Build, *api.Ref
 		return nil, refusal, nil
 	}
 	build, err := g.build(ctx, job)
+	if refusal, ok := errors.AsType[*api.Refusal](err); ok {
+		return nil, refusal, nil
+	}
 	return &build, nil, err
 }

@@ -3,8 +3,10 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -12,6 +14,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/lru"
+	"github.com/buildgate/buildgate/internal/executor/attempt"
 )
 
 // maxAttempts bounds the tries at a build that the gate itself keeps failing.
@@ -25,8 +29,9 @@ const (
 
 // Engine builds jobs in sandboxes.
 type Engine interface {
-	buildgate.Builder
-	Toolchain() api.Toolchain
+	attempt.Builder
+	// Serve gets a toolchain ready, unless it is. Its error may be an [*api.Refusal].
+	Serve(ctx context.Context, toolchain string) error
 	Close() error
 }
 
@@ -37,15 +42,17 @@ type Config struct {
 	Open func() (Engine, error)
 	// Concurrency is the number of builds at once in each lane.
 	Concurrency int
+	Log         *slog.Logger
 }
 
 // Gate is safe for concurrent use. Its owner must close it.
 type Gate struct {
 	admission   buildgate.Admission
 	concurrency int
+	log         *slog.Logger
 	slots       map[api.Lane]*semaphore.Weighted
-	recent      *memory[buildgate.Base]
-	cache       *memory[api.Result]
+	recent      *lru.Cache[buildgate.Base]
+	cache       *lru.Cache[api.Result]
 
 	open   func() (Engine, error)
 	once   sync.Once
@@ -57,9 +64,11 @@ type Gate struct {
 func New(config Config) *Gate {
 	n := max(config.Concurrency, 1)
 	return &Gate{
-		admission: config.Admission, concurrency: n, open: config.Open,
-		slots:  map[api.Lane]*semaphore.Weighted{api.LaneFast: semaphore.NewWeighted(int64(n)), api.LaneFull: semaphore.NewWeighted(int64(n))},
-		recent: newMemory[buildgate.Base](recentBytes), cache: newMemory[api.Result](cacheBytes),
+		admission: config.Admission, concurrency: n, open: config.Open, log: cmp.Or(config.Log, slog.Default()),
+		slots: map[api.Lane]*semaphore.Weighted{
+			api.LaneFast: semaphore.NewWeighted(int64(n)), api.LaneFull: semaphore.NewWeighted(int64(n)),
+		},
+		recent: lru.New[buildgate.Base](recentBytes), cache: lru.New[api.Result](cacheBytes),
 	}
 }
 
@@ -89,7 +98,7 @@ func (g *Gate) BuildJSON(ctx context.Context, body []byte) (api.Build, error) {
 	if err != nil {
 		return api.Build{}, err
 	}
-	g.recent.put(build.ID, buildgate.Base{Build: build, Job: job}, resultSize(build.Result)+jobSize(job))
+	g.recent.Put(build.ID, buildgate.Base{Build: build, Job: job}, resultSize(build.Result)+jobSize(job))
 	return build, nil
 }
 
@@ -98,10 +107,7 @@ func (g *Gate) admit(body []byte) (*buildgate.Job, *api.Refusal) {
 	if refusal != nil {
 		return nil, refusal
 	}
-	var base *buildgate.Base
-	if found, ok := g.recent.get(submission.Base); ok {
-		base = &found
-	}
+	base, _ := g.recent.Get(submission.Base) // admission refuses one that is named and not found
 	return g.admission.Admit(submission, buildgate.Grant{Tenant: buildgate.DefaultTenant, Scopes: buildgate.AllScopes()}, base)
 }
 
@@ -110,49 +116,42 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 	if err := g.Start(); err != nil {
 		return api.Build{}, err
 	}
-	digest := g.engine.Toolchain().Digest
-	key := buildgate.CacheKey(job, digest)
-	result, cached := g.cache.get(key)
-	if build.Cached = cached && job.Options.Cache; !build.Cached {
-		var err error
-		if result, err = g.persevere(ctx, job, &build); err != nil {
-			return api.Build{}, err
+	if err := g.engine.Serve(ctx, job.Toolchain); err != nil {
+		if refusal, ok := errors.AsType[*api.Refusal](err); ok {
+			refusal.Ref, refusal.Labels = job.Ref, job.Labels
 		}
-		// A feed that changed during the build leaves it unknown which one the verdict follows from.
-		if key != "" && buildgate.Cacheable(result) && g.engine.Toolchain().Digest == digest {
-			g.cache.put(key, result, resultSize(result))
-		}
+		return api.Build{}, err
 	}
-	return buildgate.Finish(build, job, result, time.Now()), nil
-}
-
-// persevere follows a hand-over and tries again after a fault. It fails only if ctx ends.
-func (g *Gate) persevere(ctx context.Context, job *buildgate.Job, build *api.Build) (api.Result, error) {
-	for build.Attempts = 1; ; {
-		result, err := g.attempt(ctx, job, build)
-		switch {
-		case err == nil:
-			return result, nil
-		case ctx.Err() != nil:
-			return api.Result{}, ctx.Err()
-		case errors.Is(err, buildgate.ErrHandOver) && job.Lane != api.LaneFull:
+	try := attempt.Attempt{Job: job, Number: 1, Max: maxAttempts, Cached: g.cache.Get, Log: g.log}
+	for {
+		switch outcome := g.runInSlot(ctx, try, &build); outcome.Next {
+		case attempt.Stopped:
+			return api.Build{}, ctx.Err()
+		case attempt.HandedOver:
 			job.Lane = api.LaneFull
-		case build.Attempts < maxAttempts:
-			build.Attempts++
-		default:
-			return buildgate.FaultResult(job, err), nil
+		case attempt.Retry:
+			try.Number++
+		case attempt.Ended:
+			if outcome.CacheKey != "" {
+				g.cache.Put(outcome.CacheKey, outcome.Result, resultSize(outcome.Result))
+			}
+			build.Cached, build.Attempts = outcome.Cached, try.Number
+			if outcome.Cached { // as from the service, where no worker takes it
+				build.Attempts, build.StartedAt = 0, time.Time{}
+			}
+			return buildgate.Finish(build, job, outcome.Result, time.Now()), nil
 		}
 	}
 }
 
-func (g *Gate) attempt(ctx context.Context, job *buildgate.Job, build *api.Build) (api.Result, error) {
-	slots := g.slots[job.Lane]
-	if err := slots.Acquire(ctx, 1); err != nil {
-		return api.Result{}, err
+func (g *Gate) runInSlot(ctx context.Context, try attempt.Attempt, build *api.Build) attempt.Outcome {
+	slots := g.slots[try.Job.Lane]
+	if slots.Acquire(ctx, 1) != nil {
+		return attempt.Outcome{Next: attempt.Stopped}
 	}
 	defer slots.Release(1)
 	if build.StartedAt.IsZero() {
 		build.StartedAt = time.Now().UTC()
 	}
-	return g.engine.Build(ctx, job, nil)
+	return try.Run(ctx, g.engine)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/local"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // engine gives the faults and the timing that a real one cannot be made to. The tests of the command use the real one.
@@ -22,12 +22,13 @@ type engine func(context.Context, *buildgate.Job) error
 func (e engine) Build(ctx context.Context, job *buildgate.Job, _ func(string)) (api.Result, error) {
 	return buildgate.EmptyResult(job, api.StatusPassed), e(ctx, job)
 }
-func (engine) Toolchain() api.Toolchain { return api.Toolchain{Digest: "one"} }
-func (engine) Close() error             { return nil }
+func (engine) Toolchains() []api.Toolchain         { return []api.Toolchain{{Name: "dotnet", Digest: "one"}} }
+func (engine) Serve(context.Context, string) error { return nil }
+func (engine) Close() error                        { return nil }
 
 func gateOn(open func() (local.Engine, error)) *local.Gate {
 	return local.New(local.Config{
-		Admission: buildgate.Admission{Policy: buildgate.DefaultPolicy(), Toolchain: dotnet.Toolchain{}}, Concurrency: 2, Open: open,
+		Admission: registry.Admission(buildgate.DefaultPolicy()), Concurrency: 2, Open: open,
 	})
 }
 
@@ -62,7 +63,7 @@ func TestARefusalNeedsNoEngine(t *testing.T) {
 func TestAHandOverGoesToTheFullLaneAndIsNoLostAttempt(t *testing.T) {
 	got := build(t, gateWith(func(_ context.Context, job *buildgate.Job) error {
 		if job.Lane == api.LaneFast {
-			return buildgate.ErrHandOver
+			return &buildgate.HandOver{}
 		}
 		return nil
 	}), submission("a", ""))
@@ -83,6 +84,22 @@ func TestAFaultIsTriedAgainAndNeverCached(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 	if got := build(t, gate, submission("a", "")); got.Status != api.StatusPassed || got.Attempts != 2 || got.Cached {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestASandboxThatIsNotIsolatedIsNotTriedAgain(t *testing.T) {
+	got := build(t, gateWith(func(context.Context, *buildgate.Job) error {
+		return &buildgate.Fault{Code: api.CodeNotIsolated}
+	}), submission("a", ""))
+	if got.Status != api.StatusError || got.Attempts != 1 || got.Diagnostics[0].Code != api.CodeNotIsolated {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestAPanicIsTheGatesFaultAndFreesItsSlot(t *testing.T) {
+	got := build(t, gateWith(func(context.Context, *buildgate.Job) error { panic("broken") }), submission("a", ""))
+	if got.Status != api.StatusError || got.Attempts != 3 {
 		t.Errorf("%+v", got)
 	}
 }

@@ -28,7 +28,7 @@ func (g *Gate) Files(_ context.Context, id string) ([]api.File, error) {
 }
 
 func (g *Gate) recall(id string) (buildgate.Base, error) {
-	found, ok := g.recent.get(id)
+	found, ok := g.recent.Get(id)
 	if !ok {
 		return found, api.Refuse(api.ReasonNotFound, "id", "the build %q is unknown, or no longer remembered", diagnostics.Clip(id, 80))
 	}

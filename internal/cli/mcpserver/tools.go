@@ -1,26 +1,33 @@
 package mcpserver
 
 import (
+	"strings"
+
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 func buildTool() *mcp.Tool {
+	var languages []string
+	for _, language := range registry.Languages {
+		languages = append(languages, language.Profile().Summary)
+	}
 	return &mcp.Tool{
 		Name: "build",
-		Description: "Compile C# in an offline sandbox. Returns the verdict, and each error with its source line. " +
-			"With no project file the gate supplies one: net10.0, with nullable and implicit usings on. " +
+		Description: "Compile code in an offline sandbox. Returns the verdict, and each error with its source line. " +
+			strings.Join(languages, " ") + " " +
 			"To mend a failed build, send only the changed files, with its id as base.",
-		Annotations: sandboxed("Build C#"),
+		Annotations: sandboxed("Build code"),
 	}
 }
 
 func runTool() *mcp.Tool {
 	return &mcp.Tool{
 		Name:        "run",
-		Description: "Compile C# as the build tool does and, if it compiles, run the program in an offline sandbox. Returns its exit code and output.",
-		Annotations: sandboxed("Build and run C#"),
+		Description: "Compile code as the build tool does and, if it compiles, run the program in an offline sandbox. Returns its exit code and output.",
+		Annotations: sandboxed("Build and run code"),
 	}
 }
 
@@ -37,7 +44,7 @@ func sandboxed(title string) *mcp.ToolAnnotations {
 }
 
 type file struct {
-	Path    string `json:"path" jsonschema:"a relative path, such as src/Cart.cs"`
+	Path    string `json:"path" jsonschema:"a relative path, whose extension says the language"`
 	Content string `json:"content" jsonschema:"the whole file, with no Markdown fence"`
 	Author  string `json:"author,omitempty" jsonschema:"who wrote it; feedback can be filtered by this"`
 }
@@ -47,7 +54,7 @@ type buildInput struct {
 	Base             string   `json:"base,omitempty" jsonschema:"the id of an earlier build to start from"`
 	Delete           []string `json:"delete,omitempty" jsonschema:"paths of the base to drop"`
 	Protect          []string `json:"protect,omitempty" jsonschema:"globs that no later build on this base may add, change or delete"`
-	Entry            string   `json:"entry,omitempty" jsonschema:"the project or solution to build, if there are several"`
+	Entry            string   `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
 	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
 	AllErrors        *bool    `json:"all_errors,omitempty" jsonschema:"go on past declaration errors, which hide errors in method bodies"`
 	TimeoutMS        int64    `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`

@@ -2,7 +2,9 @@ package guest
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"strings"
 	"sync"
 	"syscall"
 )
@@ -10,21 +12,24 @@ import (
 // capture keeps the start and end of what comes through a pipe, in a fixed amount of memory.
 type capture struct {
 	pipe *os.File
+	// count, if set before drain starts, hears of every read.
+	count func(bytes int)
 
-	mu    sync.Mutex
-	half  int
-	out   Output
-	live  func([]byte)
-	chunk []byte
+	mu     sync.Mutex
+	half   int
+	out    Output
+	live   func([]byte)
+	stream int64 // how many more bytes go to live
+	chunk  []byte
 }
 
 func newCapture(pipe *os.File) *capture { return &capture{pipe: pipe, chunk: make([]byte, 64<<10)} }
 
-// begin starts a new record of at most limit bytes. live, if not nil, gets its first half as that comes.
-func (c *capture) begin(limit int, live func([]byte)) {
+// begin starts a new record of at most limit bytes. live gets the first stream bytes as they come.
+func (c *capture) begin(limit int, stream int64, live func([]byte)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.half, c.live, c.out = limit/2, live, Output{}
+	c.half, c.stream, c.live, c.out = limit/2, stream, live, Output{}
 }
 
 // drain reads until the pipe closes, so that a writer never blocks.
@@ -50,11 +55,15 @@ func (c *capture) readOnce(fd uintptr) (int, error) {
 }
 
 func (c *capture) add(data []byte) {
+	if c.count != nil {
+		c.count(len(data))
+	}
+	if n := min(c.stream, int64(len(data))); n > 0 {
+		c.stream -= n
+		c.live(data[:n])
+	}
 	if n := min(c.half-len(c.out.Head), len(data)); n > 0 {
 		c.out.Head = append(c.out.Head, data[:n]...)
-		if c.live != nil {
-			c.live(data[:n])
-		}
 		data = data[n:]
 	}
 	c.out.Tail = append(c.out.Tail, data...)
@@ -80,6 +89,15 @@ func (c *capture) end() Output {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	out := c.out
-	c.half, c.live, c.out = 0, nil, Output{}
+	c.half, c.stream, c.out = 0, 0, Output{}
 	return out
+}
+
+// Text joins the start and the end, and says how much lay between them.
+func (o Output) Text() string {
+	gap := ""
+	if o.Dropped > 0 {
+		gap = fmt.Sprintf("\n… %d bytes left out …\n", o.Dropped)
+	}
+	return strings.ToValidUTF8(string(o.Head)+gap+string(o.Tail), "\uFFFD")
 }

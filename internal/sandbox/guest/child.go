@@ -1,87 +1,85 @@
 package guest
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"runtime"
 	"syscall"
+	"time"
 )
 
-// child is a running tool. There is one at a time.
+// killedExit is the exit code of a process that SIGKILL ended.
+const killedExit = 128 + int(syscall.SIGKILL)
+
+// child is a running tool or program. There is one at a time.
 type child struct {
 	pid   int
 	ended chan struct{}
-	exit  int // set before ended is closed
+	// exit and used are set before ended is closed.
+	exit int
+	used Measures
 
-	stdout, stderr    *capture // stderr is nil for a resident tool
-	input             *os.File // a program's standard input, or a resident tool's requests
-	answers           *os.File
-	parentEnds, given []*os.File
+	input  *os.File // a program's standard input, or a tool's requests
+	stdout *capture
+	second *os.File // a program's standard error, or a tool's answers
 }
 
-// pipe returns the supervisor's end of a new pipe, and keeps the other for the child.
-func (c *child) pipe(childReads bool) (*os.File, error) {
-	mine, theirs, err := os.Pipe()
+// startChild makes three pipes, and has launch start a process on their other ends.
+func startChild(launch func(input, output, second *os.File) (pid int, err error)) (*child, error) {
+	var readers, writers [3]*os.File
+	var err error
+	for i := range readers {
+		var pipeErr error
+		readers[i], writers[i], pipeErr = os.Pipe()
+		err = errors.Join(err, pipeErr)
+	}
+	defer closeAll(readers[0], writers[1], writers[2])
+	c := &child{ended: make(chan struct{}), input: writers[0], stdout: newCapture(readers[1]), second: readers[2]}
+	if err == nil {
+		c.pid, err = launch(readers[0], writers[1], writers[2])
+	}
 	if err != nil {
+		c.close()
 		return nil, err
 	}
-	if childReads {
-		mine, theirs = theirs, mine
-	}
-	c.parentEnds, c.given = append(c.parentEnds, mine), append(c.given, theirs)
-	return mine, nil
-}
-
-// start runs a program by its absolute path, with pipes of its own and none of the supervisor's descriptors.
-func start(request Request, environment []string) (*child, error) {
-	if len(request.Argv) == 0 || !filepath.IsAbs(request.Argv[0]) {
-		return nil, fmt.Errorf("%q is not an absolute path to a program", request.Argv)
-	}
-	c := &child{ended: make(chan struct{})}
-	defer func() { closeAll(c.given) }()
-	for _, childReads := range []bool{true, false, false} {
-		if _, err := c.pipe(childReads); err != nil {
-			return nil, err
-		}
-	}
-	c.input, c.stdout = c.parentEnds[0], newCapture(c.parentEnds[1])
-	files := c.given
-	if request.Op == OpCall {
-		null, err := os.Open(os.DevNull)
-		if err != nil {
-			return nil, err
-		}
-		c.answers, c.given = c.parentEnds[2], append(c.given, null)
-		files = []*os.File{null, c.given[1], c.given[1], c.given[0], c.given[2]}
-	} else {
-		c.stderr = newCapture(c.parentEnds[2])
-	}
-	process, err := os.StartProcess(request.Argv[0], request.Argv,
-		&os.ProcAttr{Dir: request.Dir, Env: environment, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true}})
-	if err != nil {
-		closeAll(c.parentEnds)
-		return nil, err
-	}
-	c.pid = process.Pid
-	_ = process.Release() // wait does the waiting
-	// So that the kernel, out of memory, picks the tool and not the one who reports it. Not every system has this.
-	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", c.pid), []byte("1000"), 0)
 	go c.wait()
 	return c, nil
 }
 
-// wait waits for the child. As process 1 it also reaps the orphans that the child leaves.
+// startProcess starts a command as it is, in a process group of its own.
+func startProcess(command Command) (int, error) {
+	process, err := os.StartProcess(command.Argv[0], command.Argv, &os.ProcAttr{
+		Dir: command.Dir, Env: command.Env, Files: command.Files, Sys: &syscall.SysProcAttr{Setpgid: true},
+	})
+	if err != nil {
+		return 0, err
+	}
+	pid := process.Pid
+	_ = process.Release() // child.wait does the waiting
+	PreferToKill(pid)
+	return pid, nil
+}
+
+// PreferToKill makes the kernel, when it is out of memory, pick that process and its later children before the guest.
+// Not every system can.
+func PreferToKill(pid int) {
+	_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", pid), []byte("1000"), 0)
+}
+
+func isInit() bool { return os.Getpid() == 1 }
+
+// wait waits for the child. As process 1 it also reaps the orphans that the child leaves meanwhile.
 func (c *child) wait() {
 	defer close(c.ended)
 	target := c.pid
-	if os.Getpid() == 1 {
+	if isInit() {
 		target = -1
 	}
 	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(target, &status, 0, nil)
+		pid, status, err := reap(target, &c.used)
 		switch {
-		case err != nil && err != syscall.EINTR:
+		case err != nil:
 			c.exit = 255
 			return
 		case pid == c.pid && status.Signaled():
@@ -94,6 +92,24 @@ func (c *child) wait() {
 	}
 }
 
+// reap waits for a process to end, and adds what it used to total.
+func reap(target int, total *Measures) (int, syscall.WaitStatus, error) {
+	for {
+		var status syscall.WaitStatus
+		var used syscall.Rusage
+		pid, err := syscall.Wait4(target, &status, 0, &used)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if runtime.GOOS == "darwin" { // it counts bytes
+			used.Maxrss >>= 10
+		}
+		total.CPU += time.Duration(used.Utime.Nano() + used.Stime.Nano())
+		total.MemoryKB = max(total.MemoryKB, used.Maxrss)
+		return pid, status, err
+	}
+}
+
 func (c *child) hasEnded() bool {
 	select {
 	case <-c.ended:
@@ -103,17 +119,32 @@ func (c *child) hasEnded() bool {
 	}
 }
 
-// stop kills the child and what it started, and waits for it.
+// stop kills the child and what it started, and waits for them.
 func (c *child) stop() {
 	target := -c.pid
-	if os.Getpid() == 1 {
-		target = -1 // all else in the container
+	if isInit() {
+		target = -1
 	}
 	_ = syscall.Kill(target, syscall.SIGKILL) // fails only if none is left
 	<-c.ended
+	rest := killOthers()
+	c.used.CPU, c.used.MemoryKB = c.used.CPU+rest.CPU, max(c.used.MemoryKB, rest.MemoryKB)
 }
 
-func closeAll(files []*os.File) {
+// killOthers kills and reaps every other process of the container, and returns what they used. Only process 1 does so.
+func killOthers() (used Measures) {
+	for isInit() {
+		_ = syscall.Kill(-1, syscall.SIGKILL) // fails only if none is left
+		if _, _, err := reap(-1, &used); err != nil {
+			break
+		}
+	}
+	return used
+}
+
+func (c *child) close() { closeAll(c.input, c.stdout.pipe, c.second) }
+
+func closeAll(files ...*os.File) {
 	for _, f := range files {
 		_ = f.Close() // pipes hold nothing that closing could lose
 	}

@@ -62,16 +62,21 @@ func TestAToolThatDiedWhileIdleIsStartedAgain(t *testing.T) {
 	s := &Supervisor{}
 	do := serve(t, s)
 	do(shell(OpCall, "cat <&3 >&4"), "")
-	s.child.stop()
+	s.tool.stop()
 	if r := do(shell(OpCall, "cat <&3 >&4"), ""); string(r.Message) != "{}" || r.Exit != nil {
 		t.Errorf("got %+v", r)
 	}
 }
 
+// brokenJail fails its checks. Nothing else of it may be called.
+type brokenJail struct{ Jail }
+
+func (brokenJail) Check(isolation.Expected) []isolation.Check {
+	return []isolation.Check{{Name: "user", Outcome: isolation.Violated}}
+}
+
 func TestNothingRunsBeforeTheChecksOrAfterAFailedOne(t *testing.T) {
-	do := serve(t, &Supervisor{Check: func(isolation.Expected) []isolation.Check {
-		return []isolation.Check{{Name: "user", Outcome: isolation.Violated}}
-	}})
+	do := serve(t, &Supervisor{Jail: brokenJail{}})
 	for range 2 {
 		if r := do(shell(OpExec, "true"), ""); !strings.Contains(r.Error, "isolation") {
 			t.Errorf("got %+v", r)

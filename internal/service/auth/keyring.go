@@ -14,11 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
 // Keyring holds the tokens that the API takes.
@@ -68,7 +66,7 @@ func readEntries(file string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	decoder := json.NewDecoder(text.NewReader(bytes.NewReader(data)))
 	decoder.DisallowUnknownFields() // a misspelt expires_at would make a token last for ever
 	var entries []Entry
 	if err := decoder.Decode(&entries); err != nil {

@@ -102,7 +102,7 @@ func writeJSON(c echo.Context, status int, mediaType string, value any) error {
 	return c.Blob(status, mediaType, body.Bytes())
 }
 
-// newEncoder leaves < and > readable, as C# and its messages are full of them. No answer can be taken for HTML.
+// newEncoder leaves < and > readable, as source code and its messages are full of them. No answer can be taken for HTML.
 func newEncoder(to *bytes.Buffer) *json.Encoder {
 	encoder := json.NewEncoder(to)
 	encoder.SetEscapeHTML(false)

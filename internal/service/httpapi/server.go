@@ -53,6 +53,7 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits answer with what there is and streams end.
 func New(ctx context.Context, dispatcher *dispatch.Dispatcher, config Config) (http.Handler, error) {
 	s := &server{Config: config, dispatcher: dispatcher, store: dispatcher.Store, closing: ctx.Done()}
+	s.fleet.store = s.store
 	e := echo.New()
 	e.HTTPErrorHandler = s.refuse
 	e.Use(s.observe, keepPace)
@@ -66,7 +67,8 @@ func New(ctx context.Context, dispatcher *dispatch.Dispatcher, config Config) (h
 	e.GET("/assets/*", echo.WrapHandler(config.Dashboard))
 
 	var err error
-	if s.document, err = openapi.Document(version.String(), operations); err != nil {
+	s.document, err = openapi.Document(version.String(), operations)
+	if err != nil {
 		return nil, err
 	}
 	s.watcher = s.store.NewWatcher(store.Events)

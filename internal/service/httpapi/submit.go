@@ -30,7 +30,8 @@ func (s *server) submit(c *call) error {
 		}
 		return refusal
 	}
-	if c.Response().Header().Set("Location", "/v1/builds/"+build.ID); build.Status.Ended() {
+	c.Response().Header().Set("Location", "/v1/builds/"+build.ID)
+	if build.Status.Ended() {
 		return c.json(http.StatusOK, build)
 	}
 	return c.json(http.StatusAccepted, build)
@@ -49,7 +50,8 @@ func (s *server) start(c *call, sub api.Submission, body []byte) (api.Build, err
 	}
 	// Before admission: a retry gets its build even if its base has expired since.
 	var build api.Build
-	if err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key); err == nil {
+	err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key)
+	if err == nil {
 		build, err = s.startNew(c, sub, idempotency)
 	}
 	if earlier, ok := errors.AsType[*store.RepeatedError](err); ok {
@@ -66,17 +68,18 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 	if err != nil {
 		return api.Build{}, err
 	}
-	job, refusal := s.Admission.Admit(sub, c.grant, base)
-	if refusal != nil {
-		return api.Build{}, refusal
-	}
-	submission := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job, Idempotency: idempotency}
-	if submission.Cached, err = s.cachedVerdict(c, submission); err != nil {
+	job, digest, err := s.admit(c, sub, base)
+	if err != nil {
 		return api.Build{}, err
 	}
-	build := submission.Build
-	if submission.Cached != nil {
-		build = submission.Cached.Build
+	build := buildgate.NewBuild(job, time.Now())
+	submission := store.Submission{Build: build, Job: job, Idempotency: idempotency}
+	verdict, cached, err := s.cachedVerdict(c, submission, digest)
+	if err != nil {
+		return api.Build{}, err
+	}
+	if cached {
+		submission.Cached, build = &verdict, verdict.Build
 	}
 	watch := s.watcher.Ended(c.own(build.ID))
 	defer watch.Close()
@@ -86,16 +89,26 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 	return s.awaitBuild(c, watch, build), nil
 }
 
-// loadBase returns nil for a base that is not named or not found; admission tells the two apart.
-func (s *server) loadBase(c *call, id string) (*buildgate.Base, error) {
+// admit returns the job, with the digest of what it would be built with. Its error may be an [*api.Refusal].
+func (s *server) admit(c *call, sub api.Submission, base buildgate.Base) (job *buildgate.Job, digest string, err error) {
+	job, refusal := s.Admission.Admit(sub, c.grant, base)
+	if refusal != nil {
+		return nil, "", refusal
+	}
+	digest, err = s.fleet.digest(c.ctx, job)
+	return job, digest, err
+}
+
+// loadBase returns an empty base for one that is not named or not found. Admission tells the two apart.
+func (s *server) loadBase(c *call, id string) (buildgate.Base, error) {
 	if id == "" {
-		return nil, nil
+		return buildgate.Base{}, nil
 	}
 	record, err := s.readSources(c, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return nil, nil
+		return buildgate.Base{}, nil
 	}
-	return &buildgate.Base{Build: record.Build, Job: record.Job}, err
+	return buildgate.Base{Build: record.Build, Job: record.Job}, err
 }
 
 // readSources counts a build whose files Redis has evicted as gone, so that no file passes for an empty one.
@@ -110,20 +123,16 @@ func (s *server) readSources(c *call, id string) (store.Record, error) {
 	return record, nil
 }
 
-// cachedVerdict returns nil if the submission has to be built.
-func (s *server) cachedVerdict(c *call, submission store.Submission) (*store.Verdict, error) {
+// cachedVerdict reports false if the submission has to be built.
+func (s *server) cachedVerdict(c *call, submission store.Submission, digest string) (store.Verdict, bool, error) {
 	job, build := submission.Job, submission.Build
-	digest, err := s.fleet.digest(c.ctx, s.store)
-	if err != nil {
-		return nil, err
-	}
 	key := buildgate.CacheKey(job, digest)
-	result, hit, err := s.dispatcher.Cached(c.ctx, job, key)
-	if !hit {
-		return nil, err
+	result, found, err := s.dispatcher.Cached(c.ctx, job, key)
+	if !found {
+		return store.Verdict{}, false, err
 	}
 	build.Cached = true
 	verdict, err := s.dispatcher.Verdict(c.ctx, store.Record{Ref: c.own(build.ID), Build: build, Job: job}, result)
 	verdict.CacheKey = key // the newest build is kept the longest
-	return &verdict, err
+	return verdict, true, err
 }

@@ -22,7 +22,8 @@ func (s *server) submitBatch(c *call) error {
 			batch = latest
 		}
 	}
-	if c.Response().Header().Set("Location", "/v1/batches/"+batch.ID); c.wait > 0 && batch.Ended() {
+	c.Response().Header().Set("Location", "/v1/batches/"+batch.ID)
+	if c.wait > 0 && batch.Ended() {
 		return c.json(http.StatusOK, batch)
 	}
 	return c.json(http.StatusAccepted, batch)
@@ -37,10 +38,12 @@ func (s *server) startBatch(c *call) (api.Batch, error) {
 	sum := sha256.New()
 	body := io.TeeReader(c.Request().Body, sum)
 	var batch api.Batch
-	if err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key); err == nil {
+	err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key)
+	if err == nil {
 		upload := s.store.NewUpload(c.grant.Tenant, s.Rules)
 		defer upload.Discard(context.WithoutCancel(c.ctx))
-		if err = s.receive(c, body, upload); err == nil {
+		err = s.receive(c, body, upload)
+		if err == nil {
 			batch, err = s.dispatcher.OpenBatch(c.ctx, upload, store.Idempotency{Key: key, Request: requestDigest("batch", sum.Sum(nil))})
 		}
 	}
@@ -78,7 +81,8 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 		}
 		var job *buildgate.Job
 		if refusal == nil {
-			if job, refusal, err = s.admitLine(c, text, &bases); err != nil {
+			job, refusal, err = s.admitLine(c, text, &bases)
+			if err != nil {
 				return err
 			}
 		}
@@ -96,7 +100,7 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 // lastBase spares reading a base again for each of the lines that share it.
 type lastBase struct {
 	id   string
-	base *buildgate.Base
+	base buildgate.Base
 }
 
 func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job, *api.Refusal, error) {
@@ -111,8 +115,11 @@ func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job
 		}
 		*last = lastBase{sub.Base, base}
 	}
-	job, refusal := s.Admission.Admit(sub, c.grant, last.base)
-	return job, refusal, nil
+	job, _, err := s.admit(c, sub, last.base)
+	if refusal, ok := errors.AsType[*api.Refusal](err); ok {
+		return nil, refusal, nil
+	}
+	return job, nil, err
 }
 
 func brokeOff(err error) error {

@@ -17,9 +17,10 @@ import (
 
 // Metrics are one process's.
 type Metrics struct {
-	registry                                              *prometheus.Registry
-	builds, cache, requeues, requests, refusals, webhooks *prometheus.CounterVec
-	phases, requestTimes                                  *prometheus.HistogramVec
+	registry                           *prometheus.Registry
+	builds, cache, requeues, handOvers *prometheus.CounterVec
+	requests, refusals, webhooks       *prometheus.CounterVec
+	phases, requestTimes               *prometheus.HistogramVec
 }
 
 // New returns metrics that start at zero.
@@ -38,6 +39,7 @@ func New() *Metrics {
 		builds:       counter("gate_builds_total", "Builds that this process ended.", "status", "lane"),
 		cache:        counter("gate_cache_lookups_total", "Look-ups in the result cache.", "result"),
 		requeues:     counter("gate_requeues_total", "Builds that were queued once more.", "reason"),
+		handOvers:    counter("gate_hand_overs_total", "Builds that the fast lane handed to the full lane.", "reason"),
 		requests:     counter("gate_http_requests_total", "Requests answered.", "route", "code"),
 		refusals:     counter("gate_refusals_total", "Requests refused.", "reason"),
 		webhooks:     counter("gate_webhook_attempts_total", "Attempts to deliver a webhook.", "result"),
@@ -75,6 +77,9 @@ func (m *Metrics) CacheLookup(hit bool) { m.cache.WithLabelValues(either(hit, "h
 
 // Requeued counts a build that was queued once more.
 func (m *Metrics) Requeued(reason string) { m.requeues.WithLabelValues(reason).Inc() }
+
+// HandedOver counts a build that the fast lane was unsure of.
+func (m *Metrics) HandedOver(reason string) { m.handOvers.WithLabelValues(reason).Inc() }
 
 // Answered counts a request. route is a pattern, never a path.
 func (m *Metrics) Answered(route string, code int, took time.Duration) {

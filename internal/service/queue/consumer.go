@@ -20,13 +20,14 @@ const idlePoll = time.Second
 
 // Config says what a consumer takes, and what it does with it.
 type Config struct {
-	// Urgent names queues in the order in which they are served. Batch, if set, comes after them all.
-	Urgent []string
-	Batch  string
+	// Urgent names classes of queues in the order in which they are served. Batch comes after them all. The queues of
+	// one class take turns.
+	Urgent [][]string
+	Batch  []string
 	// Slots is how many tasks run at once. One more may, if it is urgent and some are a batch's.
 	Slots int
 	// Handle works on one task. After an error the task comes again later, up to [MaxRetries] times.
-	Handle func(ref store.Ref) error
+	Handle func(queue string, ref store.Ref) error
 	Log    *slog.Logger
 }
 
@@ -35,6 +36,7 @@ type Config struct {
 type Consumer struct {
 	config   Config
 	queues   []string
+	turns    *turns
 	slots    slots
 	running  sync.WaitGroup
 	wake     chan struct{}
@@ -47,15 +49,14 @@ type Consumer struct {
 
 // Consume starts a consumer, which takes nothing until it is opened.
 func (q *Queue) Consume(config Config) (*Consumer, error) {
+	classes := append(slices.Clone(config.Urgent), config.Batch)
 	c := &Consumer{
-		config: config, queues: slices.Clone(config.Urgent), slots: slots{size: config.Slots},
+		config: config, queues: slices.Concat(classes...), turns: newTurns(classes), slots: slots{size: config.Slots},
 		wake: make(chan struct{}, 1), stopping: make(chan struct{}),
 	}
-	if config.Batch != "" {
-		c.queues = append(c.queues, config.Batch)
-	}
 	var err error
-	if c.redis, err = newClient(q.address, processHook(c.holdPoll)); err != nil {
+	c.redis, err = newClient(q.address, processHook(c.holdPoll))
+	if err != nil {
 		return nil, err
 	}
 	priorities, channels := map[string]int{}, []string{}
@@ -114,15 +115,20 @@ func (c *Consumer) holdPoll(ctx context.Context, cmd redis.Cmder, next redis.Pro
 		return next(ctx, cmd)
 	}
 	var err error = redis.Nil
-	if c.slots.free(queue == c.config.Batch) {
+	asked := !c.turns.skips(queue) && c.slots.free(c.isBatch(queue))
+	if asked {
 		err = next(ctx, cmd)
 	}
 	empty := errors.Is(err, redis.Nil)
+	if asked && (err == nil || empty) {
+		c.turns.polled(queue, !empty)
+	}
 	switch {
 	case err == nil:
-		c.slots.add(queue == c.config.Batch, 1)
+		c.slots.add(c.isBatch(queue), 1)
 		c.running.Add(1)
 	case redis.HasErrorPrefix(err, "NOSCRIPT"), empty && queue != c.queues[len(c.queues)-1]:
+	case c.turns.endPass():
 	default: // all are empty, or Redis is away, and asynq would ask again at once
 		select {
 		case <-c.wake:
@@ -132,6 +138,8 @@ func (c *Consumer) holdPoll(ctx context.Context, cmd redis.Cmder, next redis.Pro
 	}
 	return err
 }
+
+func (c *Consumer) isBatch(queue string) bool { return slices.Contains(c.config.Batch, queue) }
 
 // polled returns the queue that cmd takes a task from. That is the only script with a `paused` key.
 func (c *Consumer) polled(cmd redis.Cmder) (string, bool) {
@@ -148,12 +156,12 @@ func (c *Consumer) polled(cmd redis.Cmder) (string, bool) {
 
 func (c *Consumer) handle(ctx context.Context, task *asynq.Task) error {
 	defer func() {
-		c.slots.add(task.Type() == c.config.Batch, -1)
+		c.slots.add(c.isBatch(task.Type()), -1)
 		c.running.Done()
 		c.ring()
 	}()
 	ref := store.ParseRef(string(task.Payload()))
-	err := c.config.Handle(ref)
+	err := c.config.Handle(task.Type(), ref)
 	if retried, _ := asynq.GetRetryCount(ctx); err != nil && retried >= MaxRetries {
 		c.config.Log.Error("gave up on a task", "queue", task.Type(), "build", ref.ID, "tenant", ref.Tenant, "error", err)
 		return nil // asynq would keep it for 90 days

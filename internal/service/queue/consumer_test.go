@@ -1,8 +1,8 @@
 package queue
 
 import (
+	"fmt"
 	"log/slog"
-	"strings"
 	"testing"
 	"time"
 
@@ -19,7 +19,7 @@ func TestIdleConsumerWaitsForTheDoorbell(t *testing.T) {
 	}
 	defer func() { _ = q.Close() }()
 	handled := make(chan store.Ref, 1)
-	consumer, err := q.Consume(Config{Urgent: []string{"a"}, Slots: 1, Log: slog.Default(), Handle: func(ref store.Ref) error {
+	consumer, err := q.Consume(Config{Urgent: [][]string{{"a"}}, Slots: 1, Log: slog.Default(), Handle: func(_ string, ref store.Ref) error {
 		handled <- ref
 		return nil
 	}})
@@ -45,9 +45,48 @@ func TestIdleConsumerWaitsForTheDoorbell(t *testing.T) {
 
 	raw := gatetest.RedisClient(t, url)
 	raw.ConfigResetStat(t.Context())
-	time.Sleep(idlePoll)
-	calls, _, _ := strings.Cut(raw.InfoMap(t.Context(), "commandstats").Val()["Commandstats"]["cmdstat_evalsha"], ",")
-	if len(calls) > len("calls=99") || len(handled) > 0 {
-		t.Errorf("an idle second had %s, and %d more tasks", calls, len(handled))
+	time.Sleep(2 * idlePoll)
+	stats := raw.InfoMap(t.Context(), "commandstats").Val()["Commandstats"]["cmdstat_evalsha"]
+	var calls int
+	if _, err := fmt.Sscanf(stats, "calls=%d", &calls); err != nil {
+		t.Fatalf("Redis counted no poll at all: %q", stats)
+	}
+	if calls > 99 || len(handled) > 0 {
+		t.Errorf("two idle seconds had %d calls, and %d more tasks", calls, len(handled))
+	}
+}
+
+func TestQueuesOfOneClassTakeTurnsAndGoBeforeTheNextClass(t *testing.T) {
+	q, err := Open(gatetest.Redis(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = q.Close() }()
+	const waiting = "aaaabbcxxy"
+	for i, name := range waiting {
+		if err := q.Put(t.Context(), store.Task{Queue: string(name), Ref: store.Ref{Tenant: "t", ID: fmt.Sprint(i)}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	handled := make(chan string, len(waiting))
+	consumer, err := q.Consume(Config{
+		Urgent: [][]string{{"a", "b", "c"}, {"x", "y"}}, Slots: 1, Log: slog.Default(),
+		Handle: func(queue string, _ store.Ref) error {
+			time.Sleep(50 * time.Millisecond) // so that the slot comes free between two passes, not in one
+			handled <- queue
+			return nil
+		},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer consumer.Close()
+	consumer.SetOpen(true)
+	order := ""
+	for range waiting {
+		order += <-handled
+	}
+	if order != "abcabaaxyx" {
+		t.Errorf("got %s", order)
 	}
 }

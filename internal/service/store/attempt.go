@@ -4,14 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"time"
-
-	"github.com/buildgate/buildgate/api"
 )
 
-// Claim starts an attempt on a build that is queued in lane, and returns its record with its sources. The attempt is
-// lost unless it is renewed within lease. It returns [ErrStale] if the build does not wait in that lane.
-func (s *Store) Claim(ctx context.Context, ref Ref, lane api.Lane, lease time.Duration) (Record, error) {
-	r, err := s.runWithin(ctx, sourcesTimeout, "claim", ref.String(), string(lane), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
+// Claim starts an attempt on a build that is queued on track, and returns its record with its sources. The attempt is
+// lost unless it is renewed within lease. It returns [ErrStale] if the build does not wait on that track.
+func (s *Store) Claim(ctx context.Context, ref Ref, track Track, lease time.Duration) (Record, error) {
+	r, err := s.runWithin(ctx, sourcesTimeout, "claim", ref.String(), string(track), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
 	if err != nil {
 		return Record{}, err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -101,9 +102,10 @@ func (r reply) record() (Record, error) {
 	if err := r.at(atBuild).decode(build); err != nil {
 		return Record{}, fmt.Errorf("the record of %s: %w", record.Ref, err)
 	}
+	build.Toolchain = cmp.Or(build.Toolchain, buildgate.DefaultToolchain)
 	// Until a build ends, what changes about it is kept beside its JSON, which the scripts never parse.
 	if !build.Status.Ended() {
-		build.Lane, build.Attempts = api.Lane(r.at(atLane).text()), r.at(atAttempts).int()
+		build.Lane, build.Attempts = Track(r.at(atLane).text()).Lane(), r.at(atAttempts).int()
 		if r.at(atState).text() == string(api.StatusRunning) {
 			build.Status, build.StartedAt = api.StatusRunning, time.UnixMicro(r.at(atStarted).int64()).UTC()
 		}
@@ -114,7 +116,7 @@ func (r reply) record() (Record, error) {
 	if err := r.at(atJob).decode(&record.Job); err != nil {
 		return Record{}, fmt.Errorf("the job of %s: %w", record.Ref, err)
 	}
-	record.Job.Lane = build.Lane
+	record.Job.Toolchain, record.Job.Lane = cmp.Or(record.Job.Toolchain, buildgate.DefaultToolchain), build.Lane
 	sources := r.pairs(atSources)
 	for i, file := range record.Job.Files {
 		if content := sources[file.Digest]; !content.absent() {

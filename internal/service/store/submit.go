@@ -44,14 +44,14 @@ func (s *Store) Submit(ctx context.Context, rules Rules, sub Submission) ([]Task
 
 // entry heads the arguments that `take_entry` reads, in lua/lib/room.lua.
 type entry struct {
-	Line    int      `json:"line,omitempty"`
-	Refusal string   `json:"refusal,omitempty"`
-	ID      string   `json:"id,omitempty"`
-	Lane    api.Lane `json:"lane,omitempty"`
-	Digests string   `json:"digests"`
-	Terms   string   `json:"terms"`
-	Webhook bool     `json:"webhook"`
-	Bytes   int      `json:"bytes"`
+	Line    int    `json:"line,omitempty"`
+	Refusal string `json:"refusal,omitempty"`
+	ID      string `json:"id,omitempty"`
+	Track   Track  `json:"lane,omitempty"`
+	Digests string `json:"digests"`
+	Terms   string `json:"terms"`
+	Webhook bool   `json:"webhook"`
+	Bytes   int    `json:"bytes"`
 }
 
 func appendBuild(args []any, line int, build api.Build, job *buildgate.Job) []any {
@@ -66,7 +66,7 @@ func appendBuild(args []any, line int, build api.Build, job *buildgate.Job) []an
 	}
 	terms := termsOf(build)
 	head := entry{
-		Line: line, ID: build.ID, Lane: job.Lane, Webhook: job.Webhook != "",
+		Line: line, ID: build.ID, Track: TrackOf(job), Webhook: job.Webhook != "",
 		Digests: strings.Join(digests, " "), Terms: strings.Join(terms, " "),
 	}
 	buildJSON, jobJSON := encode(build), encode(job)

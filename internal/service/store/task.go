@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/buildgate/buildgate/api"
 )
 
 // Task asks the queue to bring a build to a worker, or to the sender of webhooks.
@@ -21,21 +19,6 @@ func (t Task) Token() string { return "q" + strconv.Itoa(t.Ticket) }
 
 // WebhookQueue holds ended builds whose webhook is to be sent.
 const WebhookQueue = "webhook"
-
-// LaneQueues returns a lane's queues, the most urgent first: builds that have waited once already, interactive builds,
-// and the lines of batches.
-func LaneQueues(lane api.Lane) (again, interactive, batch string) {
-	return string(lane) + "-again", string(lane), string(lane) + "-batch"
-}
-
-func allQueues() []string {
-	queues := []string{WebhookQueue}
-	for _, lane := range []api.Lane{api.LaneFast, api.LaneFull} {
-		again, interactive, batch := LaneQueues(lane)
-		queues = append(queues, again, interactive, batch)
-	}
-	return queues
-}
 
 func (r reply) tasks() []Task {
 	var tasks []Task
@@ -58,15 +41,12 @@ type QueueState struct {
 
 // Queues returns the state of every queue. Oldest has only tasks that have waited for at least age.
 func (s *Store) Queues(ctx context.Context, age time.Duration) ([]QueueState, error) {
-	names, args := allQueues(), []any{age.Milliseconds(), sweepPage}
-	for _, name := range names {
-		args = append(args, name)
-	}
-	r, err := s.run(ctx, "queues", args...)
+	r, err := s.run(ctx, "queues", age.Milliseconds(), sweepPage)
 	var states []QueueState
-	for i, queue := range r.list() {
+	for _, queue := range r.list() {
 		states = append(states, QueueState{
-			Name: names[i], Depth: queue.at(0).int(), Age: time.Duration(queue.at(1).int64()) * time.Millisecond, Oldest: queue.at(2).tasks(),
+			Name: queue.at(0).text(), Depth: queue.at(1).int(),
+			Age: time.Duration(queue.at(2).int64()) * time.Millisecond, Oldest: queue.at(3).tasks(),
 		})
 	}
 	return states, err

@@ -60,8 +60,8 @@ func NewSender(dispatcher *dispatch.Dispatcher, policy buildgate.Policy, secret 
 // Run sends webhooks until ctx ends. One that is cut short is tried again later.
 func (s *Sender) Run(ctx context.Context) error {
 	consumer, err := s.dispatcher.Queue.Consume(queue.Config{
-		Urgent: []string{store.WebhookQueue}, Slots: atOnce, Log: s.dispatcher.Log,
-		Handle: func(ref store.Ref) error { return s.deliver(ctx, ref) },
+		Urgent: [][]string{{store.WebhookQueue}}, Slots: atOnce, Log: s.dispatcher.Log,
+		Handle: func(_ string, ref store.Ref) error { return s.deliver(ctx, ref) },
 	})
 	if err != nil {
 		return err

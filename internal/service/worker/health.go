@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -23,7 +24,8 @@ func (w *Worker) Ready() bool { return w.listed.Load() }
 func (w *Worker) Report() api.Worker {
 	report := w.identity
 	report.Ready, report.Running, report.SeenAt = w.executor.Ready(), int(w.running.Load()), time.Now().UTC()
-	report.Pools, report.Toolchain = append([]api.Pool{}, w.executor.Pools()...), w.executor.Toolchain()
+	report.Pools, report.Toolchains = append([]api.Pool{}, w.executor.Pools()...), w.executor.Toolchains()
+	report.Toolchain = report.Toolchains[0]
 	return report
 }
 
@@ -41,7 +43,9 @@ func (w *Worker) watchHealth(ctx context.Context) {
 			w.dispatcher.Log.Info("worker's state changed", "worker", report.ID, "ready", report.Ready)
 		}
 		w.setOpen(report.Ready || time.Since(readyAt) > warmUpPatience && w.engineUp(ctx))
-		if report.Ready != last.Ready || report.Toolchain.Digest != last.Toolchain.Digest || time.Since(last.SeenAt) >= reportInterval {
+		sameDigest := func(a, b api.Toolchain) bool { return a.Digest == b.Digest }
+		changed := report.Ready != last.Ready || !slices.EqualFunc(report.Toolchains, last.Toolchains, sameDigest)
+		if changed || time.Since(last.SeenAt) >= reportInterval {
 			// The sweeper logs that Redis is away.
 			err := w.dispatcher.Store.ReportWorker(ctx, report, w.config.Lease)
 			w.listed.Store(err == nil && report.Ready)

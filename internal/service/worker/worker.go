@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/queue"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -25,11 +26,10 @@ const DefaultBaseWait = 5 * time.Second
 
 // Executor builds, and says how it is doing.
 type Executor interface {
-	buildgate.Builder
+	attempt.Builder
 	// Ready reports whether the engine answers and the first sandboxes are warm.
 	Ready() bool
 	EngineUp(ctx context.Context) error
-	Toolchain() api.Toolchain
 	Pools() []api.Pool
 }
 
@@ -71,14 +71,7 @@ func (w *Worker) Run(taking, building context.Context) error {
 	defer func() { _ = w.stops.Close() }()
 	defer w.closeConsumers()
 	for _, lane := range []api.Lane{api.LaneFast, api.LaneFull} {
-		again, interactive, batch := store.LaneQueues(lane)
-		consumer, err := w.dispatcher.Queue.Consume(queue.Config{
-			Urgent: []string{again, interactive}, Batch: batch, Slots: w.config.Concurrency, Log: w.dispatcher.Log,
-			Handle: func(ref store.Ref) error {
-				w.attempt(building, ref, lane)
-				return nil // the record, not the queue, says what is tried again
-			},
-		})
+		consumer, err := w.consume(building, lane)
 		if err != nil {
 			return err
 		}
@@ -87,6 +80,22 @@ func (w *Worker) Run(taking, building context.Context) error {
 	w.dispatcher.Log.Info("worker started", "worker", w.identity.ID, "concurrency", w.config.Concurrency)
 	w.watchHealth(taking)
 	return nil
+}
+
+// consume listens to one lane's tracks, which share that lane's slots.
+func (w *Worker) consume(building context.Context, lane api.Lane) (*queue.Consumer, error) {
+	var again, interactive, batch []string
+	for _, track := range store.Tracks(w.executor.Toolchains(), lane) {
+		first, second, third := track.Queues()
+		again, interactive, batch = append(again, first), append(interactive, second), append(batch, third)
+	}
+	return w.dispatcher.Queue.Consume(queue.Config{
+		Urgent: [][]string{again, interactive}, Batch: batch, Slots: w.config.Concurrency, Log: w.dispatcher.Log,
+		Handle: func(name string, ref store.Ref) error {
+			w.work(building, ref, store.TrackOfQueue(name))
+			return nil // the record, not the queue, says what is tried again
+		},
+	})
 }
 
 // setOpen says whether to take more builds.

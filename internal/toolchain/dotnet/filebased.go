@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // directive is a "#:kind value" or "#!" line.
@@ -19,20 +18,20 @@ type directive struct {
 
 // directives returns those before a file's first token, which is the only place where they count.
 func directives(content []byte) []directive {
-	wide := len(content) > 0 && content[0] >= 0xFE
-	if !wide && !bytes.Contains(content, []byte("#:")) && !bytes.Contains(content, []byte("#!")) {
+	if !bytes.ContainsRune(content, '#') {
 		return nil
 	}
 	var found []directive
 	inComment := false
-	for i, line := range diagnostics.Lines(content) {
+	for i, line := range splitLines(content) {
 		line = strings.TrimSpace(line)
 		for inComment || strings.HasPrefix(line, "/*") {
 			if !inComment {
 				line = line[2:]
 			}
 			_, rest, closed := strings.Cut(line, "*/")
-			if line, inComment = strings.TrimSpace(rest), !closed; inComment {
+			line, inComment = strings.TrimSpace(rest), !closed
+			if inComment {
 				break
 			}
 		}

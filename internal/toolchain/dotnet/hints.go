@@ -8,7 +8,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 // SDK is the version that the image's Dockerfile pins.
@@ -20,8 +21,8 @@ func Frameworks() []string { return []string{"net8.0", "net9.0", "net10.0", "net
 // cutOffCodes are what the compiler says when something is still open.
 var cutOffCodes = set("CS1513 CS1026 CS1035 CS1039 CS1010 CS8997 CS1733 CS1003 CS1027 CS1038")
 
-// AddHints adds advice to the errors that models typically cause. A hint about a whole file is given once.
-func AddHints(job *buildgate.Job, list []api.Diagnostic) {
+// AddHints implements toolchain.Toolchain. A hint about a whole file is given once.
+func (Toolchain) AddHints(job *buildgate.Job, list []api.Diagnostic) {
 	var declared map[string][]string
 	lines, hinted := map[string][]string{}, map[string]bool{}
 	for i := range list {
@@ -31,7 +32,7 @@ func AddHints(job *buildgate.Job, list []api.Diagnostic) {
 			continue
 		}
 		if lines[d.Path] == nil {
-			lines[d.Path] = diagnostics.Lines(content)
+			lines[d.Path] = splitLines(content)
 		}
 		if hint := fileHint(*d, lines[d.Path]); hint != "" && !hinted[d.Path] {
 			d.Hint, hinted[d.Path] = hint, true
@@ -52,13 +53,16 @@ func fileHint(d api.Diagnostic, lines []string) string {
 	}
 	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
 	last := d.Code == "CS1035" || !slices.ContainsFunc(lines[d.Line:], func(line string) bool { return !blank(line) })
-	switch line := strings.TrimSpace(lines[d.Line-1]); {
-	case strings.HasPrefix(line, "```"), strings.HasPrefix(line, "~~~"):
-		return "A Markdown code fence was left in this file. Send only the C# between the fences."
+	line := strings.TrimSpace(lines[d.Line-1])
+	// A missing comma or parenthesis on a last line that ends well is an ordinary slip.
+	slip := (d.Code == "CS1003" || d.Code == "CS1026") && (strings.HasSuffix(line, "}") || strings.HasSuffix(line, ";"))
+	switch fence := toolchain.FenceHint(line, "C#"); {
+	case fence != "":
+		return fence
 	case d.Code == "CS8300":
-		return "Merge conflict markers were left in this file. Keep one side, and remove the marker lines."
-	case last && cutOffCodes[strings.ToLower(d.Code)] && (d.Code != "CS1003" && d.Code != "CS1026" || !strings.HasSuffix(line, "}") && !strings.HasSuffix(line, ";")):
-		return "The file ends while something is still open: it was cut off, or lacks a closing brace. Send the whole file."
+		return toolchain.ConflictHint
+	case last && cutOffCodes[strings.ToLower(d.Code)] && !slip:
+		return toolchain.CutOffHint
 	}
 	return ""
 }
@@ -84,7 +88,7 @@ func declaredTypes(job *buildgate.Job) map[string][]string {
 		}
 		budget -= len(f.Content)
 		namespace := ""
-		for _, m := range declaration.FindAllStringSubmatch(diagnostics.Text(f.Content), -1) {
+		for _, m := range declaration.FindAllStringSubmatch(text.String(f.Content), -1) {
 			if m[1] != "" {
 				namespace = m[1]
 			} else if namespace != "" && !slices.Contains(declared[m[2]], namespace) {

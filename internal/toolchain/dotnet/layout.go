@@ -9,6 +9,7 @@ import (
 	sources "github.com/buildgate/buildgate"
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/workspace"
 )
 
 // The files that the gate supplies when a submission has no project, or several and no solution.
@@ -103,7 +104,7 @@ func (l *Layout) chooseEntry(entry string) *api.Refusal {
 	}
 	switch {
 	case len(solutions) > 0:
-		return l.useOnly("solution", shallowest(solutions))
+		return l.useOnly("solution", workspace.Shallowest(solutions))
 	case len(l.Projects) == 1:
 		return l.useEntry(l.Projects[0])
 	case len(l.Projects) > 1:
@@ -162,12 +163,6 @@ func (l *Layout) supply(name string, content []byte) {
 	if isProject(name) {
 		l.Projects = append(l.Projects, name)
 	}
-}
-
-func shallowest(paths []string) []string {
-	depth := func(p string) int { return strings.Count(p, "/") }
-	least := depth(slices.MinFunc(paths, func(a, b string) int { return depth(a) - depth(b) }))
-	return slices.DeleteFunc(paths, func(p string) bool { return depth(p) > least })
 }
 
 // GlobalJSON returns the path of the global.json that governs the entry, if there is one.

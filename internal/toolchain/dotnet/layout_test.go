@@ -139,7 +139,7 @@ func TestHintsNameWhatModelsGetWrong(t *testing.T) {
 	} {
 		c.d.Severity, c.d.Origin = api.SeverityError, api.OriginCompiler
 		list := []api.Diagnostic{c.d}
-		if AddHints(job, list); !strings.Contains(list[0].Hint, c.want) || (c.want == "") != (list[0].Hint == "") {
+		if (Toolchain{}).AddHints(job, list); !strings.Contains(list[0].Hint, c.want) || (c.want == "") != (list[0].Hint == "") {
 			t.Errorf("%+v", list[0])
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
 var slnProject = regexp.MustCompile(`^Project\("\{([0-9A-Fa-f-]+)\}"\)\s*=\s*"[^"]*"\s*,\s*"([^"]*)"\s*,\s*"[^"]*"$`)
@@ -20,12 +20,15 @@ const slnFolderType = "2150E333-8FDC-42A3-9474-1A3956D46DE8"
 
 // checkSolution says why a solution does more than list the submission's C# projects.
 func (l *Layout) checkSolution(f buildgate.File) error {
-	text := diagnostics.Text(f.Content)
-	if expands.MatchString(text) {
+	solution := text.String(f.Content)
+	if strings.ContainsRune(solution, 0) { // MSBuild could find projects in it that are not seen here
+		return errors.New("is not UTF-8 or UTF-16 text")
+	}
+	if expands.MatchString(solution) {
 		return errors.New("holds an MSBuild expression")
 	}
 	// An order that no reference shows decides which projects are tried after one has failed.
-	l.irregular = l.irregular || strings.Contains(text, "ProjectDependencies") || strings.Contains(text, "BuildDependency")
+	l.irregular = l.irregular || strings.Contains(solution, "ProjectDependencies") || strings.Contains(solution, "BuildDependency")
 	if hasSuffix(f.Path, ".slnx") {
 		root, err := parseXML(f.Content)
 		if err != nil {
@@ -33,8 +36,9 @@ func (l *Layout) checkSolution(f buildgate.File) error {
 		}
 		return l.checkSlnx(f.Path, root)
 	}
-	for _, line := range diagnostics.Lines(f.Content) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "Project") || strings.HasPrefix(line, "ProjectSection") {
+	for _, line := range splitLines(f.Content) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "Project") || strings.HasPrefix(line, "ProjectSection") {
 			continue
 		}
 		m := slnProject.FindStringSubmatch(line)

@@ -1,5 +1,5 @@
 // Package dotnet reads a .NET submission without running any of it: what gets built, whether it is purely declarative,
-// and what advice its diagnostics deserve. Package lanes, below it, does the building. It knows no Docker.
+// and what advice its diagnostics deserve. Package lanes, below it, is its driver. It knows no Docker.
 package dotnet
 
 import (
@@ -8,13 +8,27 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-// Toolchain is .NET's part in admission.
+// Toolchain implements toolchain.Toolchain.
 type Toolchain struct{}
 
 // Name implements buildgate.Toolchain.
 func (Toolchain) Name() string { return "dotnet" }
+
+// Extensions implements buildgate.Toolchain.
+func (Toolchain) Extensions() []string { return []string{".cs"} }
+
+// Profile implements toolchain.Toolchain.
+func (Toolchain) Profile() toolchain.Profile {
+	return toolchain.Profile{
+		Summary:       "C# (.cs): with no project file the gate supplies one, for net10.0 with nullable and implicit usings on.",
+		OutputFolders: []string{"bin", "obj"},
+		IsProject:     func(name string) bool { return isProject(name) || isSolution(name) },
+		Sample:        toolchain.Sample{Path: "A.cs", Good: "class A { }", Broken: `class A { int n = ""; }`, Code: "CS0029"},
+	}
+}
 
 // CheckPath implements buildgate.Toolchain.
 func (Toolchain) CheckPath(path string) error {

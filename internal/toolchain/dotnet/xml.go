@@ -1,6 +1,7 @@
 package dotnet
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
@@ -34,10 +36,10 @@ func parseXML(content []byte) (*element, error) {
 	if len(content) > maxXMLBytes {
 		return nil, fmt.Errorf("is larger than %d bytes", maxXMLBytes)
 	}
-	decoder := xml.NewDecoder(strings.NewReader(diagnostics.Text(content)))
+	decoder := xml.NewDecoder(strings.NewReader(text.String(content)))
 	decoder.CharsetReader = func(charset string, input io.Reader) (io.Reader, error) {
-		if wide := content[0] == 0xFF || content[0] == 0xFE; wide && strings.EqualFold(charset, "utf-16") {
-			return input, nil // already decoded
+		if strings.EqualFold(charset, "utf-16") && bytes.IndexByte(content, 0) >= 0 {
+			return input, nil // it really is UTF-16, and is decoded already
 		}
 		return nil, errors.New("only UTF-8 and UTF-16 are read")
 	}
@@ -125,8 +127,8 @@ func (e *element) onlyText() (string, error) {
 	return string(e.text), e.noAttributes()
 }
 
-func escapeXML(text string) string {
+func escapeXML(plain string) string {
 	var escaped strings.Builder
-	_ = xml.EscapeText(&escaped, []byte(text)) // a Builder does not fail
+	_ = xml.EscapeText(&escaped, []byte(plain)) // a Builder does not fail
 	return escaped.String()
 }

@@ -39,6 +39,10 @@ internal static class BuildHost
         Environment.SetEnvironmentVariable("MSBUILDDISABLENUGETSDKRESOLVER", "1");
         var recorder = GateLogger.Recorder = new Recorder(request, answer);
         answer.ExitCode = s_msbuild([.. Arguments(request)]);
+        if (recorder.Thrown is { } thrown)
+        {
+            return (Exceptions.Explain(thrown), []);
+        }
         recorder.Findings.WriteTo(answer, request.MaxFindings);
         if (answer.ExitCode != 0 && !request.AllErrors)
         {

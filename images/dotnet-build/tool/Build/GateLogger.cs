@@ -38,7 +38,7 @@ public sealed class GateLogger : ILogger
             if (Speaking(e) is { } call)
             {
                 _call = null;
-                Recorder.Compiled(call, e.Succeeded);
+                Recorder.Guard(() => Recorder.Compiled(call, e.Succeeded));
             }
         };
     }
@@ -52,7 +52,7 @@ public sealed class GateLogger : ILogger
 
     private CompilerCall? Speaking(BuildEventArgs e) => _call is not null && _call.Context == e.BuildEventContext ? _call : null;
 
-    private void Report(BuildEventArgs e, string? project, string? file, Finding finding)
+    private void Report(BuildEventArgs e, string? project, string? file, Finding finding) => Recorder.Guard(() =>
     {
         finding = Recorder.Place(finding, project, file);
         if (Speaking(e) is { } call)
@@ -63,7 +63,7 @@ public sealed class GateLogger : ILogger
         {
             Recorder.Findings.Add(finding);
         }
-    }
+    });
 }
 
 /// <summary>One run of the compiler's task, and what MSBuild made of the text that it printed.</summary>

@@ -15,6 +15,22 @@ internal sealed class Recorder(Request request, Answer answer)
     /// <summary>Each step's arguments, as the compiler reads them.</summary>
     public List<CSharpCommandLineArguments> Arguments { get; } = [];
 
+    /// <summary>The first exception in the recorder itself.</summary>
+    public Exception? Thrown { get; private set; }
+
+    /// <summary>Keeps an exception from MSBuild, which would report it as an error of the project's.</summary>
+    public void Guard(Action record)
+    {
+        try
+        {
+            record();
+        }
+        catch (Exception e)
+        {
+            Thrown ??= e;
+        }
+    }
+
     /// <summary>Gives a finding of MSBuild's its path. One in the SDK's files, or from a tool, goes on its project.</summary>
     public Finding Place(Finding finding, string? project, string? file)
     {

@@ -25,9 +25,9 @@ internal static class CompilerHost
             var broken = round % 4 == 3;
             var text = Encoding.UTF8.GetBytes(broken ? sample.Replace("_items.Count", "_items.Size + Missing.Value", StringComparison.Ordinal) : sample);
             var (answer, _) = Handle(new Request { Op = "build", PlanKey = "library", Files = [new("Orders.cs", text.Length, $"warm{round}")] }, text);
-            if (answer.Unsure is not null || answer.Crash is not null || (answer.ExitCode != 0) != broken)
+            if ((answer.ExitCode != 0) != broken)
             {
-                Console.Error.WriteLine($"the sample did not build as it should: {answer.Unsure} {answer.Crash} {answer.Findings.FirstOrDefault()}");
+                Console.Error.WriteLine($"the sample did not build as it should: {answer.Findings.FirstOrDefault()}");
                 return new Answer { ExitCode = 1 };
             }
         }
@@ -40,27 +40,14 @@ internal static class CompilerHost
         {
             return (Warm(request.Rounds), []);
         }
-        try
+        var files = SubmittedFile.Split(request, body);
+        if (request.Op == "inspect")
         {
-            var files = SubmittedFile.Split(request, body);
-            if (request.Op == "inspect")
-            {
-                return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
-            }
-            // The full lane's plan is used once, and can be large.
-            var plan = request.Op == "build" ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
-            return new PlanRunner(plan, files, request).Run();
+            return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
         }
-        catch (UnsureException e)
-        {
-            return (new Answer { ExitCode = 1, Unsure = e.Message }, []);
-        }
-        catch (Exception e)
-        {
-            // The process is not used again. Only the type: a message could quote anything that it has in memory.
-            var cause = e.GetBaseException();
-            return (new Answer { ExitCode = 1, Crash = cause.GetType().FullName, OutOfMemory = cause is OutOfMemoryException }, []);
-        }
+        // The full lane's plan is used once, and can be large.
+        var plan = request.Op == "build" ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
+        return new PlanRunner(plan, files, request).Run();
     }
 
     private static PreparedPlan Prepare(Request request, byte[] body)
@@ -80,8 +67,5 @@ internal static class CompilerHost
     private static bool HasTopLevelStatements(SubmittedFile file) =>
         Trees.Parse(file.Path, file.Content, file.Digest, Trees.DefaultOptions).GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement);
 }
-
-/// <summary>The resident compiler cannot give the answer that MSBuild would.</summary>
-internal sealed class UnsureException(string why) : Exception(why);
 
 internal sealed record PreparedPlan(Plan Plan, PreparedStep[] Steps);

@@ -21,7 +21,15 @@ internal static class Frames
             input.ReadExactly(header);
             input.ReadExactly(body);
 
-            (var answer, body) = handle(JsonSerializer.Deserialize(header, Json.Default.Request)!, body);
+            Answer answer;
+            try
+            {
+                (answer, body) = handle(JsonSerializer.Deserialize(header, Json.Default.Request)!, body);
+            }
+            catch (Exception e)
+            {
+                (answer, body) = (Exceptions.Explain(e), []);
+            }
             answer.WorkingSet = Environment.WorkingSet;
             header = JsonSerializer.SerializeToUtf8Bytes(answer, Json.Default.Answer);
             BinaryPrimitives.WriteInt32BigEndian(sizes, header.Length);

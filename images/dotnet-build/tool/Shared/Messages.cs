@@ -43,6 +43,8 @@ internal sealed class Answer
     public int OmittedWarnings { get; set; }
     /// <summary>What the compiler said as it crashed.</summary>
     public string? Crash { get; set; }
+    /// <summary>The type of an exception in this tool, which says nothing about the submission.</summary>
+    public string? Fault { get; set; }
     public bool OutOfMemory { get; set; }
     public bool SdkMissing { get; set; }
     /// <summary>A package brought targets, analyzers or generators.</summary>

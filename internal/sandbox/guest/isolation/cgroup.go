@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Cgroup reads this process's control group, in version 1 or 2.
@@ -58,7 +59,18 @@ func (c Cgroup) counter(file, name string) int64 {
 
 // Hits counts the processes that the kernel killed for memory, and the forks that it refused.
 func (c Cgroup) Hits() (memory, pids int64) {
-	return c.counter(c.file("memory/memory.oom_control", "memory.events"), "oom_kill"), c.counter(c.file("pids/pids.events", "pids.events"), "max")
+	memory = c.counter(c.file("memory/memory.oom_control", "memory.events"), "oom_kill")
+	return memory, c.counter(c.file("pids/pids.events", "pids.events"), "max")
+}
+
+// CPUTime returns what the group's processes have used so far. It is zero on a kernel that does not say.
+func (c Cgroup) CPUTime() time.Duration {
+	if c.dir != "" {
+		return time.Duration(c.counter(c.file("", "cpu.stat"), "usage_usec")) * time.Microsecond
+	}
+	usage, _ := fs.ReadFile(c.root, c.file("cpuacct/cpuacct.usage", ""))
+	nanoseconds, _ := strconv.ParseInt(strings.TrimSpace(string(usage)), 10, 64)
+	return time.Duration(nanoseconds)
 }
 
 func (in *inspection) limits() finding {

@@ -18,6 +18,9 @@ const (
 	Unknown  Outcome = "unknown"
 )
 
+// ResetCheck names the check that follows a reset. The others are made once, as a sandbox starts.
+const ResetCheck = "reset"
+
 // Check is the report on one property.
 type Check struct {
 	Name    string  `json:"name"`
@@ -33,6 +36,8 @@ type Expected struct {
 	Pids        int64    `json:"pids"`
 	CPUs        float64  `json:"cpus"`
 	Nonce       string   `json:"nonce"`
+	// ImageSearched says that an earlier sandbox found no socket among this image's own files, which never change.
+	ImageSearched bool `json:"image_searched,omitempty"`
 }
 
 // System is what the checks look at.
@@ -87,7 +92,8 @@ var checks = []struct {
 func Run(system System, want Expected) []Check {
 	in := &inspection{System: system, want: want}
 	table, err := fs.ReadFile(system.Root, "proc/self/mountinfo")
-	if in.mountsErr = err; err == nil {
+	in.mountsErr = err
+	if err == nil {
 		in.mounts, in.mountsErr = ParseMounts(string(table))
 	}
 	reports := make([]Check, len(checks))

@@ -72,7 +72,7 @@ func (in *inspection) sockets() finding {
 	var findings []finding
 	// Each mount on its own, since a folder's listing shows the file under a single-file mount, not the one on top.
 	for _, m := range in.mounts {
-		if slices.Contains(socketless, types[m.Point]) {
+		if slices.Contains(socketless, types[m.Point]) || m.Point == "/" && in.want.ImageSearched {
 			continue
 		}
 		info, err := fs.Stat(in.Root, relative(m.Point))
@@ -83,6 +83,9 @@ func (in *inspection) sockets() finding {
 		default:
 			findings = in.walk(m.Point, info.Mode(), types, findings)
 		}
+	}
+	if in.want.ImageSearched {
+		return worst(held("none on any mount; the image's own files were searched in its first sandbox"), findings...)
 	}
 	return worst(held("none on any mount"), findings...)
 }

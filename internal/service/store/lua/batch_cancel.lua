@@ -18,7 +18,7 @@ local function add(line)
   end
 end
 
-for _, lane in ipairs({ 'fast', 'full' }) do
+for _, lane in ipairs(all_tracks()) do
   local backlog = key('backlog', ref, lane)
   for _, line in ipairs(redis.call('SMEMBERS', key('window', tenant, lane))) do
     add(line)

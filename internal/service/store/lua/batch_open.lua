@@ -15,7 +15,7 @@ if redis.call('HGET', record, 'state') == 'uploading' then
   redis.call('HSET', record, 'state', 'open', 'opened', now)
   redis.call('ZREM', key('expiry'), ref)
   redis.call('ZADD', key('batches', tenant), 0, id)
-  for _, lane in ipairs({ 'fast', 'full' }) do
+  for _, lane in ipairs(all_tracks()) do
     redis.call('LPUSH', key('turns', tenant, lane), id)
     top_up(tenant, lane)
   end

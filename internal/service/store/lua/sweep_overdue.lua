@@ -9,7 +9,7 @@ for _, ref in ipairs(redis.call('ZRANGEBYSCORE', key('deadlines'), '-inf', now, 
   local build = load_build(ref)
   if not unfinished(build.state) then -- its record was evicted, or deleted by hand
     redis.call('ZREM', key('deadlines'), ref)
-    for queue in words('fast fast-again fast-batch full full-again full-batch') do
+    for _, queue in ipairs(build_queues()) do
       redis.call('ZREM', key('waiting', queue), ref)
     end
   elseif build.state == 'queued' and build.batch and queue_deadline(build) > now then

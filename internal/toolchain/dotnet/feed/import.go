@@ -16,7 +16,7 @@ import (
 
 // Import adds the packages in a tar archive of a NuGet package folder, and returns those that are new. Each appears
 // whole or not at all, and one that the feed has is left as it is.
-func Import(dir string, archive io.Reader) (added []api.Package, err error) {
+func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err error) {
 	staging, err := os.MkdirTemp(dir, ".new")
 	if err != nil {
 		return nil, err

@@ -14,28 +14,28 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
-// Request is what NuGet needs to fetch one thing that the operator named.
-type Request struct {
-	// Files are given to NuGet: by their path in its folder, the content, or else the file to copy.
-	Files map[string]File
-	// Projects are restored in turn. One that succeeds is enough, since a package need not suit every framework.
-	Projects []string
-	// Local says that the folder "local" among the files is a source. URLs are more. With neither, NuGet uses its default.
-	Local bool
-	URLs  []string
+// request is what NuGet needs to fetch one thing that the operator named.
+type request struct {
+	// files are given to NuGet: by their path in its folder, the content, or else the file to copy.
+	files map[string]input
+	// projects are restored in turn. One that succeeds is enough, since a package need not suit every framework.
+	projects []string
+	// local says that the folder "local" among the files is a source. urls are more. With neither, NuGet uses its default.
+	local bool
+	urls  []string
 }
 
-// File is a file's content, or if that is nil the path to read it from.
-type File struct {
-	Content []byte
-	From    string
+// input is a file's content, or if that is nil the path to read it from.
+type input struct {
+	content []byte
+	from    string
 }
 
 var nameAtVersion = regexp.MustCompile(`^([\w.-]+)@(\d[\w.+-]*)$`)
 
-// NewRequest takes NAME@VERSION, a project file or a .nupkg, and sources, each a folder or a URL.
-func NewRequest(what string, sources []string) (Request, error) {
-	r := Request{Files: map[string]File{}}
+// newRequest takes NAME@VERSION, a project file or a .nupkg, and sources, each a folder or a URL.
+func newRequest(what string, sources []string) (request, error) {
+	r := request{files: map[string]input{}}
 	var err error
 	switch m := nameAtVersion.FindStringSubmatch(what); {
 	case strings.EqualFold(filepath.Ext(what), ".nupkg"):
@@ -49,7 +49,7 @@ func NewRequest(what string, sources []string) (Request, error) {
 	}
 	for _, source := range sources {
 		if strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://") {
-			r.URLs = append(r.URLs, source)
+			r.urls = append(r.urls, source)
 		} else {
 			err = errors.Join(err, r.addFolder(source, true))
 		}
@@ -57,15 +57,15 @@ func NewRequest(what string, sources []string) (Request, error) {
 	return r, err
 }
 
-// NeedsNetwork reports whether any source is remote.
-func (r Request) NeedsNetwork() bool { return len(r.URLs) > 0 || !r.Local }
+// needsNetwork reports whether any source is remote.
+func (r request) needsNetwork() bool { return len(r.urls) > 0 || !r.local }
 
 // addPackage asks for each framework apart, since each can have dependencies of its own.
-func (r *Request) addPackage(name, version string) {
+func (r *request) addPackage(name, version string) {
 	for _, framework := range dotnet.Frameworks() {
 		project := framework + "/Packages.csproj"
-		r.Projects = append(r.Projects, project)
-		r.Files[project] = File{Content: fmt.Appendf(nil, `<Project Sdk="Microsoft.NET.Sdk">
+		r.projects = append(r.projects, project)
+		r.files[project] = input{content: fmt.Appendf(nil, `<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>%s</TargetFramework><NoWarn>NU1701;NU1510</NoWarn><RestoreEnablePackagePruning>false</RestoreEnablePackagePruning></PropertyGroup>
   <ItemGroup><PackageReference Include="%s" Version="[%s]" /></ItemGroup>
 </Project>`, framework, name, version)}
@@ -73,7 +73,7 @@ func (r *Request) addPackage(name, version string) {
 }
 
 // addNupkg asks for the package in the file, with the packages beside it as a source of its dependencies.
-func (r *Request) addNupkg(file string) error {
+func (r *request) addNupkg(file string) error {
 	archive, err := zip.OpenReader(file)
 	if err != nil {
 		return fmt.Errorf("%s is not a NuGet package: %w", file, err)
@@ -93,12 +93,12 @@ func (r *Request) addNupkg(file string) error {
 	}
 	r.addPackage(m[1], m[2])
 	err = r.addFolder(filepath.Dir(file), false)
-	r.Files["local/"+m[1]+"."+m[2]+".nupkg"] = File{From: file} // NuGet looks for this name
+	r.files["local/"+m[1]+"."+m[2]+".nupkg"] = input{from: file} // NuGet looks for this name
 	return err
 }
 
 // addProject takes the project with the nearest shared props files. The projects that it refers to are not followed.
-func (r *Request) addProject(file string) error {
+func (r *request) addProject(file string) error {
 	file, err := filepath.Abs(file)
 	if err == nil {
 		_, err = os.Stat(file)
@@ -106,11 +106,11 @@ func (r *Request) addProject(file string) error {
 	if err != nil {
 		return err
 	}
-	r.Projects, r.Files["project/Project.csproj"] = []string{"project/Project.csproj"}, File{From: file}
+	r.projects, r.files["project/Project.csproj"] = []string{"project/Project.csproj"}, input{from: file}
 	for _, name := range []string{"Directory.Build.props", "Directory.Packages.props"} {
 		for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				r.Files[name] = File{From: filepath.Join(dir, name)}
+				r.files[name] = input{from: filepath.Join(dir, name)}
 				break
 			}
 		}
@@ -118,8 +118,8 @@ func (r *Request) addProject(file string) error {
 	return nil
 }
 
-func (r *Request) addFolder(dir string, deep bool) error {
-	r.Local = true
+func (r *request) addFolder(dir string, deep bool) error {
+	r.local = true
 	if _, err := os.ReadDir(dir); err != nil {
 		return fmt.Errorf("a source is a folder or an http(s) URL: %w", err)
 	}
@@ -128,7 +128,7 @@ func (r *Request) addFolder(dir string, deep bool) error {
 			return fs.SkipDir
 		}
 		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(name), ".nupkg") {
-			r.Files["local/"+entry.Name()] = File{From: filepath.Join(dir, name)}
+			r.files["local/"+entry.Name()] = input{from: filepath.Join(dir, name)}
 		}
 		return err
 	})

@@ -2,10 +2,13 @@ package lanes
 
 import (
 	"context"
+	"errors"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 // A compiler is replaced after this many requests, or once it holds this share of its memory limit.
@@ -14,54 +17,67 @@ const (
 	maxCompilerShare = 0.55
 )
 
-// compile sends one request to a resident compiler. If it returns neither an answer nor an error, the submission hung or
-// crashed the compiler, and that was noted.
+// compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
 	body := [][]byte{plan}
 	message.PlanSize, message.MaxFindings, message.WantProgram = len(plan), b.job.MaxDiagnostics, b.job.Run != nil
 	for _, f := range files {
-		message.Files, body = append(message.Files, fileEntry{f.Path, len(f.Content), f.Digest}), append(body, f.Content)
+		message.Files = append(message.Files, fileEntry{f.Path, len(f.Content), f.Digest})
+		body = append(body, f.Content)
 	}
-	claim := sandbox.Claim{Tenant: b.job.Tenant, Limits: b.config.Defaults}
+	claim := toolchain.Claim{Pool: compilers, Limits: b.config.Defaults}
 	// What needed more memory to build needs it to be confirmed. The other limits were for the submission's own logic.
-	claim.Limits.MemoryMB = max(claim.Limits.MemoryMB, b.seen.Limits.MemoryMB)
+	claim.Limits.MemoryMB = max(claim.Limits.MemoryMB, b.bench.Limits().MemoryMB)
 	for {
-		box, err := b.compilers.Get(ctx, claim)
-		if err != nil {
-			return nil, err
-		}
-		used := box.Uses > 0
-		reply, got, err := b.compileIn(ctx, box, claim, message, body)
-		switch {
+		said, err := b.askCompiler(ctx, claim, message, body)
+		switch got := said.answer; {
 		case err != nil:
 			return nil, err
-		case got != nil && got.Crash == nil:
+		case got != nil && got.isSound():
 			return got, nil
-		case used && !reply.TimedOut: // it may be an earlier build's doing
+		case said.wasUsed && !said.reply.TimedOut: // it may be an earlier build's doing
 			claim.Unused = true
+		case got != nil && got.Fault != "":
+			return nil, b.toolFault(got)
 		case got != nil:
 			b.seen.Ending = buildgate.Ending{Exit: &got.ExitCode}
 			b.noteCrash(got)
-			return nil, nil
+			return nil, errNoted
 		default:
-			b.seen.Ending, b.seen.Crashed, b.seen.LastWords = unanswered(reply), true, string(reply.Stdout.Head)
-			return nil, nil
+			b.seen.Ending, b.seen.Crashed, b.seen.LastWords = unanswered(said.reply), true, string(said.reply.Stdout.Head)
+			return nil, errNoted
 		}
 	}
 }
 
-// compileIn uses the box, and gives it back to the pool only if it is fit for another build.
-func (b *build) compileIn(ctx context.Context, box *sandbox.Box, claim sandbox.Claim, message toolRequest, body [][]byte) (reply guest.Reply, got *answer, err error) {
-	defer func() {
-		fit := got != nil && got.Crash == nil && ctx.Err() == nil && box.Uses < maxCompilerUses &&
-			float64(got.WorkingSet) < maxCompilerShare*float64(claim.Limits.MemoryMB<<20)
-		if fit && claim.Limits == b.config.Defaults {
-			b.compilers.Put(box, claim.Tenant)
-		} else {
-			b.compilers.Discard(box)
-		}
-	}()
-	b.noteSandbox(box)
-	reply, answerBody, err := b.do(ctx, box, b.config.Tools.request("compiler", message, 0, 1024), body, nil)
-	return reply, decodeAnswer(reply, answerBody), err
+// compilerReply is what came of one request to a resident compiler.
+type compilerReply struct {
+	reply   guest.Reply
+	answer  *answer // nil if the compiler did not live to give one
+	wasUsed bool
+}
+
+func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message toolRequest, body [][]byte) (compilerReply, error) {
+	sandbox, err := b.bench.Take(ctx, claim)
+	if err != nil {
+		return compilerReply{}, err
+	}
+	fit := false
+	defer func() { sandbox.Release(fit) }()
+	reply, answerBody, err := sandbox.Do(ctx, b.tools.request("compiler", message, 1024), body, nil)
+	got := decodeAnswer(reply, answerBody)
+	if got != nil && got.isSound() {
+		fit = sandbox.Uses() < maxCompilerUses && float64(got.WorkingSet) < maxCompilerShare*float64(claim.Limits.MemoryMB<<20)
+	}
+	return compilerReply{reply, got, sandbox.Uses() > 0}, err
+}
+
+// toolFault is for an exception in the gate's own tool, which is never the code's fault. In the fast lane, real MSBuild
+// and the real compiler get their turn.
+func (b *build) toolFault(got *answer) error {
+	detail := "the gate's tool threw " + diagnostics.Clip(got.Fault, 200)
+	if b.job.Lane == api.LaneFast {
+		return &buildgate.HandOver{Reason: forToolFault, Detail: detail}
+	}
+	return errors.New(detail)
 }

@@ -3,47 +3,41 @@ package lanes
 import (
 	"context"
 	"fmt"
-	"strings"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
-// fast builds in a resident compiler. It returns the compiler's answer if the build succeeded.
-func (b *build) fast(ctx context.Context) (*answer, error) {
+// fast builds in a resident compiler.
+func (b *build) fast(ctx context.Context) error {
 	p, err := b.plan(ctx)
-	if p == nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	got, err := b.compile(ctx, toolRequest{Op: "build", PlanKey: p.key, AllErrors: b.job.Options.AllErrors}, p.bytes, b.layout.CompilerFiles())
-	if got == nil {
-		return nil, err
+	message := toolRequest{Op: "build", PlanKey: p.key, AllErrors: b.job.Options.AllErrors}
+	got, err := b.compile(ctx, message, p.bytes, b.layout.CompilerFiles())
+	if err != nil {
+		return err
 	}
 	if got.Unsure != "" {
-		return nil, fmt.Errorf("%w: %s", buildgate.ErrHandOver, got.Unsure)
+		return &buildgate.HandOver{Reason: forCompiler, Detail: diagnostics.Clip(got.Unsure, 200)}
 	}
 	b.noteFindings(got, guest.WorkDir)
 	b.seen.Exit, b.seen.Complete, b.seen.Compiled = &got.ExitCode, got.Complete, got.Compiled
-	b.printDiagnostics()
-	if got.ExitCode != 0 {
-		return nil, nil
+	b.seen.Output, b.seen.Truncated = diagnostics.Print(b.seen.Diagnostics, b.job.MaxOutput, asPrinted)
+	if got.ExitCode == 0 {
+		b.noteSuccess(got)
 	}
-	b.seen.SwitchedOff = got.SwitchedOff
-	return got, nil
+	return nil
 }
 
-// printDiagnostics fills the output with what csc would have printed.
-func (b *build) printDiagnostics() {
-	var output strings.Builder
-	for _, d := range b.seen.Diagnostics {
-		line := fmt.Sprintf("%s %s: %s\n", d.Severity, d.Code, d.Message)
-		if d.Path != "" {
-			line = fmt.Sprintf("%s(%d,%d): %s", d.Path, d.Line, d.Column, line)
-		}
-		if b.seen.Truncated = output.Len()+len(line) > b.job.MaxOutput; b.seen.Truncated {
-			break
-		}
-		output.WriteString(line)
+// asPrinted returns what csc would have printed.
+func asPrinted(d api.Diagnostic) string {
+	line := fmt.Sprintf("%s %s: %s", d.Severity, d.Code, d.Message)
+	if d.Path == "" {
+		return line
 	}
-	b.seen.Output = output.String()
+	return fmt.Sprintf("%s(%d,%d): %s", d.Path, d.Line, d.Column, line)
 }

@@ -2,19 +2,20 @@ package lanes
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
-	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 // msbuildRun is what came back from one single-use sandbox.
 type msbuildRun struct {
-	box    *sandbox.Box // already discarded
+	root   string // the folder that it built in
 	reply  guest.Reply
 	answer *answer // nil if MSBuild did not live to give one
 }
@@ -22,54 +23,61 @@ type msbuildRun struct {
 func (b *build) msbuildMessage() toolRequest {
 	return toolRequest{
 		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.job.Run != nil,
-		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "", SeveralProjects: len(b.layout.Projects) > 1,
+		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "",
+		SeveralProjects: len(b.layout.Projects) > 1,
 	}
 }
 
-// msbuild runs MSBuild on the files in a sandbox that then is destroyed.
+// msbuild runs MSBuild on the files in a sandbox that then is destroyed. live, if not nil, gets the start of its output.
 func (b *build) msbuild(ctx context.Context, message toolRequest, files []buildgate.File, live func(string)) (msbuildRun, error) {
-	box, err := b.builders.Get(ctx, sandbox.Claim{Limits: b.seen.Limits, Unused: true})
+	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: builders, Limits: b.bench.Limits()})
 	if err != nil {
 		return msbuildRun{}, err
 	}
-	defer b.builders.Discard(box)
-	if err := box.Fill(files); err != nil {
+	defer sandbox.Release(false)
+	if err := sandbox.Fill(files); err != nil {
 		return msbuildRun{}, err
 	}
-	message.Root, message.Submitted, message.MaxFindings = box.WorkDir, box.SourceDir, b.job.MaxDiagnostics
-	request := b.config.Tools.request("msbuild", message, 0, b.job.MaxOutput)
-	request.Load, request.Stream = len(files), live != nil
+	message.Submitted, message.Root = sandbox.Folders()
+	message.MaxFindings = b.job.MaxDiagnostics
+	request := b.tools.request("msbuild", message, b.job.MaxOutput)
+	request.Load = len(files)
+	if live != nil {
+		request.Stream = int64(b.job.MaxOutput / 2) // the half that the verdict's output starts with
+	}
 
 	// Whole lines only, so that a path or a character is never split.
 	var partial []byte
-	reply, body, err := b.do(ctx, box, request, nil, func(chunk []byte) {
+	reply, body, err := sandbox.Do(ctx, request, nil, func(chunk []byte) {
 		partial = append(partial, chunk...)
-		if end := bytes.LastIndexByte(partial, '\n') + 1; end > 0 && live != nil {
-			live(scrub(strings.ToValidUTF8(string(partial[:end]), "\uFFFD"), box.WorkDir))
+		if end := bytes.LastIndexByte(partial, '\n') + 1; end > 0 {
+			live(scrub(strings.ToValidUTF8(string(partial[:end]), "\uFFFD"), message.Root))
 			partial = partial[end:]
 		}
 	})
-	return msbuildRun{box, reply, decodeAnswer(reply, body)}, err
+	ran := msbuildRun{message.Root, reply, decodeAnswer(reply, body)}
+	if err == nil && ran.answer != nil && ran.answer.Fault != "" {
+		err = b.toolFault(ran.answer)
+	}
+	return ran, err
 }
 
-// full builds with MSBuild, and confirms a success. It returns the confirmation if there is one.
-func (b *build) full(ctx context.Context) (*answer, error) {
+// full builds with MSBuild, and confirms a success.
+func (b *build) full(ctx context.Context) error {
 	message := b.msbuildMessage()
 	message.AllErrors = b.job.Options.AllErrors
-	ran, err := b.msbuild(ctx, message, b.layout.Files, b.live)
+	ran, err := b.msbuild(ctx, message, b.layout.Files, b.bench.Print)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	b.noteSandbox(ran.box)
-	b.seen.Isolation.Reused = false // the compiler that chose the output type may have been, but it built nothing
-	b.seen.Output, b.seen.Truncated = scrub(text(ran.reply.Stdout), ran.box.WorkDir), ran.reply.Stdout.Dropped > 0
+	b.seen.Output, b.seen.Truncated = scrub(ran.reply.Stdout.Text(), ran.root), ran.reply.Stdout.Dropped > 0
 	if ran.answer == nil {
 		b.seen.Ending = unanswered(ran.reply)
-		return nil, nil
+		return nil
 	}
-	b.seen.Ending = ending(ran.reply)
+	b.seen.Ending = toolchain.Ending(ran.reply)
 	b.seen.Exit = &ran.answer.ExitCode
-	b.noteFindings(ran.answer, ran.box.WorkDir)
+	b.noteFindings(ran.answer, ran.root)
 	b.noteCrash(ran.answer)
 	switch {
 	case ran.answer.SDKMissing:
@@ -77,16 +85,16 @@ func (b *build) full(ctx context.Context) (*answer, error) {
 	case !b.seen.Succeeded() && !b.seen.Crashed && !diagnostics.HasError(b.seen.Diagnostics):
 		b.noteUnlogged()
 	}
-	b.seen.Unavailable = dotnet.MarkUnavailable(b.seen.Diagnostics, b.config.Toolchain().Packages) || ran.answer.SDKMissing
+	b.seen.Unavailable = dotnet.MarkUnavailable(b.seen.Diagnostics, b.Contents().Packages) || ran.answer.SDKMissing
 	if !b.seen.Succeeded() || b.seen.Crashed || diagnostics.HasError(b.seen.Diagnostics) {
-		return nil, b.reveal(ctx, ran.answer)
+		return b.reveal(ctx, ran.answer)
 	}
 	return b.confirm(ctx, ran.answer.body)
 }
 
 // noteUnlogged takes the errors that MSBuild printed before it had loaded the logger.
 func (b *build) noteUnlogged() {
-	for _, d := range diagnostics.ParseText(b.seen.Output) {
+	for _, d := range parseConsole(b.seen.Output) {
 		if _, submitted := b.job.File(d.Path); !submitted {
 			d.Path, d.Line, d.Column, d.EndLine, d.EndColumn = b.layout.Entry, 0, 0, 0, 0
 		}
@@ -97,22 +105,21 @@ func (b *build) noteUnlogged() {
 }
 
 // confirm compiles the submitted bytes again, as the plan says, where nothing of the submission runs.
-func (b *build) confirm(ctx context.Context, plan []byte) (*answer, error) {
+func (b *build) confirm(ctx context.Context, plan []byte) error {
 	if len(plan) == 0 {
 		b.seen.Unconfirmed = "it left no record of its compilations"
-		return nil, nil
+		return nil
 	}
 	got, err := b.compile(ctx, toolRequest{Op: "confirm"}, plan, b.layout.SourceFiles())
-	if got == nil {
-		return nil, err
+	if err != nil {
+		return err
 	}
-	if b.seen.Compiled = got.Compiled; got.ExitCode == 0 {
-		b.seen.SwitchedOff = got.SwitchedOff
-		return got, nil
+	b.seen.Compiled = got.Compiled
+	if got.ExitCode == 0 {
+		b.noteSuccess(got)
+		return nil
 	}
 	b.noteFindings(got, guest.WorkDir)
-	if b.seen.Unconfirmed = got.Unsure; got.Unsure == "" {
-		b.seen.Unconfirmed = "the submitted sources have errors when they are compiled again without its logic"
-	}
-	return nil, nil
+	b.seen.Unconfirmed = cmp.Or(got.Unsure, "the submitted sources have errors when they are compiled again without its logic")
+	return nil
 }

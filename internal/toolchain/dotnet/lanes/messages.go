@@ -49,6 +49,7 @@ type answer struct {
 	OmittedErrors   uint32        `json:"omitted_errors"`
 	OmittedWarnings uint32        `json:"omitted_warnings"`
 	Crash           *string       `json:"crash"`
+	Fault           string        `json:"fault"`
 	OutOfMemory     bool          `json:"out_of_memory"`
 	SDKMissing      bool          `json:"sdk_missing"`
 	PackageCode     bool          `json:"package_code"`
@@ -59,15 +60,18 @@ type answer struct {
 	Compiled    list[string] `json:"compiled"`
 	SwitchedOff list[string] `json:"switched_off"`
 
-	Program       string          `json:"program"`
-	ProgramFolder string          `json:"program_folder"`
-	ProgramFiles  list[fileEntry] `json:"program_files"`
-	NoProgram     string          `json:"no_program"`
+	Program       string                `json:"program"`
+	ProgramFolder string                `json:"program_folder"`
+	ProgramFiles  list[guest.FileEntry] `json:"program_files"`
+	NoProgram     string                `json:"no_program"`
 
 	WorkingSet int64 `json:"working_set"`
 
 	body []byte
 }
+
+// isSound reports that neither the compiler nor the gate's tool around it threw.
+func (a *answer) isSound() bool { return a.Crash == nil && a.Fault == "" }
 
 type finding struct {
 	Error      bool   `json:"error"`
@@ -109,7 +113,8 @@ func (l *list[T]) UnmarshalJSON(data []byte) error {
 		if err := decoder.Decode(&item); err != nil {
 			return err
 		}
-		if *l = append(*l, item); len(*l) > maxList {
+		*l = append(*l, item)
+		if len(*l) > maxList {
 			return errors.New("the list is too long")
 		}
 	}

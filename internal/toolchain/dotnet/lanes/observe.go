@@ -1,84 +1,33 @@
 package lanes
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
-// do sends one request on the job's clock.
-func (b *build) do(ctx context.Context, box *sandbox.Box, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
-	defer func(began time.Time) { b.left -= time.Since(began) }(time.Now())
-	request.Timeout = max(b.left, 1)
-	reply, answer, err := box.Do(ctx, request, body, live)
-	// Only a submission's own logic could keep gate-init from reporting the timeout itself.
-	if reply.TimedOut && reply.Exit == nil && b.job.BuildLogic == api.LogicGate {
-		err = errors.New("the sandbox has stopped answering")
-	}
-	return reply, answer, err
-}
-
-// noteSandbox records where the submission was. A weaker claim, from any of its sandboxes, is never replaced.
-func (b *build) noteSandbox(box *sandbox.Box) {
-	if b.seen.Isolation == nil || b.seen.Isolation.Claim == api.ClaimVerified && box.Isolation.Claim != api.ClaimVerified {
-		isolation := box.Isolation
-		isolation.Reused = box.Uses > 0
-		b.seen.Image, b.seen.Isolation = box.Image, &isolation
-	}
-}
-
-func ending(reply guest.Reply) buildgate.Ending {
-	e := buildgate.Ending{Exit: reply.Exit, TimedOut: reply.TimedOut}
-	if reply.TimedOut || reply.Garbled {
-		e.Exit = nil // the gate ended it
-	}
-	switch usage := reply.Usage; {
-	case usage.Disk:
-		e.Limit = buildgate.LimitDisk
-	case usage.Memory:
-		e.Limit = buildgate.LimitMemory
-	case usage.Processes:
-		e.Limit = buildgate.LimitProcesses
-	}
-	return e
-}
-
 // unanswered is the ending of a tool that gave no answer. Even with exit code 0, that is no success.
 func unanswered(reply guest.Reply) buildgate.Ending {
-	e := ending(reply)
+	e := toolchain.Ending(reply)
 	if e.Succeeded() {
 		e.Exit = nil
 	}
-	if e.Limit == "" && ranOutOfMemory(e, reply.Stdout) {
+	if e.Limit == "" && e.Exit != nil && ranOutOfMemory(*e.Exit, reply.Stdout.Text()) {
 		e.Limit = buildgate.LimitMemory
 	}
 	return e
 }
 
 // ranOutOfMemory recognises the runtime's own abort. It caps its heap below the sandbox's limit, so the kernel often has
-// nothing to kill and nothing to count.
-func ranOutOfMemory(e buildgate.Ending, said guest.Output) bool {
+// nothing to kill and nothing to count. Its last words are the only sign that it gives.
+func ranOutOfMemory(exit int, said string) bool {
 	const aborted = 128 + 6
-	all := text(said)
-	return e.Exit != nil && *e.Exit == aborted && (strings.Contains(all, "Out of memory.") || strings.Contains(all, "System.OutOfMemoryException"))
-}
-
-// text joins the start and the end of a stream.
-func text(o guest.Output) string {
-	gap := ""
-	if o.Dropped > 0 {
-		gap = fmt.Sprintf("\n… %d bytes left out …\n", o.Dropped)
-	}
-	return strings.ToValidUTF8(string(slices.Concat(o.Head, []byte(gap), o.Tail)), "\uFFFD")
+	return exit == aborted && (strings.Contains(said, "Out of memory.") || strings.Contains(said, "System.OutOfMemoryException"))
 }
 
 // scrub takes the sandbox's folder out of text.
@@ -92,7 +41,8 @@ func (b *build) noteFindings(got *answer, root string) {
 			Path: f.Path, Generated: f.Generated, Hint: dotnet.UsingHint(strings.Fields(fmt.Sprintf("%.500s", f.Namespaces))),
 		}
 		if f.Line > 0 {
-			d.Line, d.Column, d.EndLine, d.EndColumn = int(f.Line), int(max(f.Column, 0)), int(max(f.EndLine, 0)), int(max(f.EndColumn, 0))
+			d.Line, d.Column = int(f.Line), int(max(f.Column, 0))
+			d.EndLine, d.EndColumn = int(max(f.EndLine, 0)), int(max(f.EndColumn, 0))
 		}
 		if f.Error {
 			d.Severity = api.SeverityError
@@ -119,7 +69,8 @@ func (b *build) noteCrash(got *answer) {
 	if got.Crash == nil {
 		return
 	}
-	if b.seen.Crashed, b.seen.LastWords = true, *got.Crash; got.OutOfMemory {
+	b.seen.Crashed, b.seen.LastWords = true, *got.Crash
+	if got.OutOfMemory {
 		b.seen.Limit = buildgate.LimitMemory
 	}
 }

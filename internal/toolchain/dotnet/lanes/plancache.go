@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/buildgate/buildgate/internal/buildgate/lru"
 )
 
 const (
@@ -16,83 +18,74 @@ const (
 	planLife = 7 * 24 * time.Hour
 )
 
-// planCache keeps plans in two generations: those not used while the newer one filled are dropped.
+// planCache keeps plans in memory and, if it has a folder, on disk.
 type planCache struct {
-	dir string
+	dir    string
+	recent *lru.Cache[[]byte]
 
-	mu           sync.Mutex
-	newer, older map[string][]byte
-	size         int
-	making       map[string]chan struct{}
+	mu     sync.Mutex
+	making map[string]chan struct{} // each is closed when a caller has tried to make that plan
 }
 
-func newPlanCache(dir string) *planCache {
-	return &planCache{dir: dir, newer: map[string][]byte{}, making: map[string]chan struct{}{}}
+func newPlanCache(cacheDir string) *planCache {
+	c := &planCache{recent: lru.New[[]byte](maxPlanBytes), making: map[string]chan struct{}{}}
+	if cacheDir != "" {
+		c.dir = filepath.Join(cacheDir, "plans")
+	}
+	return c
 }
 
 // get returns the plan, and makes it if need be. Of the callers who want one plan, one at a time tries to make it, so
 // that no build's time limit or cancellation fails another's.
-func (c *planCache) get(ctx context.Context, key string, create func() (plan []byte, known bool, err error)) ([]byte, bool, error) {
-	for {
-		plan, found, other := c.claim(key)
-		if found {
-			return plan, true, nil
+func (c *planCache) get(ctx context.Context, key string, create func() ([]byte, error)) ([]byte, error) {
+	if plan, found := c.recent.Get(key); found {
+		return plan, nil
+	}
+	endTurn, err := c.awaitTurn(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
+	if plan, found := c.recent.Get(key); found {
+		return plan, nil
+	}
+	plan, found := c.read(key)
+	if !found {
+		plan, err = create()
+		if err != nil {
+			return nil, err
 		}
-		if other == nil {
-			break
+		c.write(key, plan)
+	}
+	c.recent.Put(key, plan, len(plan)+256)
+	return plan, nil
+}
+
+// awaitTurn returns once no other caller is making the plan.
+func (c *planCache) awaitTurn(ctx context.Context, key string) (endTurn func(), err error) {
+	for {
+		c.mu.Lock()
+		other, busy := c.making[key]
+		if !busy {
+			c.making[key] = make(chan struct{})
+		}
+		c.mu.Unlock()
+		if !busy {
+			return func() { c.endTurn(key) }, nil
 		}
 		select {
 		case <-other:
 		case <-ctx.Done():
-			return nil, false, ctx.Err()
+			return nil, ctx.Err()
 		}
 	}
-	plan, known := c.read(key)
-	var err error
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if known {
-			c.keep(key, plan)
-		}
-		close(c.making[key])
-		delete(c.making, key)
-	}()
-	if !known {
-		if plan, known, err = create(); known {
-			c.write(key, plan)
-		}
-	}
-	return plan, known, err
 }
 
-// claim returns the plan, or a channel that closes when another caller has tried to make it, or else makes it this caller's turn.
-func (c *planCache) claim(key string) (plan []byte, found bool, other <-chan struct{}) {
+func (c *planCache) endTurn(key string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if plan, found = c.newer[key]; found {
-		return plan, true, nil
-	}
-	if plan, found = c.older[key]; found {
-		c.keep(key, plan)
-		return plan, true, nil
-	}
-	if other, busy := c.making[key]; busy {
-		return nil, false, other
-	}
-	c.making[key] = make(chan struct{})
-	return nil, false, nil
-}
-
-func (c *planCache) keep(key string, plan []byte) {
-	weight := len(plan) + 256
-	if weight > maxPlanBytes/2 {
-		return
-	}
-	if c.size += weight; c.size > maxPlanBytes/2 {
-		c.older, c.newer, c.size = c.newer, map[string][]byte{}, weight
-	}
-	c.newer[key] = plan
+	close(c.making[key])
+	delete(c.making, key)
 }
 
 func (c *planCache) read(key string) ([]byte, bool) {

@@ -10,17 +10,20 @@ import (
 )
 
 // reveal is all_errors for the full lane: the resident compiler goes over the compilations of a build that failed on its
-// code, and on past declaration errors. It only adds to that failure. If it is unsure, hangs or crashes, it adds nothing.
+// code, and on past declaration errors. It only adds to that failure. If it is unsure or fails in any way, it adds nothing.
 func (b *build) reveal(ctx context.Context, failed *answer) error {
-	if !b.job.Options.AllErrors || len(failed.body) == 0 || b.seen.Crashed || buildgate.Judge(b.job, b.seen).Cause != api.CauseCode ||
-		failed.OmittedErrors > 0 || failed.OmittedWarnings > 0 {
+	allListed := failed.OmittedErrors == 0 && failed.OmittedWarnings == 0
+	if !b.job.Options.AllErrors || len(failed.body) == 0 || b.seen.Crashed || !allListed {
+		return nil
+	}
+	if buildgate.BuildFailure(b.job, b.seen.Compilation) != api.CauseCode {
 		return nil
 	}
 	before := b.seen
 	got, err := b.compile(ctx, toolRequest{Op: "reveal", AllErrors: true}, failed.body, b.layout.SourceFiles())
-	if got == nil || got.Unsure != "" || got.ExitCode == 0 {
+	if err != nil || got.Unsure != "" || got.ExitCode == 0 {
 		b.seen = before
-		return err
+		return ctx.Err()
 	}
 	logic := b.job.BuildLogic != api.LogicGate || failed.PackageCode
 	if logic { // MSBuild may have been told to promote or hide warnings, which the compiler does not know
@@ -28,7 +31,9 @@ func (b *build) reveal(ctx context.Context, failed *answer) error {
 	}
 	// Where it only counts some, that count includes what the first compilation listed.
 	omitted := map[api.Severity]uint32{api.SeverityError: got.OmittedErrors, api.SeverityWarning: got.OmittedWarnings}
-	b.seen.Diagnostics = slices.DeleteFunc(b.seen.Diagnostics, func(d api.Diagnostic) bool { return d.Origin == api.OriginCompiler && omitted[d.Severity] > 0 })
+	b.seen.Diagnostics = slices.DeleteFunc(b.seen.Diagnostics, func(d api.Diagnostic) bool {
+		return d.Origin == api.OriginCompiler && omitted[d.Severity] > 0
+	})
 	b.noteFindings(got, guest.WorkDir)
 	// A compilation that waited for a failed project is not in the plan, and a target that was not reached may have errors.
 	b.seen.Compiled, b.seen.Complete = got.Compiled, got.Complete && len(b.layout.Projects) <= 1 && !logic

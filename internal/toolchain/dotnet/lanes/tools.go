@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 const (
@@ -14,63 +14,57 @@ const (
 	warmTimeout   = 10 * time.Minute // in the background it gets only the CPU that nobody wants
 )
 
-// Tools says where the dotnet command and the gate's own tool are, as a sandbox sees them.
-type Tools struct {
-	Dotnet, Gate string
-	// Baked says that the default project's plans were made with the tool.
-	Baked bool
+// tools says where the dotnet command and the gate's own tool are, as a sandbox sees them.
+type tools struct {
+	dotnet, gate string
+	// baked says that the default project's plans were made with the tool.
+	baked bool
 }
 
-// ImageTools are those of images/dotnet-build.
-func ImageTools() Tools {
-	return Tools{Dotnet: "/usr/share/dotnet/dotnet", Gate: "/opt/gate/Gate.dll", Baked: true}
-}
+// imageTools are those of images/dotnet-build.
+var imageTools = tools{dotnet: "/usr/share/dotnet/dotnet", gate: "/opt/gate/Gate.dll", baked: true}
 
-// Environment is all that the tools and a submission's logic see, besides HOME, PATH and HOSTNAME.
-func Environment() []string {
-	return []string{
-		"DOTNET_NOLOGO=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_UI_LANGUAGE=en", "LANG=C.UTF-8",
-		"DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
-		"DOTNET_EnableDiagnostics=0", // the debugger's socket would let one process read another's memory
-		"DOTNET_TieredPGO=0",
-		"DOTNET_EnableWriteXorExecute=0",
-		"DOTNET_gcServer=0",                   // the compiler server asks for a heap for each core
-		"MSBuildEnableWorkloadResolver=false", // the image has no workloads to look for
-	}
+var environment = []string{
+	"DOTNET_NOLOGO=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_UI_LANGUAGE=en", "LANG=C.UTF-8",
+	"DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
+	"DOTNET_EnableDiagnostics=0", // the debugger's socket would let one process read another's memory
+	"DOTNET_TieredPGO=0",
+	"DOTNET_EnableWriteXorExecute=0",
+	"DOTNET_gcServer=0",                   // the compiler server asks for a heap for each core
+	"MSBuildEnableWorkloadResolver=false", // the image has no workloads to look for
 }
 
 // request returns the request that passes a message to one mode of the gate's tool.
-func (t Tools) request(mode string, message toolRequest, timeout time.Duration, maxOutput int) guest.Request {
-	return guest.Request{
-		Op: guest.OpCall, Argv: []string{t.Dotnet, t.Gate, mode}, Dir: "/",
-		Message: message.encode(), Timeout: timeout, MaxOutput: maxOutput,
-	}
+func (t tools) request(mode string, message toolRequest, maxOutput int) guest.Request {
+	return guest.Request{Op: guest.OpCall, Argv: []string{t.dotnet, t.gate, mode}, Dir: "/", Message: message.encode(), MaxOutput: maxOutput}
 }
 
-func (l *Lanes) warmCompiler(ctx context.Context, box *sandbox.Box, awaited bool) error {
+func (d *driver) warmCompiler(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
 	switch {
-	case !l.config.Tools.Baked:
+	case !d.tools.baked:
 		return nil
 	case awaited: // the first build pays for loading in any case, and meanwhile its plan may still be in the making
-		return l.warm(ctx, box, "compiler", 1)
+		return d.warm(ctx, sandbox, "compiler", 1)
 	}
-	return l.warm(ctx, box, "compiler", l.config.WarmUpBuilds)
+	return d.warm(ctx, sandbox, "compiler", d.config.WarmUpBuilds)
 }
 
-func (l *Lanes) warmBuilder(ctx context.Context, box *sandbox.Box, awaited bool) error {
+func (d *driver) warmBuilder(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
 	if awaited {
 		return nil
 	}
-	return l.warm(ctx, box, "msbuild", builderRounds)
+	return d.warm(ctx, sandbox, "msbuild", builderRounds)
 }
 
-func (l *Lanes) warm(ctx context.Context, box *sandbox.Box, mode string, rounds int) error {
-	reply, _, err := box.Do(ctx, l.config.Tools.request(mode, toolRequest{Op: "warm", Rounds: rounds}, warmTimeout, 2048), nil, nil)
+func (d *driver) warm(ctx context.Context, sandbox toolchain.Guest, mode string, rounds int) error {
+	request := d.tools.request(mode, toolRequest{Op: "warm", Rounds: rounds}, 2048)
+	request.Timeout = warmTimeout
+	reply, _, err := sandbox.Do(ctx, request, nil, nil)
 	if err != nil {
 		return err
 	}
 	if got := decodeAnswer(reply, nil); got == nil || got.ExitCode != 0 {
-		return fmt.Errorf("the %s did not build the gate's own sample (%+v): %s%s", mode, reply.Usage, reply.Stdout.Head, reply.Stdout.Tail)
+		return fmt.Errorf("the %s did not build the gate's own sample (%+v): %s", mode, reply.Usage, reply.Stdout.Text())
 	}
 	return nil
 }

@@ -33,6 +33,27 @@ end
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
+-- A build's `lane` field holds its track (see track.go): 'fast', 'full', or one of those after a toolchain and a dot.
+-- all_tracks returns every track that a build was ever stored in.
+local function all_tracks()
+  local tracks = { 'fast', 'full' }
+  for _, toolchain in ipairs(redis.call('SMEMBERS', key('toolchains'))) do
+    tracks[#tracks + 1] = toolchain .. '.fast'
+    tracks[#tracks + 1] = toolchain .. '.full'
+  end
+  return tracks
+end
+
+local function build_queues()
+  local queues = {}
+  for _, track in ipairs(all_tracks()) do
+    for _, class in ipairs({ '-again', '', '-batch' }) do
+      queues[#queues + 1] = track .. class
+    end
+  end
+  return queues
+end
+
 local function unfinished(state)
   return state == 'held' or state == 'queued' or state == 'running'
 end

@@ -85,8 +85,9 @@ end
 
 local function stop_turns(ref)
   local tenant, id = split(ref)
-  redis.call('LREM', key('turns', tenant, 'fast'), 0, id)
-  redis.call('LREM', key('turns', tenant, 'full'), 0, id)
+  for _, track in ipairs(all_tracks()) do
+    redis.call('LREM', key('turns', tenant, track), 0, id)
+  end
 end
 
 local function end_batch_if_done(ref)

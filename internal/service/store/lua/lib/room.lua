@@ -47,6 +47,10 @@ local function add_build(tenant, entry, rules, batch)
       bytes = bytes + source_bytes(#content)
     end
   end
+  local toolchain = string.match(entry.lane, '^(.+)%.')
+  if toolchain then
+    redis.call('SADD', key('toolchains'), toolchain)
+  end
   redis.call('HSET', key('build', tenant, entry.id),
     'state', 'held', 'build', entry.build, 'job', entry.job, 'digests', entry.digests, 'terms', entry.terms,
     'lane', entry.lane, 'bytes', entry.bytes, 'webhook', entry.webhook and 1 or 0, 'batch', batch,
@@ -106,7 +110,10 @@ local function drop_batch(ref, most)
     return false
   end
   redis.call('HINCRBY', key('usage', tenant), 'bytes', batch.bytes and '-' .. batch.bytes or 0)
-  redis.call('UNLINK', key('batch', ref), key('backlog', ref, 'fast'), key('backlog', ref, 'full'))
+  redis.call('UNLINK', key('batch', ref))
+  for _, track in ipairs(all_tracks()) do
+    redis.call('UNLINK', key('backlog', ref, track))
+  end
   redis.call('ZREM', key('expiry'), ref)
   return true
 end

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
@@ -18,29 +17,21 @@ const (
 	basePause  = 10 * time.Millisecond
 )
 
-// outcome is what came of an attempt.
-type outcome struct {
-	result   api.Result
-	cached   bool
-	cacheKey string
-	err      error
-}
-
-// attempt claims a build, builds it, and writes down what came of that. If anything of it fails, the lease runs out or
+// work claims a build, builds it, and writes down what came of that. If anything of it fails, the lease runs out or
 // the task is missed, and the sweeper queues the build again.
-func (w *Worker) attempt(building context.Context, ref store.Ref, lane api.Lane) {
+func (w *Worker) work(building context.Context, ref store.Ref, track store.Track) {
 	log := w.dispatcher.About(ref)
 	stop := w.stops.Ended(ref)
 	defer stop.Close()
 	// A claim that was cut short might still have been made, and would then count as a lost attempt.
-	record, err := w.dispatcher.Store.Claim(context.WithoutCancel(building), ref, lane, w.config.Lease)
+	record, err := w.dispatcher.Store.Claim(context.WithoutCancel(building), ref, track, w.config.Lease)
 	if err != nil {
 		if !errors.Is(err, store.ErrStale) {
 			log.Warn("could not claim a build", "error", err)
 		}
 		return
 	}
-	log.Debug("build started", "lane", lane, "attempt", record.Build.Attempts)
+	log.Debug("build started", "lane", track.Lane(), "attempt", record.Build.Attempts)
 	w.running.Add(1)
 	defer w.running.Add(-1)
 
@@ -57,61 +48,49 @@ func (w *Worker) attempt(building context.Context, ref store.Ref, lane api.Lane)
 	}
 }
 
-func (w *Worker) build(ctx context.Context, record store.Record, live func(string)) (o outcome) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			w.dispatcher.About(record.Ref).Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			o = outcome{err: errors.New("the worker panicked; its log says where")}
-		}
-	}()
+func (w *Worker) build(ctx context.Context, record store.Record, live func(string)) attempt.Outcome {
+	try := attempt.Attempt{
+		Job: record.Job, Number: record.Build.Attempts, Max: record.MaxAttempts, Live: live, Log: w.dispatcher.About(record.Ref),
+	}
 	if path, missing := record.MissingSource(); missing {
-		return outcome{err: fmt.Errorf("the content of %q is gone from Redis, which must not evict keys", path)}
+		return try.Fail(fmt.Errorf("the content of %q is gone from Redis, which must not evict keys", path))
 	}
-	job, digest := record.Job, w.executor.Toolchain().Digest
-	o.cacheKey = buildgate.CacheKey(job, digest)
 	if record.Build.Batch != "" { // the API has looked up the others
-		if o.result, o.cached, _ = w.dispatcher.Cached(ctx, job, o.cacheKey); o.cached {
-			return o
+		try.Cached = func(key string) (api.Result, bool) {
+			result, found, _ := w.dispatcher.Cached(ctx, record.Job, key) // if Redis is away, it is built
+			return result, found
 		}
 	}
-	o.result, o.err = w.executor.Build(ctx, job, live)
-	// What is unavailable is about to be added to the feed, sooner than the API hears of the new digest.
-	if !buildgate.Cacheable(o.result) || o.result.Cause == api.CauseUnavailable || w.executor.Toolchain().Digest != digest {
-		o.cacheKey = ""
-	}
-	return o
+	return try.Run(ctx, w.executor)
 }
 
-// settle has the rules for what follows an attempt.
-func (w *Worker) settle(ctx context.Context, record store.Record, o outcome) error {
+// settle writes down what follows an attempt. A fault costs the build nothing if the worker or its engine is stopping.
+func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outcome) error {
 	requeue := func(why store.Why, reason string) error {
 		return persist(ctx, func(ctx context.Context) error {
 			return w.dispatcher.Requeue(ctx, record.Ref, record.Token, why, reason)
 		})
 	}
-	if o.err == nil {
+	switch {
+	case o.Next == attempt.HandedOver:
+		w.dispatcher.Metrics.HandedOver(o.Reason)
+		return requeue(store.HandOver, "hand_over")
+	case o.Next == attempt.Ended && o.Fault == nil:
 		w.awaitBase(ctx, record)
 		return w.finish(ctx, record, o)
 	}
-	if errors.Is(o.err, buildgate.ErrHandOver) && record.Job.Lane == api.LaneFast {
-		return requeue(store.HandOver, "hand_over")
-	}
-	if ctx.Err() == nil {
-		w.dispatcher.About(record.Ref).Warn("the gate is at fault", "attempt", record.Build.Attempts, "error", o.err)
-		pause(ctx, retryPause)
-	}
+	pause(ctx, retryPause)
 	engineUp := w.engineUp(ctx)
-	fault, _ := errors.AsType[*buildgate.Fault](o.err)
 	switch {
 	case ctx.Err() != nil:
 		return requeue(store.PutBack, "shutdown")
 	case !engineUp:
 		w.setOpen(false) // until the next look at its health
 		return requeue(store.PutBack, "engine_down")
-	case record.Build.Attempts < record.MaxAttempts && (fault == nil || fault.Code != api.CodeNotIsolated):
+	case o.Next == attempt.Retry:
 		return requeue(store.Retry, "fault")
 	}
-	return w.finish(ctx, record, outcome{result: buildgate.FaultResult(record.Job, o.err)})
+	return w.finish(ctx, record, o)
 }
 
 // awaitBase lets a base end that its round has overtaken, so that the round can say which diagnostics are new.
@@ -131,14 +110,14 @@ func (w *Worker) awaitBase(ctx context.Context, record store.Record) {
 	}
 }
 
-func (w *Worker) finish(ctx context.Context, record store.Record, o outcome) error {
-	record.Build.Cached = o.cached
+func (w *Worker) finish(ctx context.Context, record store.Record, o attempt.Outcome) error {
+	record.Build.Cached = o.Cached
 	return persist(ctx, func(ctx context.Context) error {
-		verdict, err := w.dispatcher.Verdict(ctx, record, o.result)
+		verdict, err := w.dispatcher.Verdict(ctx, record, o.Result)
 		if err != nil {
 			return err
 		}
-		verdict.CacheKey = o.cacheKey
+		verdict.CacheKey = o.CacheKey
 		written, err := w.dispatcher.Finish(ctx, verdict)
 		if err == nil && written == 0 {
 			return store.ErrStale

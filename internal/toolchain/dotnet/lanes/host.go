@@ -1,40 +1,37 @@
-package executor
+package lanes
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"slices"
 
 	sources "github.com/buildgate/buildgate"
-	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
 )
 
-// useHost builds with this machine's SDK, for a machine that has no engine.
-func (e *Executor) useHost(ctx context.Context, config *lanes.Config) error {
-	if engine, err := sandbox.Connect(ctx); err == nil {
-		return errors.Join(errors.New("a Docker engine answers, and the host backend is only for a machine with none; leave out --backend host"), engine.Close())
-	}
-	e.log.Warn("NO SANDBOX: the host backend runs the submission's build logic as you, with your files and your network")
+// openOnHost builds with this machine's SDK, for a machine that has no engine.
+func openOnHost(ctx context.Context, config toolchain.Config) (toolchain.Driver, []string, error) {
 	command, err := exec.LookPath("dotnet")
 	if err == nil {
 		command, err = filepath.EvalSymlinks(command)
 	}
 	if err != nil {
-		return fmt.Errorf("the host backend needs the .NET SDK %s on the PATH: %w", dotnet.SDK, err)
+		return nil, nil, fmt.Errorf("the host backend needs the .NET SDK %s on the PATH: %w", dotnet.SDK, err)
 	}
-	environment := append(lanes.Environment(), "BUILDGATE_FEED="+e.feedDir)
-	tool, err := hostTool(ctx, command, environment, e.feedDir)
-	config.Backend = &sandbox.Host{Owner: e.owner, Log: e.log, Environment: environment}
-	config.Tools, config.CPUs = lanes.Tools{Dotnet: command, Gate: tool}, runtime.NumCPU()
-	e.image = "host:" + tool // so that no plan of a container's is taken for the host's
-	return err
+	variables := append(slices.Clone(environment), "BUILDGATE_FEED="+config.FeedDir)
+	tool, err := hostTool(ctx, command, variables, config.FeedDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	config.Image += tool // so that no plan of another SDK's is taken for this one's
+	return newDriver(config, tools{dotnet: command, gate: tool}), variables, nil
 }
 
 // hostTool builds the gate's tool into the user's cache, once for each version of its sources and of the SDK.
@@ -45,14 +42,14 @@ func hostTool(ctx context.Context, command string, environment []string, emptySo
 		return cmd.CombinedOutput()
 	}
 	cache, cacheErr := os.UserCacheDir()
-	from, contextErr := imageContext()
+	files, _ := fs.Sub(sources.ImageSources, "images/dotnet-build") // the name is valid
 	sdk, sdkErr := dotnetCommand("/", "--version")
-	if err := errors.Join(cacheErr, contextErr, sdkErr); err != nil {
+	if err := errors.Join(cacheErr, sdkErr); err != nil {
 		return "", fmt.Errorf("preparing the host backend: %w: %s", err, sdk)
 	}
 	var release string
 	_, _ = fmt.Sscan(string(sdk), &release) // an empty one only makes the folder's name shorter
-	dir := filepath.Join(cache, "buildgate", "tool-"+from.Digest[:16]+"-"+filepath.Base(release))
+	dir := filepath.Join(cache, "buildgate", "tool-"+digestOf(files)[:16]+"-"+filepath.Base(release))
 	tool := filepath.Join(dir, "Gate.dll")
 	if _, err := os.Stat(tool); err == nil {
 		return tool, nil
@@ -66,11 +63,11 @@ func hostTool(ctx context.Context, command string, environment []string, emptySo
 		return "", err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	files, _ := fs.Sub(sources.ImageSources, "images/dotnet-build") // the name is valid
 	if err := os.CopyFS(scratch, files); err != nil {
 		return "", err
 	}
-	said, err := dotnetCommand(scratch, "build", "tool", "-c", "Release", "-o", "out", "-p:RestoreSources="+emptySource, "-p:NuGetAudit=false", "--disable-build-servers")
+	said, err := dotnetCommand(scratch, "build", "tool", "-c", "Release", "-o", "out",
+		"-p:RestoreSources="+emptySource, "-p:NuGetAudit=false", "--disable-build-servers")
 	if err != nil {
 		return "", fmt.Errorf("the gate's tool does not build with the SDK %s; install %s: %w: %s", release, dotnet.SDK, err, said)
 	}
@@ -78,4 +75,15 @@ func hostTool(ctx context.Context, command string, environment []string, emptySo
 		return "", err
 	}
 	return tool, nil
+}
+
+// digestOf covers embedded files, which can always be read.
+func digestOf(files fs.FS) string {
+	digest := sha256.New()
+	_ = fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, _ error) error {
+		content, _ := fs.ReadFile(files, name)
+		digest.Write(fmt.Appendf(nil, "%q %q\n", name, content))
+		return nil
+	})
+	return fmt.Sprintf("%x", digest.Sum(nil))
 }

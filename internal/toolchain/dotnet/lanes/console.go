@@ -1,4 +1,4 @@
-package diagnostics
+package lanes
 
 import (
 	"regexp"
@@ -13,9 +13,9 @@ import (
 var canonical = regexp.MustCompile(
 	`^\s*(?:(.*?)(?:\((\d{1,9})(?:,(\d{1,9}))?(?:,(\d{1,9}),(\d{1,9}))?\))?\s*:\s*)??(error|warning)(?: ([A-Za-z]+\d+))?\s*:\s*(.*?)(?: \[/[^\]]*proj(?:::[^\]]*)?\])?\s*$`)
 
-// ParseText reads diagnostics from a tool's console output. It is for what fails before a logger is loaded. Anyone can
+// parseConsole reads diagnostics from a tool's console output. It is for what fails before a logger is loaded. Anyone can
 // print a line, so none of them has the origin "compiler".
-func ParseText(output string) []api.Diagnostic {
+func parseConsole(output string) []api.Diagnostic {
 	var list []api.Diagnostic
 	for line := range strings.Lines(output) {
 		m := canonical.FindStringSubmatch(line)

@@ -1,0 +1,63 @@
+package buildgate
+
+import "github.com/buildgate/buildgate/api"
+
+// Ending is how a tool or a program ended.
+type Ending struct {
+	Exit     *int // nil if it did not end by itself
+	TimedOut bool
+	Limit    Limit // the limit that was hit, if any
+}
+
+// Limit names a resource that ran out.
+type Limit string
+
+// The limits of a sandbox.
+const (
+	LimitMemory    Limit = "memory"
+	LimitProcesses Limit = "process"
+	LimitDisk      Limit = "disk"
+)
+
+// Succeeded reports an exit with code 0.
+func (e Ending) Succeeded() bool { return e.Exit != nil && *e.Exit == 0 && !e.TimedOut }
+
+// Observation is all that was seen of one job. Its zero value never passes.
+type Observation struct {
+	Compilation
+	Limits    api.Limits // as they were enforced
+	Image     string
+	Isolation *api.Isolation
+	Run       *RunObservation
+}
+
+// Compilation is what a toolchain's driver saw of a build.
+type Compilation struct {
+	Ending
+	Crashed     bool // it was the compiler that crashed
+	Unavailable bool // an error says that the image lacks something
+	// Misconfigured says that all of the compiler's errors are about what the build files gave it.
+	Misconfigured bool
+	Diagnostics   []api.Diagnostic
+	Omitted       api.Counts // errors and warnings beyond Diagnostics
+	Complete      bool
+	Output        string
+	Truncated     bool
+	// LastWords is what to quote if no diagnostic explains the exit. If it is empty, the end of Output is.
+	LastWords string
+
+	// Sources must all be among Compiled, which went through a whole compilation, as submitted, where nothing of the
+	// submission runs. SwitchedOff are those of them whose code is all under a false #if.
+	Sources, Compiled, SwitchedOff []string
+	// HowToInclude starts the hint on a source that was not compiled.
+	HowToInclude string
+	// Unconfirmed says why a build that succeeded could not be compiled again. It is empty if it could.
+	Unconfirmed string
+}
+
+// RunObservation is what was seen of the built program.
+type RunObservation struct {
+	Ending
+	Result  *api.RunResult // nil if there was no program to run
+	Problem string         // why there was none
+}

@@ -1,0 +1,99 @@
+package buildgate
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// DefaultToolchain wins over all others when a submission has its sources. It is also the toolchain of every record
+// that was stored without one.
+const DefaultToolchain = "dotnet"
+
+// Toolchain is what admission needs to know of a language. It reads files and runs nothing.
+type Toolchain interface {
+	Name() string
+	// Extensions are those of its source files, in lower case and with the dot.
+	Extensions() []string
+	// CheckPath says why a clean path would mislead the tools, completing a sentence that starts with the path.
+	CheckPath(path string) error
+	// Inspect refuses a job in which it cannot tell what to build.
+	Inspect(job *Job) (Inspection, *api.Refusal)
+}
+
+// Inspection is what a toolchain sees in a job's files.
+type Inspection struct {
+	Sources  int
+	Logic    []Finding // the files that are off the declarative allowlist
+	Settings []string  // the paths of the declarative files that steer the build
+	Fast     bool      // the fast lane can try it
+}
+
+// Finding says why a file counts as build logic.
+type Finding struct{ Path, Why string }
+
+// IsSource reports whether the path is that of one of the toolchain's source files, in any letter case.
+func IsSource(toolchain Toolchain, p string) bool {
+	return slices.Contains(toolchain.Extensions(), strings.ToLower(path.Ext(p)))
+}
+
+// Toolchains are all that the gate knows. The default one is first.
+type Toolchains []Toolchain
+
+// Names returns their names.
+func (all Toolchains) Names() []string {
+	names := make([]string, len(all))
+	for i, toolchain := range all {
+		names[i] = toolchain.Name()
+	}
+	return names
+}
+
+// Choose returns the toolchain of that name or, if the name is empty, the one whose sources are among the files. With
+// no source at all it is the default one, which will refuse the files in its own words.
+func (all Toolchains) Choose(name string, files []api.File) (Toolchain, *api.Refusal) {
+	if name != "" {
+		return all.named(name)
+	}
+	var present Toolchains
+	for _, toolchain := range all {
+		if slices.ContainsFunc(files, func(f api.File) bool { return IsSource(toolchain, f.Path) }) {
+			present = append(present, toolchain)
+		}
+	}
+	switch {
+	case len(present) == 0:
+		return all[0], nil
+	case len(present) == 1, present[0].Name() == DefaultToolchain:
+		return present[0], nil
+	}
+	return nil, api.Refuse(api.ReasonInvalidRequest, "toolchain",
+		"there are sources of several toolchains; set toolchain to one of %s", strings.Join(present.Names(), ", "))
+}
+
+func (all Toolchains) named(name string) (Toolchain, *api.Refusal) {
+	if i := slices.Index(all.Names(), name); i >= 0 {
+		return all[i], nil
+	}
+	return nil, api.Refuse(api.ReasonInvalidRequest, "toolchain",
+		"unknown toolchain %q; there are %s", diagnostics.Clip(name, 80), strings.Join(all.Names(), ", "))
+}
+
+// checkHasSource refuses a job with nothing to compile. It names every kind of source that would have done.
+func (all Toolchains) checkHasSource(job *Job, chosen Toolchain, wasNamed bool) *api.Refusal {
+	if slices.ContainsFunc(job.Files, func(f File) bool { return IsSource(chosen, f.Path) }) {
+		return nil
+	}
+	if wasNamed {
+		all = Toolchains{chosen}
+	}
+	var extensions []string
+	for _, toolchain := range all {
+		extensions = append(extensions, toolchain.Extensions()...)
+	}
+	return api.Refuse(api.ReasonInvalidRequest, "files",
+		"there is no source file: a submission needs a %s file", strings.Join(extensions, " or "))
+}

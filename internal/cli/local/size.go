@@ -1,0 +1,34 @@
+package local
+
+import (
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+// Sizes are estimates: the text, and a round figure for each struct around it.
+const (
+	perResult = 4096
+	perItem   = 256
+)
+
+func resultSize(result api.Result) int {
+	size := perResult + len(result.Output)
+	for _, d := range result.Diagnostics {
+		size += perItem + len(d.Message) + len(d.Hint) + len(d.Path)
+	}
+	if result.Run != nil {
+		size += len(result.Run.Stdout) + len(result.Run.Stderr)
+	}
+	return size
+}
+
+func jobSize(job *buildgate.Job) int {
+	size := 0
+	for _, f := range job.Files {
+		size += perItem + len(f.Path) + len(f.Content)
+	}
+	if job.Run != nil {
+		size += len(job.Run.Stdin)
+	}
+	return size
+}

@@ -1,0 +1,109 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
+)
+
+// bench is one job at a station. It implements toolchain.Bench, for one goroutine.
+type bench struct {
+	*station
+	job  *buildgate.Job
+	live func(string)
+	seen buildgate.Observation
+	// left is the job's time. Only its own tools use it up: the wait for a sandbox is the gate's.
+	left time.Duration
+	// reused says that the sandbox which built the job, once there is one, had served an earlier build.
+	hasBuilder, reused bool
+}
+
+func (b *bench) Job() *buildgate.Job { return b.job }
+func (b *bench) Limits() api.Limits  { return b.seen.Limits }
+func (b *bench) Prime(pool string)   { b.pools[pool].Prime() }
+
+func (b *bench) Print(text string) {
+	if b.live != nil {
+		b.live(text)
+	}
+}
+
+func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox, error) {
+	from := b.pools[claim.Pool]
+	box, err := from.Get(ctx, sandbox.Claim{Tenant: b.job.Tenant, Limits: claim.Limits, Unused: claim.Unused || !from.kind.Resident})
+	if err != nil {
+		return nil, err
+	}
+	// The fast lane builds in the first resident sandbox that it takes. The full lane builds in one that serves once.
+	if from.kind.Resident && b.job.Lane == api.LaneFast && !b.hasBuilder {
+		b.hasBuilder, b.reused = true, box.Uses > 0
+	}
+	b.noteSandbox(box)
+	reusable := from.kind.Resident && buildgate.SameResources(claim.Limits, b.defaults)
+	return &loan{bench: b, pool: from, box: box, reusable: reusable}, nil
+}
+
+// noteSandbox records where the submission was. The weakest claim of any of its sandboxes is the one that stays.
+func (b *bench) noteSandbox(box *sandbox.Box) {
+	known := b.seen.Isolation
+	if known == nil || known.Claim == api.ClaimVerified && box.Isolation.Claim != api.ClaimVerified {
+		b.seen.Image, b.seen.Isolation = box.Image, new(box.Isolation)
+		b.seen.Isolation.Checks = slices.Clone(box.Isolation.Checks)
+	}
+	b.seen.Isolation.Reused = b.reused
+}
+
+// loan implements toolchain.Sandbox.
+type loan struct {
+	bench    *bench
+	pool     pool
+	box      *sandbox.Box
+	reusable bool
+}
+
+func (l *loan) Fill(files []buildgate.File) error { return l.box.Fill(files) }
+func (l *loan) Folders() (source, work string)    { return l.box.SourceDir, l.box.WorkDir }
+func (l *loan) Uses() int                         { return l.box.Uses }
+
+func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
+	began := time.Now()
+	request.Timeout = max(l.bench.left, 1)
+	reply, answer, err := l.box.Do(ctx, request, body, live)
+	l.bench.left -= time.Since(began)
+	// Only a submission's own logic could keep the guest from reporting the timeout itself.
+	if reply.TimedOut && reply.Exit == nil && l.bench.job.BuildLogic == api.LogicGate {
+		err = errors.New("the sandbox has stopped answering")
+	}
+	if err != nil || reply.TimedOut || ctx.Err() != nil {
+		l.reusable = false
+	}
+	return reply, answer, err
+}
+
+func (l *loan) Release(fit bool) {
+	fit = fit && l.reusable
+	if fit && l.pool.kind.Reset {
+		fit = wipe(l.box).Outcome == api.OutcomeHeld
+	}
+	if fit {
+		l.pool.Put(l.box, l.bench.job.Tenant)
+	} else {
+		l.pool.Discard(l.box)
+	}
+}
+
+// wipe takes a job's files out of a sandbox, and resets it. It takes milliseconds, so no cancellation reaches it.
+func wipe(box *sandbox.Box) api.Check {
+	check := box.Reset(context.Background())
+	if err := box.Fill(nil); err != nil {
+		check.Outcome, check.Detail = api.OutcomeUnknown, "the workspace could not be emptied"
+	}
+	return check
+}

@@ -1,0 +1,63 @@
+package executor
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+)
+
+// Below these a sandbox cannot even report, which would make the submission's choice look like the gate's fault.
+const (
+	leastMemoryMB = 32
+	leastPids     = 16
+	leastCPUs     = 0.05
+)
+
+// enforceable lowers a CPU limit to what the engine has, and keeps it to what the engine can express.
+func (e *Executor) enforceable(limits api.Limits) api.Limits {
+	limits.CPUs = min(max(math.Round(limits.CPUs*100)/100, leastCPUs), float64(e.cpus))
+	return limits
+}
+
+// Build implements buildgate.Builder.
+func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(string)) (api.Result, error) {
+	s, err := e.station(ctx, job.Toolchain)
+	if err != nil {
+		return api.Result{}, err
+	}
+	b := &bench{station: s, job: job, live: live, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
+	b.seen.Limits = e.enforceable(job.Limits)
+	if err := b.observe(ctx); err != nil {
+		return api.Result{}, err
+	}
+	result := buildgate.Judge(job, b.seen)
+	s.language.AddHints(job, result.Diagnostics)
+	return result, nil
+}
+
+// observe compiles the job and, if the build passes, runs what the job asks for.
+func (b *bench) observe(ctx context.Context) error {
+	switch limits := b.seen.Limits; {
+	case limits.MemoryMB < leastMemoryMB:
+		b.seen.Limit = buildgate.LimitMemory
+		return nil
+	case limits.Pids < leastPids:
+		b.seen.Limit = buildgate.LimitProcesses
+		return nil
+	}
+	if b.job.Run != nil && buildgate.SameResources(b.seen.Limits, b.defaults) {
+		b.Prime(runners)
+	}
+	built, err := b.driver.Compile(ctx, b)
+	if err != nil {
+		return err
+	}
+	b.seen.Compilation = built.Compilation
+	if b.job.Run == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
+		return nil
+	}
+	return b.run(ctx, built)
+}

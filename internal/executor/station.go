@@ -1,0 +1,195 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
+	"github.com/buildgate/buildgate/internal/version"
+)
+
+// runners is the pool in which programs run. Every station has one, besides its driver's pools.
+const runners = "run"
+
+// station is all that the executor keeps for one toolchain: its driver, its image and its pools.
+type station struct {
+	language toolchain.Language
+	driver   toolchain.Driver
+	backend  sandbox.Backend
+	image    string // its id
+	defaults api.Limits
+	pools    map[string]pool
+}
+
+type pool struct {
+	*sandbox.Pool
+	kind toolchain.Pool
+}
+
+// Serve gets a toolchain ready, unless it is. Its error says how to mend what is missing. For a toolchain that has no
+// image and that the settings do not ask for, it is an [*api.Refusal].
+func (e *Executor) Serve(ctx context.Context, name string) error {
+	_, err := e.station(ctx, name)
+	if _, missing := errors.AsType[*sandbox.NoImageError](err); missing && !slices.Contains(e.settings.Served(), name) {
+		return api.Refuse(api.ReasonDisabled, "toolchain", "the toolchain %s is not set up: %v", name, err)
+	}
+	return err
+}
+
+func (e *Executor) station(ctx context.Context, name string) (*station, error) {
+	if s, found := e.openedStation(name); found {
+		return s, nil
+	}
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	if s, found := e.openedStation(name); found {
+		return s, nil
+	}
+	language, known := registry.Find(name)
+	if !known {
+		return nil, fmt.Errorf("there is no toolchain %q", name)
+	}
+	s, err := e.newStation(ctx, language)
+	if err != nil {
+		return nil, err
+	}
+	e.stations.Store(new(append(slices.Clone(*e.stations.Load()), s)))
+	return s, nil
+}
+
+func (e *Executor) openedStation(name string) (*station, bool) {
+	for _, s := range *e.stations.Load() {
+		if s.language.Name() == name {
+			return s, true
+		}
+	}
+	return nil, false
+}
+
+func (e *Executor) newStation(ctx context.Context, language toolchain.Language) (*station, error) {
+	s := &station{language: language, defaults: e.enforceable(e.options.Defaults), pools: map[string]pool{}}
+	config := toolchain.Config{
+		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir,
+		MaxCompilers: cmp.Or(e.settings.MaxCompilers, 2*e.settings.Concurrency+2),
+	}
+	if e.options.Warm {
+		config.Warm, config.WarmUpBuilds = e.settings.Concurrency, e.settings.WarmUpBuilds
+	} else if cache, err := os.UserCacheDir(); err == nil {
+		config.CacheDir = filepath.Join(cache, "buildgate")
+	}
+	openDriver := e.openInImage
+	if e.engine == nil {
+		openDriver = e.openOnHost
+	}
+	if err := openDriver(ctx, s, config); err != nil {
+		return nil, err
+	}
+	if e.options.Warm { // now, and not at the first build: a sandbox that cannot be started or verified has a cause to name
+		if _, err := e.trySandbox(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	// Only the first toolchain's sandboxes are kept ready at all times.
+	onDemand := len(*e.stations.Load()) > 0
+	for _, kind := range append(s.driver.Pools(), toolchain.Pool{Name: runners, Size: config.Warm}) {
+		s.pools[kind.Name] = pool{e.newPool(s, kind, onDemand), kind}
+	}
+	return s, nil
+}
+
+func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain.Config) error {
+	docker, err := e.docker(ctx, s.language)
+	if err != nil {
+		return err
+	}
+	config.Image = docker.Image.ID
+	s.backend, s.image, s.driver = docker, docker.Image.ID, s.language.Open(config)
+	return nil
+}
+
+// docker returns what starts a language's containers.
+func (e *Executor) docker(ctx context.Context, language toolchain.Language) (*sandbox.Docker, error) {
+	image, err := FindImage(ctx, e.engine, e.settings, language)
+	if _, stale := errors.AsType[*sandbox.StaleImageError](err); stale {
+		e.log.Warn(err.Error()) // it serves if its guest still speaks this protocol
+	} else if err != nil {
+		return nil, err
+	}
+	docker := &sandbox.Docker{
+		Engine: e.engine, Image: image, Owner: e.owner, Log: e.log, Environment: language.Image.Environment,
+		Runtime: e.settings.Runtime, AllowUnknown: e.settings.AllowUnknownIsolation,
+	}
+	if language.Feed != nil {
+		docker.Feed = e.feedDir
+	}
+	return docker, nil
+}
+
+func (e *Executor) openOnHost(ctx context.Context, s *station, config toolchain.Config) error {
+	if s.language.OpenOnHost == nil {
+		return fmt.Errorf("the toolchain %s has no host backend, and needs a Docker engine", s.language.Name())
+	}
+	config.Image = "host:"
+	driver, environment, err := s.language.OpenOnHost(ctx, config)
+	s.backend, s.image, s.driver = &sandbox.Host{Owner: e.owner, Log: e.log, Environment: environment}, config.Image, driver
+	return err
+}
+
+func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sandbox.Pool {
+	config := sandbox.PoolConfig{
+		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log, Size: kind.Size, Max: kind.Max, OnDemand: onDemand,
+	}
+	if name := s.language.Name(); name != buildgate.DefaultToolchain {
+		config.Name = name + "." + kind.Name
+	}
+	if kind.WarmUp != nil {
+		config.Prepare = func(ctx context.Context, box *sandbox.Box, awaited bool) error { return kind.WarmUp(ctx, box, awaited) }
+	}
+	return sandbox.NewPool(config)
+}
+
+// TrySandbox starts one of a toolchain's sandboxes with the default limits, and returns what it saw from inside.
+func (e *Executor) TrySandbox(ctx context.Context, name string) (api.Isolation, error) {
+	s, err := e.station(ctx, name)
+	if err != nil {
+		return api.Isolation{}, err
+	}
+	return e.trySandbox(ctx, s)
+}
+
+func (e *Executor) trySandbox(ctx context.Context, s *station) (api.Isolation, error) {
+	box, err := s.backend.Start(ctx, s.defaults, false)
+	if err != nil {
+		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
+	}
+	e.upkeep.Go(box.Close)
+	return box.Isolation, nil
+}
+
+func (s *station) ready() bool {
+	for _, p := range s.pools {
+		if !p.Ready() {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *station) describe() api.Toolchain {
+	contents := s.driver.Contents()
+	identity := fmt.Appendf(nil, "%q %q %q", version.String(), s.image, contents.Digest)
+	return api.Toolchain{
+		Name: s.language.Name(), SDK: contents.SDK, Image: s.image, Digest: fmt.Sprintf("%x", sha256.Sum256(identity)),
+		Frameworks: append([]string{}, contents.Frameworks...), Packages: append([]api.Package{}, contents.Packages...),
+	}
+}

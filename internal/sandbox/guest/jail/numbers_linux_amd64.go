@@ -1,0 +1,7 @@
+package jail
+
+// The package syscall lacks these.
+const (
+	auditArch       = 0xc000003e
+	sysSchedSetattr = 314
+)

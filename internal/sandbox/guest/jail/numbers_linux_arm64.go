@@ -1,0 +1,7 @@
+package jail
+
+// The package syscall lacks these.
+const (
+	auditArch       = 0xc00000b7
+	sysSchedSetattr = 274
+)

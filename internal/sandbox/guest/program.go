@@ -1,0 +1,80 @@
+package guest
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"time"
+)
+
+// gaugeEvery is how often a program's processor time and memory are looked at.
+const gaugeEvery = 10 * time.Millisecond
+
+// ErrLaunchKilled says that the program's launcher was killed before it reported, which only the program can have done.
+var ErrLaunchKilled = errors.New("the launcher was killed")
+
+// exec runs a program until it ends, passes a limit, or the worker hangs up. Then it kills all that the program started.
+func (s *Supervisor) exec(request Request, stdin []byte) (Reply, error) {
+	s.dropTool()
+	launch := startProcess
+	if s.Jail != nil {
+		launch = s.Jail.Launch
+	}
+	began := time.Now()
+	program, err := startChild(func(stdin, stdout, stderr *os.File) (int, error) {
+		return launch(Command{
+			Argv: request.Argv, Dir: request.Dir, Env: slices.Concat(s.Environment, request.Env),
+			StackBytes: request.Limits.StackBytes, Files: []*os.File{stdin, stdout, stderr},
+		})
+	})
+	if errors.Is(err, ErrLaunchKilled) {
+		killOthers()
+		return Reply{Exit: new(killedExit)}, nil
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	defer program.close()
+
+	watch := newWatch(s.Jail, request.Limits)
+	stdout, stderr := program.stdout, newCapture(program.second)
+	stdout.begin(request.MaxOutput, request.Stream, s.sendLive)
+	stderr.begin(request.MaxOutput, 0, nil)
+	for _, stream := range []*capture{stdout, stderr} {
+		stream.count = watch.countOutput
+		go stream.drain()
+	}
+	go func() {
+		_, _ = program.input.Write(stdin) // a program need not read all of its input
+		_ = program.input.Close()
+	}()
+
+	var reply Reply
+	reply.TimedOut = s.await(program, watch, request.Timeout)
+	wall := time.Since(began)
+	program.stop()
+	reply.Exit, reply.Stdout, reply.Stderr = &program.exit, stdout.end(), stderr.end()
+	watch.finish(program.used)
+	reply.Exceeded, reply.Measures = watch.exceeded(), watch.seen
+	reply.Measures.Wall = wall
+	return reply, nil
+}
+
+// await returns once the program has ended or must be stopped, and reports whether its time ran out.
+func (s *Supervisor) await(program *child, watch *watch, timeout time.Duration) (timedOut bool) {
+	deadline, gauge := time.After(timeout), time.Tick(gaugeEvery)
+	for watch.exceeded() == "" {
+		select {
+		case <-gauge:
+			watch.look()
+		case <-watch.flooded:
+		case <-deadline:
+			return true
+		case <-program.ended:
+			return false
+		case <-s.hangup:
+			return false
+		}
+	}
+	return false
+}

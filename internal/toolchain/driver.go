@@ -1,0 +1,156 @@
+package toolchain
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+)
+
+// Driver compiles one language. It only observes: the executor runs what it built, and buildgate gives the verdict.
+// It is safe for concurrent use.
+type Driver interface {
+	// Contents says what the gate can build with now.
+	Contents() Contents
+	// Refresh looks again at what can change while the gate runs. It is called every few seconds.
+	Refresh()
+	// Pools lists the kinds of sandbox that Compile takes.
+	Pools() []Pool
+	// Compile builds the bench's job. Whatever is wrong with the submission is part of what it returns. An error is the
+	// gate's fault, the end of ctx, or a [*buildgate.HandOver].
+	Compile(ctx context.Context, bench Bench) (Built, error)
+}
+
+// Config is what a driver is opened with.
+type Config struct {
+	Log      *slog.Logger
+	Defaults api.Limits
+	// Image tells this image from any other, for the keys of what a driver keeps.
+	Image string
+	// FeedDir is the offline feed, as this process sees it.
+	FeedDir string
+	// CacheDir, if it is not empty, is a folder for what the next process could use again.
+	CacheDir string
+	// Warm is how many builds at once each lane keeps sandboxes ready for. With 0, each is started when it is needed.
+	Warm, MaxCompilers int
+	// WarmUpBuilds is how often a compiler that is started ahead builds a sample.
+	WarmUpBuilds int
+}
+
+// Contents is what a driver builds with, besides its image.
+type Contents struct {
+	SDK        string
+	Frameworks []string
+	Packages   []api.Package
+	// Digest changes whenever the packages do.
+	Digest string
+}
+
+// Pool describes sandboxes of one kind.
+type Pool struct {
+	Name string
+	// Size is how many are kept ready. Max, if above zero, caps how many there are.
+	Size, Max int
+	// Resident sandboxes run only the gate's own tools, and serve one tenant's builds in turn. Others serve once.
+	Resident bool
+	// Reset says that a resident sandbox must pass a reset before it serves again.
+	Reset bool
+	// WarmUp, if not nil, prepares a new sandbox. For one that a build waits for, it does only what pays at once.
+	WarmUp func(ctx context.Context, guest Guest, awaited bool) error
+}
+
+// Guest answers requests from inside a sandbox. Its replies are untrusted.
+type Guest interface {
+	// Do returns the last reply and its body. live, if not nil, gets the output that comes before.
+	Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error)
+}
+
+// Bench is one job's place in the executor. It keeps the job's clock and evidence.
+type Bench interface {
+	Job() *buildgate.Job
+	// Limits are the job's, as the engine can enforce them.
+	Limits() api.Limits
+	// Print passes on the start of the build's output as it comes. All that it gets must be a prefix of the output.
+	Print(text string)
+	// Prime starts a sandbox of a pool that has none, for a driver that will soon take one.
+	Prime(pool string)
+	// Take returns a sandbox, which must be released. The wait for it is not on the job's clock.
+	Take(ctx context.Context, claim Claim) (Sandbox, error)
+}
+
+// Claim says which sandbox a driver wants.
+type Claim struct {
+	Pool   string
+	Limits api.Limits
+	// Unused asks a resident pool for one that has served no build.
+	Unused bool
+}
+
+// Sandbox is lent to a driver. Each request gets what is left of the job's time, whatever timeout it names.
+type Sandbox interface {
+	Guest
+	// Fill puts files where a request can load them.
+	Fill(files []buildgate.File) error
+	// Folders returns where the filled files are, and where they are loaded to, as the tools see those.
+	Folders() (source, work string)
+	// Uses counts the requests for which its pool lent it before.
+	Uses() int
+	// Release gives it back. Only a resident one that is fit serves again.
+	Release(fit bool)
+}
+
+// Built is what came of a compilation.
+type Built struct {
+	buildgate.Compilation
+	// Program is set if the job runs one, and the build made one. Otherwise NoProgram says why there is none.
+	Program   *Program
+	NoProgram string
+}
+
+// Program is what the executor starts, in a sandbox of its own.
+type Program struct {
+	// Files are the work folder's: the submitted ones and those that the build made. Executables names some of them.
+	Files       []buildgate.File
+	Executables []string
+	// Command returns how to start it, given the work folder's path.
+	Command func(work string) Command
+	// RanOutOfMemory recognises a runtime that gave up before the kernel had anything to kill. It may be nil.
+	RanOutOfMemory func(exit int, stderr string) bool
+}
+
+// Command is a command line. Its first word and its folder are absolute.
+type Command struct {
+	Argv, Env []string
+	Dir       string
+}
+
+// Ending reads from a reply how a tool or a program ended.
+func Ending(reply guest.Reply) buildgate.Ending {
+	e := buildgate.Ending{Exit: reply.Exit, TimedOut: reply.TimedOut}
+	if reply.TimedOut || reply.Garbled {
+		e.Exit = nil // the gate ended it
+	}
+	switch usage := reply.Usage; {
+	case usage.Disk:
+		e.Limit = buildgate.LimitDisk
+	case usage.Memory:
+		e.Limit = buildgate.LimitMemory
+	case usage.Processes:
+		e.Limit = buildgate.LimitProcesses
+	}
+	return e
+}
+
+// SplitFiles cuts a reply's body into its files. It reports false if their sizes do not fit the body.
+func SplitFiles(entries []guest.FileEntry, body []byte) ([]buildgate.File, bool) {
+	files := make([]buildgate.File, len(entries))
+	for i, entry := range entries {
+		if entry.Size < 0 || entry.Size > len(body) {
+			return nil, false
+		}
+		files[i], body = buildgate.File{Path: entry.Path, Content: body[:entry.Size]}, body[entry.Size:]
+	}
+	return files, true
+}

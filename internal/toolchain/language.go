@@ -1,0 +1,63 @@
+package toolchain
+
+import (
+	"context"
+	"io"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Language is one line of the registry.
+type Language struct {
+	Toolchain
+	Backend
+}
+
+// Backend is the part of a language that needs an engine.
+type Backend struct {
+	Image Image
+	// Open returns a driver that works in sandboxes of that image.
+	Open func(Config) Driver
+	// OpenOnHost returns a driver that works with this machine's own tools, and those tools' variables. It is nil if
+	// the language has no host backend.
+	OpenOnHost func(context.Context, Config) (driver Driver, environment []string, err error)
+	// Feed is nil if the language takes no packages from the offline feed.
+	Feed Feed
+}
+
+// Image says how a language's sandbox image is made and started.
+type Image struct {
+	// Folder holds its Dockerfile, below images/. The image's default name is made from it.
+	Folder string
+	Bases  []Base
+	// Environment is all that tools and programs see, besides HOME, PATH and HOSTNAME.
+	Environment []string
+}
+
+// Base is an image that a Dockerfile builds on, and the setting that replaces the official one.
+type Base struct{ Argument, Setting, Usage string }
+
+// GoBase is the image in which every Dockerfile builds gate-init.
+var GoBase = Base{Argument: "GO_IMAGE", Setting: "go-image", Usage: "an image with Go 1.26; the official one by default"}
+
+// Feed fills and lists a language's offline packages.
+type Feed interface {
+	// Help describes `gate packages add`.
+	Help() FeedHelp
+	// Plan works out how to fetch one thing that the operator named, from these sources. Its error is a wrong usage.
+	Plan(what string, sources []string) (Fetch, error)
+	// Import adds what a fetch printed to the feed in dir, and returns the packages that are new.
+	Import(dir string, printed io.Reader) ([]api.Package, error)
+	List(dir string) ([]api.Package, error)
+}
+
+// FeedHelp is the text of a command's help.
+type FeedHelp struct{ Arguments, Description, Example, Source string }
+
+// Fetch is a command that runs in the language's image, and prints packages. No submission is ever part of one.
+type Fetch struct {
+	// Fill writes its input into the folder that it sees, read-only, at guest.SourceDir.
+	Fill                 func(dir string) error
+	Command, Environment []string
+	Network              bool
+}
