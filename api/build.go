@@ -23,7 +23,7 @@ type Build struct {
 // Result is the part of a build that follows from building it.
 type Result struct {
 	Status          Status       `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
-	Cause           Cause        `json:"cause,omitempty" enum:"code,project,unavailable,limit,run" doc:"Why a failed build failed."`
+	Cause           Cause        `json:"cause,omitempty" enum:"code,project,unavailable,limit,run,tests" doc:"Why a failed build failed."`
 	Diagnostics     []Diagnostic `json:"diagnostics" nullable:"false" doc:"Errors first, then by path, line and column."`
 	Counts          Counts       `json:"counts"`
 	Complete        bool         `json:"complete" doc:"True only when no error can be hiding others."`
@@ -34,6 +34,7 @@ type Result struct {
 	Limits          Limits       `json:"limits"`
 	Evidence        Evidence     `json:"evidence"`
 	Run             *RunResult   `json:"run,omitempty" doc:"Present once the program ran."`
+	Tests           *TestReport  `json:"tests,omitempty" doc:"Present once the tests have started."`
 }
 
 // Status says where a build is, and how it ended.
@@ -64,6 +65,7 @@ const (
 	CauseUnavailable Cause = "unavailable"
 	CauseLimit       Cause = "limit"
 	CauseRun         Cause = "run"
+	CauseTests       Cause = "tests"
 )
 
 // Counts are the true totals of a build's diagnostics.
@@ -101,7 +103,7 @@ type Sources struct {
 type Isolation struct {
 	Claim  Claim   `json:"claim,omitempty" enum:"verified,withheld,none" doc:"Absent if the checks stopped the build."`
 	Reason string  `json:"reason,omitempty" doc:"Why the claim is not verified."`
-	Reused bool    `json:"reused" doc:"The sandbox had served an earlier build of this tenant."`
+	Reused bool    `json:"reused" doc:"The sandbox that built it, or that ran its program, had served an earlier build of this tenant."`
 	Checks []Check `json:"checks" nullable:"false"`
 }
 
@@ -139,6 +141,12 @@ type RunResult struct {
 	Stderr     string `json:"stderr"`
 	Truncated  bool   `json:"truncated"`
 	DurationMS int64  `json:"duration_ms"`
+	CPUMS      int64  `json:"cpu_ms" required:"false" doc:"The processor time of the program and its children."`
+	MemoryKB   int64  `json:"memory_kb" required:"false" doc:"Their peak memory."`
+	Withheld   bool   `json:"withheld,omitempty" doc:"The output is left out, since the program could have read a hidden file."`
+	// Files is a pointer so that RunResult stays comparable.
+	Files        *[]File `json:"files,omitempty" doc:"With fetch: the files that matched, by their paths in the program's folder."`
+	FilesOmitted bool    `json:"files_omitted,omitempty" doc:"Some that matched did not fit the bound, or could not be read."`
 }
 
 // Timings say where a build's time went.

@@ -47,4 +47,5 @@ const (
 	CodeNoWorker      = "GATE0007" // every attempt ended with its worker, or no worker took the build
 	CodeRunFailed     = "GATE0008" // the program exited nonzero
 	CodeSwitchedOff   = "GATE0009" // a warning: #if switches off all the code in a file
+	CodeTestFailed    = "GATE0011" // a test did not pass
 )

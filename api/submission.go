@@ -16,19 +16,21 @@ type Submission struct {
 	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`
 	Options   Options           `json:"options,omitzero" required:"false"`
 	Limits    Limits            `json:"limits,omitzero" required:"false"`
-	Base      string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits and authors carry over."`
+	Base      string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits, tests and authors carry over."`
 	Delete    []string          `json:"delete,omitempty" doc:"Paths of the base to drop."`
 	Protect   []string          `json:"protect,omitempty" doc:"Globs that no later build on this base may add, change or delete."`
 	Run       *Run              `json:"run,omitempty" doc:"After a good build, run the program in a new sandbox."`
+	Tests     *Tests            `json:"tests,omitempty" doc:"After a good build, run these tests. A submission has run or tests, not both."`
 	Webhook   string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`
 }
 
-// File is one submitted file. It has exactly one of Content and ContentBase64.
+// File is one submitted file. It has exactly one of Content and ContentBase64; in an answer, a hidden one has neither.
 type File struct {
 	Path          string  `json:"path"`
 	Content       *string `json:"content,omitempty"`
 	ContentBase64 *string `json:"content_base64,omitempty" doc:"For bytes that are not UTF-8."`
 	Author        string  `json:"author,omitempty" doc:"Comes back on this file's diagnostics."`
+	Hidden        bool    `json:"hidden,omitempty" doc:"No answer gives back its content, and no round may change it."`
 }
 
 // NewFile returns a file that carries content unchanged: as text if it is UTF-8, else as base64.
@@ -73,6 +75,8 @@ type Run struct {
 	Args      []string `json:"args,omitempty"`
 	Stdin     string   `json:"stdin,omitempty"`
 	TimeoutMS int64    `json:"timeout_ms,omitempty" doc:"The program's own time limit; 10000 by default."`
+	Fetch     []string `json:"fetch,omitempty" doc:"Globs of regular files, in the program's folder when it ends, to give back."`
+	Launch
 }
 
 // Lane is a way of building.

@@ -61,7 +61,9 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 		}
 		d.from, job.Baseline = base.Job, NewBaseline(base.Build)
 	}
-	steps := []func() *api.Refusal{d.chooseToolchain, d.mergeFiles, d.mergeOptions, d.mergeLimits, d.mergeRun, d.checkProtected}
+	steps := []func() *api.Refusal{
+		d.chooseToolchain, d.mergeFiles, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests, d.checkProtected,
+	}
 	for _, step := range steps {
 		if refusal := step(); refusal != nil {
 			return nil, refusal
@@ -101,7 +103,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, d.Policy.Defaults) {
 		job.Lane = api.LaneFast
 	}
-	return cmp.Or(d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
+	return cmp.Or(d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
 }
 
 func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {
@@ -110,22 +112,18 @@ func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {
 		return api.Refuse(api.ReasonInsufficientScope, "", "the token lacks the scope %q", ScopeBuild)
 	case sub.Options.Network:
 		return api.Refuse(api.ReasonProtectedBoundary, "options.network", "a build never has a network; packages come from the gate's offline feed")
-	case sub.Run != nil && a.Policy.DisableRun:
-		return api.Refuse(api.ReasonDisabled, "run", "the operator has switched off running programs")
-	case sub.Run != nil && !slices.Contains(grant.Scopes, ScopeRun):
-		return api.Refuse(api.ReasonInsufficientScope, "run", "the token lacks the scope %q", ScopeRun)
 	case sub.Webhook != "":
 		return a.Policy.CheckWebhook(sub.Webhook)
 	}
 	return nil
 }
 
-func (a Admission) checkLogic(seen Inspection, grant Grant) *api.Refusal {
+func (d *draft) checkLogic(seen Inspection, grant Grant) *api.Refusal {
 	if len(seen.Logic) == 0 {
 		return nil
 	}
-	first := seen.Logic[0]
-	if a.Policy.DisableBuildLogic {
+	first := d.job.withholdFinding(seen.Logic[0])
+	if d.Policy.DisableBuildLogic {
 		return api.Refuse(api.ReasonDisabled, "files", "the operator has switched off build logic, and %q %s", first.Path, first.Why)
 	}
 	if !slices.Contains(grant.Scopes, ScopeBuildLogic) {

@@ -36,7 +36,7 @@ func (d *draft) mergeFiles() *api.Refusal {
 			return refusal
 		}
 		old, _ := from.File(file.Path)
-		file.Author = cmp.Or(f.Author, old.Author)
+		file.Author, file.Hidden = cmp.Or(f.Author, old.Author), f.Hidden || old.Hidden
 		given[i], gone[file.Path] = file, true
 	}
 

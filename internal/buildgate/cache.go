@@ -10,10 +10,10 @@ import (
 )
 
 // CacheKey covers all that a job's verdict depends on, given the digest of the toolchain that builds it. It is empty
-// for a job whose verdict is never kept: one that runs its own logic, or a program. Look a key up only if
+// for a job whose verdict is never kept: one that runs its own logic, a program or tests. Look a key up only if
 // job.Options.Cache is set.
 func CacheKey(job *Job, toolchainDigest string) string {
-	if job.Run != nil || job.BuildLogic != api.LogicGate || toolchainDigest == "" {
+	if job.Starts() || job.BuildLogic != api.LogicGate || toolchainDigest == "" {
 		return ""
 	}
 	options := job.Options
@@ -21,7 +21,7 @@ func CacheKey(job *Job, toolchainDigest string) string {
 	key := fmt.Appendf(nil, "%q %q %q %q %#v %#v %d %d\n",
 		job.Tenant, job.Toolchain, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput)
 	for _, f := range job.Files {
-		key = fmt.Appendf(key, "%q %s\n", f.Path, f.Digest)
+		key = fmt.Appendf(key, "%q %s %t %t\n", f.Path, f.Digest, f.Hidden, job.Guards(f.Path))
 	}
 	sum := sha256.Sum256(key)
 	return hex.EncodeToString(sum[:])
@@ -35,5 +35,5 @@ func Cacheable(result api.Result) bool {
 	}
 	crashed := slices.ContainsFunc(result.Diagnostics, func(d api.Diagnostic) bool { return d.Code == api.CodeUnexplained })
 	// What is unavailable may be added to the feed sooner than every process hears of the feed's new digest.
-	return result.Cause != api.CauseLimit && result.Cause != api.CauseUnavailable && result.Run == nil && !crashed
+	return result.Cause != api.CauseLimit && result.Cause != api.CauseUnavailable && result.Run == nil && result.Tests == nil && !crashed
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// maxDepth is well above the three levels that a submission has.
+// maxDepth is well above the five levels that a submission has.
 const maxDepth = 16
 
 func tooLargeBody(p Policy) *api.Refusal {
@@ -93,19 +93,21 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 func decoded(body []byte) io.Reader { return text.NewReader(bytes.NewReader(body)) }
 
 // wholeNumbers takes 60000.0 for 60000, as Python's division writes it. A number too large is as large as can be.
-var wholeNumbers = json.WithUnmarshalers(json.UnmarshalFunc(func(literal []byte, into *int64) error {
+var wholeNumbers = json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFunc(wholeNumber[int64]), json.UnmarshalFunc(wholeNumber[int])))
+
+func wholeNumber[N int | int64](literal []byte, into *N) error {
 	var number float64
 	if err := json.Unmarshal(literal, &number); err != nil || number != math.Trunc(number) {
 		return errors.New("not a whole number")
 	}
-	*into = int64(max(min(number, 1<<53), -1))
+	*into = N(max(min(number, 1<<53), -1))
 	return nil
-}))
+}
 
 // checkShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
 func checkShape(body []byte, p Policy) *api.Refusal {
 	decoder := jsontext.NewDecoder(decoded(body))
-	for budget := 16*p.MaxFiles + 4096; budget > 0; budget-- {
+	for budget := 16*p.MaxFiles + 64*MaxCases; budget > 0; budget-- {
 		_, err := decoder.ReadToken()
 		switch depth := decoder.StackDepth(); {
 		case errors.Is(err, io.EOF):
@@ -170,7 +172,10 @@ func targetOf(pointer jsontext.Pointer) string {
 func nearestField(t reflect.Type, unknown string) string {
 	unknown = strings.ToLower(diagnostics.Clip(unknown, 80))
 	best, least := "", 0
-	for field := range t.Fields() {
+	for _, field := range reflect.VisibleFields(t) {
+		if field.Anonymous {
+			continue
+		}
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if distance := levenshtein.ComputeDistance(unknown, name); best == "" || distance < least {
 			best, least = name, distance
@@ -187,7 +192,7 @@ func kindName(t reflect.Type) string {
 		return "a string"
 	case reflect.Bool:
 		return "true or false"
-	case reflect.Int64:
+	case reflect.Int, reflect.Int64:
 		return "a whole number"
 	case reflect.Float64:
 		return "a number"

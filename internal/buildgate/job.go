@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -43,6 +44,7 @@ type Job struct {
 	Options   Options           `json:"options"`
 	Limits    api.Limits        `json:"limits"`
 	Run       *api.Run          `json:"run,omitempty"`
+	Tests     *Tests            `json:"tests,omitempty"`
 	Webhook   string            `json:"webhook,omitempty"`
 
 	Base    string   `json:"base,omitempty"`
@@ -71,6 +73,7 @@ type Options struct {
 type File struct {
 	Path    string `json:"path"`
 	Author  string `json:"author,omitempty"`
+	Hidden  bool   `json:"hidden,omitempty"`
 	Digest  string `json:"digest"` // the SHA-256 of Content, in hex
 	Content []byte `json:"-"`
 }
@@ -82,7 +85,47 @@ func NewFile(path string, content []byte) File {
 }
 
 // FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.
-func (j *Job) FitsFirstRelease() bool { return j.Toolchain == DefaultToolchain }
+func (j *Job) FitsFirstRelease() bool {
+	plainRun := j.Run == nil || len(j.Run.Fetch) == 0 && reflect.DeepEqual(j.Run.Launch, api.Launch{})
+	return j.Toolchain == DefaultToolchain && plainRun && j.Tests == nil && !j.HasHiddenFiles()
+}
+
+// Starts reports whether anything is run after a good build.
+func (j *Job) Starts() bool { return j.Run != nil || j.Tests != nil }
+
+// RunsSuite reports whether the language's own test runner is what starts.
+func (j *Job) RunsSuite() bool { return j.Tests != nil && j.Tests.Suite != nil }
+
+// Launch says how the job's program is started.
+func (j *Job) Launch() api.Launch {
+	switch {
+	case j.Run != nil:
+		return j.Run.Launch
+	case j.Tests != nil:
+		return j.Tests.Launch
+	}
+	return api.Launch{}
+}
+
+// ProgramTimeoutMS is the time limit of the job's run, of each of its cases, or of its whole suite.
+func (j *Job) ProgramTimeoutMS() int64 {
+	if j.Run != nil {
+		return j.Run.TimeoutMS
+	}
+	return j.Tests.TimeoutMS
+}
+
+// Blobs returns all of the job that is stored once by its digest: its files, and its cases.
+func (j *Job) Blobs() []*File {
+	blobs := make([]*File, 0, len(j.Files)+1)
+	for i := range j.Files {
+		blobs = append(blobs, &j.Files[i])
+	}
+	if j.Tests != nil && j.Tests.Data != nil {
+		blobs = append(blobs, j.Tests.Data)
+	}
+	return blobs
+}
 
 // File returns the job's file at path.
 func (j *Job) File(path string) (File, bool) {
@@ -91,12 +134,6 @@ func (j *Job) File(path string) (File, bool) {
 		return File{}, false
 	}
 	return j.Files[i], true
-}
-
-// Source returns the content of the job's file at path.
-func (j *Job) Source(path string) ([]byte, bool) {
-	f, ok := j.File(path)
-	return f.Content, ok
 }
 
 // NewID returns an id with the prefix, such as "b". Ids sort by the time when they were made.

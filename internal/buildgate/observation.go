@@ -19,6 +19,12 @@ const (
 	LimitDisk      Limit = "disk"
 )
 
+// The limits of one program. Passing its own memory limit is LimitMemory too.
+const (
+	LimitCPU    Limit = "processor time"
+	LimitOutput Limit = "output"
+)
+
 // Succeeded reports an exit with code 0.
 func (e Ending) Succeeded() bool { return e.Exit != nil && *e.Exit == 0 && !e.TimedOut }
 
@@ -28,7 +34,9 @@ type Observation struct {
 	Limits    api.Limits // as they were enforced
 	Image     string
 	Isolation *api.Isolation
-	Run       *RunObservation
+	// One of these is set once the program, or the tests, have started.
+	Run   *RunObservation
+	Tests *TestsObservation
 }
 
 // Compilation is what a toolchain's driver saw of a build.
@@ -53,11 +61,35 @@ type Compilation struct {
 	HowToInclude string
 	// Unconfirmed says why a build that succeeded could not be compiled again. It is empty if it could.
 	Unconfirmed string
+	// NoProgram says why a good build made nothing to start.
+	NoProgram string
+	// ReadsFiles says that a source could have made the tools quote another file.
+	ReadsFiles bool
 }
 
 // RunObservation is what was seen of the built program.
 type RunObservation struct {
 	Ending
-	Result  *api.RunResult // nil if there was no program to run
-	Problem string         // why there was none
+	Result *api.RunResult
+}
+
+// TestsObservation is what was seen of the tests.
+type TestsObservation struct {
+	Results []api.TestResult
+	// OutOfTime says that cases were left when the time for all of them ran out.
+	OutOfTime bool
+	// Runners has one for each start of a suite's runner.
+	Runners []RunnerObservation
+	// Sources are the files that hold a suite's tests, if the toolchain can tell.
+	Sources []string
+}
+
+// RunnerObservation is what was seen of one start of a suite's runner.
+type RunnerObservation struct {
+	Ending
+	// Whole says that its report came to its proper end.
+	Whole bool
+	// SawFailure says that the report has a failed test, which explains a nonzero exit.
+	SawFailure bool
+	LastWords  string
 }

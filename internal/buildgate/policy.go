@@ -14,6 +14,8 @@ type Policy struct {
 	MaxFiles, MaxFileBytes, MaxTotalBytes int64
 	MaxPathBytes, MaxPathDepth            int64
 	MaxDiagnostics, MaxOutputBytes        int64
+	// These are the ceilings of a program's stack_mb and output_bytes.
+	MaxStackMB, MaxProgramOutputBytes int64
 
 	DisableBuildLogic, DisableRun bool
 	// WebhookAllow lists URL prefixes. Scheme, host and port must match, and the path by whole segments.
@@ -29,6 +31,7 @@ func DefaultPolicy() Policy {
 		MaxFiles:   10_000, MaxFileBytes: 4 << 20, MaxTotalBytes: 64 << 20,
 		MaxPathBytes: 1024, MaxPathDepth: 32,
 		MaxDiagnostics: 1000, MaxOutputBytes: 64 << 10,
+		MaxStackMB: 1024, MaxProgramOutputBytes: 256 << 20,
 	}
 }
 

@@ -22,7 +22,9 @@ func (p Policy) Check() error {
 			errs = append(errs, fmt.Errorf("GATE_DEFAULT_%[1]s must be above 0 and at most GATE_MAX_%[1]s", pair.name))
 		}
 	}
-	if min(int64(p.RunTimeout), p.MaxFiles, p.MaxFileBytes, p.MaxTotalBytes, p.MaxPathBytes, p.MaxPathDepth, p.MaxDiagnostics, p.MaxOutputBytes) <= 0 {
+	least := min(int64(p.RunTimeout), p.MaxFiles, p.MaxFileBytes, p.MaxTotalBytes, p.MaxPathBytes, p.MaxPathDepth,
+		p.MaxDiagnostics, p.MaxOutputBytes, p.MaxStackMB, p.MaxProgramOutputBytes)
+	if least <= 0 {
 		errs = append(errs, errors.New("GATE_DEFAULT_RUN_TIMEOUT and every GATE_MAX_ setting must be above 0"))
 	}
 	for _, prefix := range p.WebhookAllow {

@@ -3,6 +3,7 @@ package buildgate
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -43,8 +44,8 @@ func addGlobs(field string, have, given []string) ([]string, *api.Refusal) {
 	return globs, nil
 }
 
-// covers reports whether a glob matches the path or one of its folders, or is that path to the letter.
-func covers(globs []string, p string) bool {
+// Covers reports whether a glob matches the path or one of its folders, or is that path to the letter.
+func Covers(globs []string, p string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		for at := p; at != "."; at = path.Dir(at) {
 			if glob == at || doublestar.MatchUnvalidated(glob, at) {
@@ -55,19 +56,36 @@ func covers(globs []string, p string) bool {
 	})
 }
 
-// protects is covers in any case, so that "contracts/X" is no way around "Contracts/**".
+// protects is Covers in any case, so that "contracts/X" is no way around "Contracts/**".
 func protects(globs []string, p string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return covers([]string{workspace.Fold(glob)}, workspace.Fold(p)) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return Covers([]string{workspace.Fold(glob)}, workspace.Fold(p)) })
 }
 
-// checkProtected refuses a round that touches a file or an option that its base protects.
+// Guards reports whether no round on this job may touch the path: it is hidden, or a glob protects it.
+func (j *Job) Guards(p string) bool {
+	f, _ := j.File(p)
+	return f.Hidden || protects(j.Protect, p)
+}
+
+// pins reports whether rounds on this job must keep its options, its build logic and its tests.
+func (j *Job) pins() bool {
+	return len(j.Protect) > 0 || slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
+}
+
+// sameTests leaves out the total time, which is the operator's.
+func sameTests(a, b Tests) bool {
+	a.TotalMS = b.TotalMS
+	return reflect.DeepEqual(a, b)
+}
+
+// checkProtected refuses a round that touches a file, an option or the tests that its base protects.
 func (d *draft) checkProtected() *api.Refusal {
 	job, from := d.job, d.from
-	if len(from.Protect) == 0 {
+	if !from.pins() {
 		return nil
 	}
 	for _, p := range changedPaths(from, job) {
-		if protects(from.Protect, p) {
+		if from.Guards(p) {
 			return api.Refuse(api.ReasonProtectedBoundary, "files", "%q is protected, so it cannot be added, changed or deleted", p)
 		}
 	}
@@ -79,6 +97,8 @@ func (d *draft) checkProtected() *api.Refusal {
 		pinned = "options.warnings_as_errors"
 	case !slices.Equal(job.Options.AllowUncompiled, from.Options.AllowUncompiled):
 		pinned = "options.allow_uncompiled"
+	case from.Tests != nil && !sameTests(*job.Tests, *from.Tests):
+		pinned = "tests"
 	default:
 		return nil
 	}
@@ -89,7 +109,7 @@ func (d *draft) checkProtected() *api.Refusal {
 // where a new one could undo what is protected: warnings_as_errors, logic, or another file of settings.
 func (d *draft) checkPinnedLogic(now Inspection) *api.Refusal {
 	job, from := d.job, d.from
-	if len(from.Protect) == 0 {
+	if !from.pins() {
 		return nil
 	}
 	before, _ := d.toolchain.Inspect(from) // it was admitted
@@ -97,8 +117,7 @@ func (d *draft) checkPinnedLogic(now Inspection) *api.Refusal {
 	for _, finding := range slices.Concat(before.Logic, now.Logic) {
 		pinned = append(pinned, finding.Path)
 	}
-	isProtected := func(p string) bool { return protects(from.Protect, p) }
-	if from.Options.WarningsAsErrors || len(pinned) > 0 || slices.ContainsFunc(before.Settings, isProtected) {
+	if from.Options.WarningsAsErrors || len(pinned) > 0 || slices.ContainsFunc(before.Settings, from.Guards) {
 		pinned = slices.Concat(pinned, before.Settings, now.Settings)
 	}
 	slices.Sort(pinned)

@@ -30,6 +30,10 @@ type Inspection struct {
 	Logic    []Finding // the files that are off the declarative allowlist
 	Settings []string  // the paths of the declarative files that steer the build
 	Fast     bool      // the fast lane can try it
+	// HasRunner says that the toolchain can run a suite.
+	HasRunner bool
+	// Variables names those that the toolchain sets for a program, and that a submission therefore cannot.
+	Variables []string
 }
 
 // Finding says why a file counts as build logic.

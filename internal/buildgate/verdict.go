@@ -9,11 +9,16 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// Judge returns the verdict. Its rules are those of [judgeBuild], and then those for what was run.
+// Judge returns the verdict. Its rules are those of [judgeBuild], and then those of [judgeRun] or [judgeTests].
 func Judge(job *Job, seen Observation) api.Result {
+	seen = withhold(job, seen)
 	cause, errors := judgeBuild(job, seen)
-	if cause == "" && job.Run != nil && (seen.Run == nil || !seen.Run.Succeeded()) {
-		cause, errors = api.CauseRun, []api.Diagnostic{runError(job, seen)}
+	switch {
+	case cause != "":
+	case job.Run != nil:
+		cause, errors = judgeRun(job, seen)
+	case job.Tests != nil:
+		cause, errors = judgeTests(job, seen)
 	}
 	list := slices.Concat(seen.Diagnostics, errors)
 	for _, path := range seen.SwitchedOff {
@@ -68,12 +73,15 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	result.Counts.Warnings += seen.Omitted.Warnings
 	result.Counts.Omitted += seen.Omitted.Errors + seen.Omitted.Warnings
 	allChecked := seen.Complete && !seen.Crashed && len(uncompiled(job, seen)) == 0
-	result.Complete = cause == "" || cause == api.CauseRun || cause == api.CauseCode && allChecked
+	result.Complete = cause == "" || cause == api.CauseRun || cause == api.CauseTests || cause == api.CauseCode && allChecked
 	result.ExitCode, result.Output, result.OutputTruncated, result.Limits = seen.Exit, seen.Output, seen.Truncated, seen.Limits
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
 	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, seen.Compiled))
 	if seen.Run != nil {
 		result.Run = seen.Run.Result
+	}
+	if seen.Tests != nil {
+		result.Tests = reportTests(job, seen.Tests.Results)
 	}
 	return result
 }
@@ -101,7 +109,7 @@ func without(all, some []string) []string {
 
 // uncompiled lists the sources that had to be compiled, and were not.
 func uncompiled(job *Job, seen Observation) []string {
-	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(path string) bool { return covers(job.Options.AllowUncompiled, path) })
+	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(path string) bool { return Covers(job.Options.AllowUncompiled, path) })
 }
 
 func notCompiled(job *Job, seen Observation) []api.Diagnostic {
@@ -138,21 +146,6 @@ func unexplained(what string, seen Observation) string {
 		seen.LastWords = strings.ToValidUTF8(seen.Output[max(len(seen.Output)-quoteBytes, 0):], "")
 	}
 	return quote(what, seen.LastWords)
-}
-
-func runError(job *Job, seen Observation) api.Diagnostic {
-	switch run := seen.Run; {
-	case run == nil:
-		return GateError(api.CodeRunFailed, "", "The program was not run.")
-	case run.TimedOut && run.Limit == "": // a limit that was hit first says more than the hang that followed
-		return GateError(api.CodeTimeout, "", fmt.Sprintf("The program did not end within its time limit of %d ms.", job.Run.TimeoutMS))
-	case run.Limit != "":
-		return GateError(api.CodeResourceLimit, "", limitHit("program", run.Limit, seen.Limits))
-	case run.Result == nil:
-		return GateError(api.CodeRunFailed, "", "There is no program to run: "+run.Problem+".")
-	default:
-		return GateError(api.CodeRunFailed, "", quote(fmt.Sprintf("The program exited with code %d", run.Result.ExitCode), run.Result.Stderr))
-	}
 }
 
 const quoteBytes = 600

@@ -53,7 +53,7 @@ func TestPassedIsEarnedAndEveryFailureSaysWhy(t *testing.T) {
 		seen := Observation{Compilation: Compilation{
 			Ending: ending.Draw(t, "build"), Crashed: rapid.IntRange(0, 9).Draw(t, "crash") == 9, Sources: paths.Draw(t, "sources"), Compiled: paths.Draw(t, "compiled"),
 			Unconfirmed: rapid.SampledFrom([]string{"", "", "why"}).Draw(t, "unconfirmed"),
-		}, Run: &RunObservation{Ending: ending.Draw(t, "run")}}
+		}, Run: &RunObservation{Ending: ending.Draw(t, "run"), Result: &api.RunResult{}}}
 		for _, severity := range rapid.SliceOfN(rapid.SampledFrom([]api.Severity{"warning", "error"}), 0, 2).Draw(t, "diagnostics") {
 			seen.Diagnostics = append(seen.Diagnostics, api.Diagnostic{Severity: severity})
 		}

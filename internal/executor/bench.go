@@ -16,13 +16,16 @@ import (
 // bench is one job at a station. It implements toolchain.Bench, for one goroutine.
 type bench struct {
 	*station
-	job  *buildgate.Job
-	live func(string)
-	seen buildgate.Observation
+	job      *buildgate.Job
+	live     func(string)
+	engineUp func(context.Context) error
+	seen     buildgate.Observation
 	// left is the job's time. Only its own tools use it up: the wait for a sandbox is the gate's.
 	left time.Duration
-	// reused says that the sandbox which built the job, once there is one, had served an earlier build.
-	hasBuilder, reused bool
+	// hasBuilder says that the sandbox which builds the job has been taken.
+	hasBuilder bool
+	// reused says that it, or one that ran the program, had served an earlier job.
+	reused bool
 }
 
 func (b *bench) Job() *buildgate.Job { return b.job }
@@ -30,8 +33,8 @@ func (b *bench) Limits() api.Limits  { return b.seen.Limits }
 func (b *bench) Prime(pool string)   { b.pools[pool].Prime() }
 
 func (b *bench) Print(text string) {
-	if b.live != nil {
-		b.live(text)
+	if shown := b.job.Unvetted(text); shown != "" && b.live != nil {
+		b.live(shown)
 	}
 }
 
@@ -90,7 +93,7 @@ func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, liv
 func (l *loan) Release(fit bool) {
 	fit = fit && l.reusable
 	if fit && l.pool.kind.Reset {
-		fit = wipe(l.box).Outcome == api.OutcomeHeld
+		fit = wipe(l.box)
 	}
 	if fit {
 		l.pool.Put(l.box, l.bench.job.Tenant)
@@ -99,11 +102,8 @@ func (l *loan) Release(fit bool) {
 	}
 }
 
-// wipe takes a job's files out of a sandbox, and resets it. It takes milliseconds, so no cancellation reaches it.
-func wipe(box *sandbox.Box) api.Check {
-	check := box.Reset(context.Background())
-	if err := box.Fill(nil); err != nil {
-		check.Outcome, check.Detail = api.OutcomeUnknown, "the workspace could not be emptied"
-	}
-	return check
+// wipe takes a job's files out of a sandbox and resets it, and reports whether it may serve another job. It takes
+// milliseconds, so no cancellation reaches it.
+func wipe(box *sandbox.Box) bool {
+	return box.Reset(context.Background()).Outcome == api.OutcomeHeld && box.Fill(nil) == nil
 }

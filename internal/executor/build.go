@@ -28,7 +28,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	if err != nil {
 		return api.Result{}, err
 	}
-	b := &bench{station: s, job: job, live: live, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
+	b := &bench{station: s, job: job, live: live, engineUp: e.EngineUp, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
 	b.seen.Limits = e.enforceable(job.Limits)
 	if err := b.observe(ctx); err != nil {
 		return api.Result{}, err
@@ -48,7 +48,7 @@ func (b *bench) observe(ctx context.Context) error {
 		b.seen.Limit = buildgate.LimitProcesses
 		return nil
 	}
-	if b.job.Run != nil && buildgate.SameResources(b.seen.Limits, b.defaults) {
+	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(), b.defaults) {
 		b.Prime(runners)
 	}
 	built, err := b.driver.Compile(ctx, b)
@@ -56,8 +56,16 @@ func (b *bench) observe(ctx context.Context) error {
 		return err
 	}
 	b.seen.Compilation = built.Compilation
-	if b.job.Run == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
+	if built.Program == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
 		return nil
 	}
-	return b.run(ctx, built)
+	r := b.newRunner(built.Program)
+	defer r.close()
+	switch {
+	case b.job.Run != nil:
+		return r.run(ctx)
+	case b.job.RunsSuite():
+		return r.runSuite(ctx)
+	}
+	return r.runCases(ctx)
 }

@@ -6,48 +6,53 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-// killedExit stands for the exit code of a program that the gate ended.
-const killedExit = 128 + 9
+// Bounds on the files that a run gives back.
+const (
+	maxFetchFiles = 256
+	maxFetchBytes = 4 << 20
+)
 
-// run starts the built program in a new sandbox.
-func (b *bench) run(ctx context.Context, built toolchain.Built) error {
-	run, program := &buildgate.RunObservation{Problem: built.NoProgram}, built.Program
-	b.seen.Run = run
-	if program == nil {
+// run starts the program once.
+func (r *runner) run(ctx context.Context) error {
+	run := r.job.Run
+	done, err := r.exec(ctx, start{
+		command: r.program.Command, args: run.Args, stdin: []byte(run.Stdin),
+		timeout: time.Duration(run.TimeoutMS) * time.Millisecond, keep: r.job.MaxOutput,
+	})
+	if err != nil {
+		return err
+	}
+	result := &api.RunResult{
+		ExitCode: done.exitCode(), Stdout: done.stdout.Text(), Stderr: done.stderr.Text(), Truncated: done.truncated(),
+		DurationMS: done.Wall.Milliseconds(), CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB,
+	}
+	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result}
+	if len(run.Fetch) == 0 {
 		return nil
 	}
-	box, err := b.pools[runners].Get(ctx, sandbox.Claim{Limits: b.seen.Limits, Unused: true})
+	return r.fetch(ctx, done.dir, result)
+}
+
+// fetch adds the files that match the run's globs to its result.
+func (r *runner) fetch(ctx context.Context, dir string, into *api.RunResult) error {
+	listing, _, err := r.ask(ctx, guest.Request{Op: guest.OpList, Dir: dir})
 	if err != nil {
 		return err
 	}
-	defer b.pools[runners].Discard(box)
-	b.noteSandbox(box)
-	if err := box.Fill(program.Files); err != nil {
-		return err
+	var names []string
+	for _, entry := range listing.Files {
+		if buildgate.Covers(r.job.Run.Fetch, entry.Path) {
+			names = append(names, entry.Path)
+		}
 	}
-	command, began := program.Command(box.WorkDir), time.Now()
-	reply, _, err := box.Do(ctx, guest.Request{
-		Op: guest.OpExec, Load: len(program.Files), Executables: program.Executables,
-		Argv: append(command.Argv, b.job.Run.Args...), Dir: command.Dir, Env: command.Env,
-		Timeout: time.Duration(b.job.Run.TimeoutMS) * time.Millisecond, MaxOutput: b.job.MaxOutput,
-	}, [][]byte{[]byte(b.job.Run.Stdin)}, nil)
-	if err != nil {
-		return err
+	read, all, err := r.read(ctx, dir, names[:min(len(names), maxFetchFiles)], maxFetchBytes)
+	files := []api.File{}
+	for _, f := range read {
+		files = append(files, api.NewFile(f.Path, f.Content, ""))
 	}
-	run.Ending, run.Result = toolchain.Ending(reply), &api.RunResult{
-		ExitCode: killedExit, Stdout: reply.Stdout.Text(), Stderr: reply.Stderr.Text(),
-		Truncated: reply.Stdout.Dropped > 0 || reply.Stderr.Dropped > 0, DurationMS: time.Since(began).Milliseconds(),
-	}
-	if run.Exit != nil {
-		run.Result.ExitCode = *run.Exit
-	}
-	if run.Limit == "" && program.RanOutOfMemory != nil && program.RanOutOfMemory(run.Result.ExitCode, run.Result.Stderr) {
-		run.Limit = buildgate.LimitMemory
-	}
-	return nil
+	into.Files, into.FilesOmitted = &files, listing.Partial || !all || len(names) > maxFetchFiles
+	return err
 }

@@ -16,6 +16,12 @@ import (
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
+// The values of GATE_SANDBOX_REUSE.
+const (
+	reuseNever    = "never"
+	reuseByTenant = "tenant"
+)
+
 // Settings are the operator's choices for building.
 type Settings struct {
 	// Toolchains names those that a worker serves, with commas between.
@@ -25,6 +31,8 @@ type Settings struct {
 	Concurrency, MaxCompilers int
 	WarmUpBuilds              int
 	AllowUnknownIsolation     bool
+	// SandboxReuse is "never" or "tenant".
+	SandboxReuse string
 
 	// Backend is "docker" or "host". The host backend also needs AllowUnsandboxed.
 	Backend          string
@@ -38,7 +46,7 @@ type Settings struct {
 func DefaultSettings() *Settings {
 	s := &Settings{
 		Toolchains: buildgate.DefaultToolchain, WorkspaceRoot: workspace.DefaultRoot(), FeedDir: workspace.DefaultFeedDir(),
-		Concurrency: runtime.NumCPU(), Backend: "docker",
+		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: reuseNever,
 		WarmUpBuilds: 72, // the runtime optimises a method after 30 calls
 		images:       map[string]*string{}, bases: map[string]*string{},
 	}
@@ -89,6 +97,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 		f.IntVar(&s.Concurrency, "concurrency", s.Concurrency, "builds at once in each lane")
 		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is twice the concurrency, plus 2")
 		f.IntVar(&s.WarmUpBuilds, "warm-up-builds", s.WarmUpBuilds, "a worker's new compiler builds a sample this often; with fewer it is ready sooner, and slower at first")
+		f.StringVar(&s.SandboxReuse, "sandbox-reuse", s.SandboxReuse, "never, or tenant to let one tenant's programs share a sandbox, with a verified reset between")
 		f.BoolVar(&s.AllowUnknownIsolation, "allow-unknown-isolation", s.AllowUnknownIsolation, "build even if an isolation check cannot be made, and withhold the claim")
 	})
 }
@@ -140,6 +149,8 @@ func (s *Settings) check() error {
 		return errors.New("GATE_CONCURRENCY must be at least 1, and GATE_MAX_COMPILERS at least 0")
 	case s.WarmUpBuilds < 1 || s.WarmUpBuilds > 1000:
 		return errors.New("GATE_WARM_UP_BUILDS must be from 1 to 1000")
+	case s.SandboxReuse != reuseNever && s.SandboxReuse != reuseByTenant:
+		return errors.New(`GATE_SANDBOX_REUSE is "never" or "tenant"`)
 	case s.Backend != "docker" && s.Backend != "host":
 		return errors.New(`GATE_BACKEND is "docker" or "host"`)
 	case s.Backend == "host" && !s.AllowUnsandboxed:

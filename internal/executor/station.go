@@ -29,6 +29,8 @@ type station struct {
 	image    string // its id
 	defaults api.Limits
 	pools    map[string]pool
+	// reusesRunners lets one tenant's programs follow each other in a sandbox.
+	reusesRunners bool
 }
 
 type pool struct {
@@ -101,7 +103,12 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	}
 	// Only the first toolchain's sandboxes are kept ready at all times.
 	onDemand := len(*e.stations.Load()) > 0
-	for _, kind := range append(s.driver.Pools(), toolchain.Pool{Name: runners, Size: config.Warm}) {
+	running := toolchain.Pool{Name: runners, Size: config.Warm}
+	if e.settings.SandboxReuse == reuseByTenant {
+		// One for each of both lanes' slots, so that no job waits; past that, an idle tenant's makes way.
+		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size
+	}
+	for _, kind := range append(s.driver.Pools(), running) {
 		s.pools[kind.Name] = pool{e.newPool(s, kind, onDemand), kind}
 	}
 	return s, nil

@@ -25,7 +25,7 @@ func SourceOf(load func() ([]api.File, error)) Source {
 	return func(path string) ([]byte, bool) {
 		f, ok := files()[path]
 		content, err := f.Bytes()
-		return content, ok && err == nil
+		return content, ok && err == nil && !f.Hidden
 	}
 }
 

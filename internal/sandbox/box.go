@@ -40,6 +40,8 @@ type Box struct {
 	SourceDir, WorkDir string
 	// Uses counts the times that a pool has had it back.
 	Uses int
+	// LastReset is the check of its latest reset that the guest reported on.
+	LastReset api.Check
 
 	workspace *workspace.Workspace
 	requests  io.WriteCloser
@@ -134,7 +136,8 @@ func (b *Box) Reset(ctx context.Context) api.Check {
 	if err != nil || len(reply.Checks) != 1 {
 		return api.Check{Name: isolation.ResetCheck, Outcome: api.OutcomeUnknown, Detail: "the guest did not report"}
 	}
-	return toCheck(reply.Checks[0])
+	b.LastReset = toCheck(reply.Checks[0])
+	return b.LastReset
 }
 
 func toCheck(check isolation.Check) api.Check {

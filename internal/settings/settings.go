@@ -74,7 +74,9 @@ func Policy(flags *pflag.FlagSet, p *buildgate.Policy) {
 		f.Int64Var(&p.MaxPathDepth, "max-path-depth", p.MaxPathDepth, "segments in a path")
 		f.Int64Var(&p.MaxDiagnostics, "max-diagnostics", p.MaxDiagnostics, "diagnostics listed in a result")
 		f.Int64Var(&p.MaxOutputBytes, "max-output-bytes", p.MaxOutputBytes, "bytes of output kept in a result")
+		f.Int64Var(&p.MaxStackMB, "max-stack-mb", p.MaxStackMB, "the highest stack limit that a program may ask for")
+		f.Int64Var(&p.MaxProgramOutputBytes, "max-program-output-bytes", p.MaxProgramOutputBytes, "the highest output limit that a program may ask for")
 		f.BoolVar(&p.DisableBuildLogic, "disable-build-logic", p.DisableBuildLogic, "refuse submissions with targets, tasks or imports")
-		f.BoolVar(&p.DisableRun, "disable-run", p.DisableRun, "refuse to run programs")
+		f.BoolVar(&p.DisableRun, "disable-run", p.DisableRun, "refuse to run programs and tests")
 	})
 }

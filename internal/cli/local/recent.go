@@ -20,11 +20,7 @@ func (g *Gate) Files(_ context.Context, id string) ([]api.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := make([]api.File, len(found.Job.Files))
-	for i, f := range found.Job.Files {
-		files[i] = api.NewFile(f.Path, f.Content, f.Author)
-	}
-	return files, nil
+	return found.Job.ShownFiles(), nil
 }
 
 func (g *Gate) recall(id string) (buildgate.Base, error) {

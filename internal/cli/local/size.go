@@ -1,6 +1,8 @@
 package local
 
 import (
+	"cmp"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
@@ -19,12 +21,22 @@ func resultSize(result api.Result) int {
 	if result.Run != nil {
 		size += len(result.Run.Stdout) + len(result.Run.Stderr)
 	}
+	if result.Run != nil && result.Run.Files != nil {
+		for _, f := range *result.Run.Files {
+			size += perItem + len(*cmp.Or(f.Content, f.ContentBase64))
+		}
+	}
+	if result.Tests != nil {
+		for _, r := range result.Tests.Results {
+			size += perItem + len(r.Message) + len(r.Stdout) + len(r.Stderr)
+		}
+	}
 	return size
 }
 
 func jobSize(job *buildgate.Job) int {
 	size := 0
-	for _, f := range job.Files {
+	for _, f := range job.Blobs() {
 		size += perItem + len(f.Path) + len(f.Content)
 	}
 	if job.Run != nil {

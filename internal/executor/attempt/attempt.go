@@ -62,7 +62,7 @@ func (a Attempt) Run(ctx context.Context, builder Builder) Outcome {
 		return outcome
 	}
 	if handOver, ok := errors.AsType[*buildgate.HandOver](err); ok && a.Job.Lane == api.LaneFast {
-		a.Log.Info("handed over to the full lane", "reason", handOver.Reason, "detail", handOver.Detail)
+		a.Log.Info("handed over to the full lane", "reason", handOver.Reason, "detail", a.Job.Unvetted(handOver.Detail))
 		return Outcome{Next: HandedOver, Reason: handOver.Reason}
 	}
 	if ctx.Err() != nil {

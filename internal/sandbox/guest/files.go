@@ -1,6 +1,7 @@
 package guest
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -30,6 +31,10 @@ func (s *Supervisor) load(request Request) error {
 		return fmt.Errorf("reading the workspace: %w", err)
 	}
 	if err := os.CopyFS(s.WorkDir, source); err != nil {
+		return err
+	}
+	// Its folder may have held nothing but hidden sources, which a program does not get.
+	if err := os.MkdirAll(cmp.Or(request.Dir, s.WorkDir), 0o755); err != nil {
 		return err
 	}
 	for _, name := range request.Executables {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -30,6 +31,9 @@ func (s *Supervisor) exec(request Request, stdin []byte) (Reply, error) {
 	if errors.Is(err, ErrLaunchKilled) {
 		killOthers()
 		return Reply{Exit: new(killedExit)}, nil
+	}
+	if errors.Is(err, syscall.E2BIG) { // the kernel gives arguments a quarter of the stack limit
+		return Reply{Exit: new(126), Stderr: Output{Head: []byte("the arguments and variables are too large for the stack limit")}}, nil
 	}
 	if err != nil {
 		return Reply{}, err

@@ -90,9 +90,5 @@ func (s *server) files(c *call) error {
 	if err != nil {
 		return err
 	}
-	list := api.FileList{Files: make([]api.File, len(record.Job.Files))}
-	for i, file := range record.Job.Files {
-		list.Files[i] = api.NewFile(file.Path, file.Content, file.Author)
-	}
-	return c.json(http.StatusOK, list)
+	return c.json(http.StatusOK, api.FileList{Files: record.Job.ShownFiles()})
 }

@@ -118,9 +118,9 @@ func (r reply) record() (Record, error) {
 	}
 	record.Job.Toolchain, record.Job.Lane = cmp.Or(record.Job.Toolchain, buildgate.DefaultToolchain), build.Lane
 	sources := r.pairs(atSources)
-	for i, file := range record.Job.Files {
+	for _, file := range record.Job.Blobs() {
 		if content := sources[file.Digest]; !content.absent() {
-			record.Job.Files[i].Content = []byte(content.text())
+			file.Content = []byte(content.text())
 		}
 	}
 	return record, nil
@@ -143,7 +143,7 @@ func (r reply) records() ([]Record, error) {
 
 // MissingSource returns the path of a file that a record read [WithSources] lacks, as after Redis evicted it.
 func (r Record) MissingSource() (path string, missing bool) {
-	for _, file := range r.Job.Files {
+	for _, file := range r.Job.Blobs() {
 		if file.Content == nil {
 			return file.Path, true
 		}

@@ -58,7 +58,7 @@ func appendBuild(args []any, line int, build api.Build, job *buildgate.Job) []an
 	var digests []string
 	var contents []any
 	seen := map[string]bool{}
-	for _, file := range job.Files {
+	for _, file := range job.Blobs() {
 		if !seen[file.Digest] {
 			seen[file.Digest] = true
 			digests, contents = append(digests, file.Digest), append(contents, file.Content)

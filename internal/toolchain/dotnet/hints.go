@@ -83,7 +83,7 @@ var declaration = regexp.MustCompile(`(?m)(?:^|[{;])[ \t]*(?:namespace\s+([\pL\p
 func declaredTypes(job *buildgate.Job) map[string][]string {
 	declared, budget := map[string][]string{}, 1<<20
 	for _, f := range job.Files {
-		if !isSource(f.Path) || len(f.Content) > budget {
+		if !isSource(f.Path) || f.Hidden || len(f.Content) > budget {
 			continue
 		}
 		budget -= len(f.Content)

@@ -9,6 +9,7 @@ import (
 	sources "github.com/buildgate/buildgate"
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -26,6 +27,8 @@ type Layout struct {
 	Sources []string
 	// Entry is the project or solution that MSBuild gets.
 	Entry string
+	// Program is the project to start, if the run or the tests name one. Otherwise MSBuild's outputs decide.
+	Program string
 	// Projects are all the project files in Files.
 	Projects []string
 	// Supplied is the file that the gate added, if any, and StandsFor the submitted file that it was made from, if any.
@@ -55,7 +58,34 @@ func NewLayout(job *buildgate.Job) (*Layout, *api.Refusal) {
 		}
 	}
 	l.classify()
+	if entry := job.Launch().Entry; entry != "" && !l.IsDefault() {
+		l.Program = l.projectOf(entry)
+	}
 	return l, nil
+}
+
+// projectOf returns the project that is at a path, was made from it, or lies nearest above it. If there is none it
+// returns the path, which then names no program.
+func (l *Layout) projectOf(p string) string {
+	if p == l.StandsFor {
+		return l.Supplied
+	}
+	if slices.Contains(l.Projects, p) {
+		return p
+	}
+	for _, dir := range folders(p) {
+		if i := slices.IndexFunc(l.Projects, func(project string) bool { return path.Dir(project) == dir }); i >= 0 {
+			return l.Projects[i]
+		}
+	}
+	return p
+}
+
+// IncludesFiles reports whether a source has a documentation comment that can make the compiler quote another file.
+func (l *Layout) IncludesFiles() bool {
+	return slices.ContainsFunc(l.Files, func(f buildgate.File) bool {
+		return isSource(f.Path) && strings.Contains(strings.ToLower(text.String(f.Content)), "<include")
+	})
 }
 
 // IsDefault reports whether the gate's default project is what gets built.

@@ -44,5 +44,7 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 	if refusal != nil {
 		return buildgate.Inspection{}, refusal
 	}
-	return buildgate.Inspection{Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast()}, nil
+	return buildgate.Inspection{
+		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(), Variables: ownVariables(),
+	}, nil
 }

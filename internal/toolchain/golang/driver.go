@@ -3,6 +3,9 @@ package golang
 import (
 	"context"
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -42,7 +45,7 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{job: job, module: m, diagnoser: &diagnoser{module: m, lines: map[string][]string{}}}
-	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude}
+	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude, ReadsFiles: slices.ContainsFunc(job.Files, isAssembly)}
 	sandbox, err := bench.Take(ctx, toolchain.Claim{Pool: compilers, Limits: bench.Limits(), Unused: job.Lane == api.LaneFull})
 	if err != nil {
 		return toolchain.Built{}, err
@@ -53,6 +56,9 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, job.MaxOutput, asPrinted)
 	return b.Built, err
 }
+
+// isAssembly reports a file that can #include any other.
+func isAssembly(f buildgate.File) bool { return strings.EqualFold(path.Ext(f.Path), ".s") }
 
 func asPrinted(d api.Diagnostic) string {
 	if d.Line == 0 {

@@ -16,43 +16,67 @@ import (
 // maxProgramBytes bounds the executables of one build together.
 const maxProgramBytes = 90 << 20
 
-// link links every program, as `go build` does, and takes the one to run if the job runs one.
+// memoryVariable makes the collector work harder as a program nears its memory limit.
+const memoryVariable = "GOMEMLIMIT"
+
+// link links what the job starts. Unless that is a suite, it links every program, as `go build` does.
 func (b *build) link(ctx context.Context) error {
+	if b.job.RunsSuite() {
+		return b.linkSuite(ctx)
+	}
 	programs := b.mainPackages()
-	if len(programs) > 1 || len(programs) == 1 && b.job.Run == nil {
+	chosen := b.inEntry(programs)
+	starts := b.job.Starts() && len(chosen) == 1
+	if len(programs) > 1 || len(programs) == 1 && !starts {
 		if err := b.linkTo(ctx, []string{"build"}, os.DevNull, programs...); err != nil {
 			return err
 		}
 	}
-	if b.job.Run == nil || !b.Succeeded() {
-		return nil
-	}
-	if len(programs) != 1 {
+	if !starts || !b.Succeeded() {
 		b.NoProgram = b.whyNoProgram(programs)
 		return nil
 	}
 	const program = binFolder + "/program"
-	err := b.linkTo(ctx, []string{"build"}, path.Join(guest.WorkDir, program), programs[0])
+	err := b.linkTo(ctx, []string{"build"}, path.Join(guest.WorkDir, program), chosen[0])
 	if err != nil || !b.Succeeded() {
 		return err
 	}
 	return b.take(ctx, &toolchain.Program{
 		Executables: []string{program},
 		Command: func(work string) toolchain.Command {
-			return toolchain.Command{Argv: []string{path.Join(work, program)}, Dir: path.Join(work, b.module.dir)}
+			return toolchain.Command{Argv: []string{path.Join(work, program)}, Dir: path.Join(work, b.module.dir), Env: b.programVariables()}
 		},
 	})
+}
+
+// folder returns the package's folder among the submitted files.
+func (p listed) folder() string { return path.Join(".", strings.TrimPrefix(p.Dir, guest.WorkDir)) }
+
+// inEntry keeps the package that the entry of the run or the tests names, by its folder or by a file in it.
+func (b *build) inEntry(packages []listed) []listed {
+	entry := b.job.Launch().Entry
+	if _, isFile := b.job.File(entry); isFile {
+		entry = path.Dir(entry)
+	}
+	return slices.DeleteFunc(slices.Clone(packages), func(p listed) bool { return entry != "" && p.folder() != entry })
+}
+
+func (b *build) programVariables() []string {
+	if limit := b.job.Launch().MemoryMB; limit > 0 {
+		return []string{fmt.Sprintf("%s=%d", memoryVariable, limit<<20/10*8)}
+	}
+	return nil
 }
 
 func (b *build) whyNoProgram(programs []listed) string {
 	if len(programs) == 0 {
 		return "no package is named main"
 	}
-	var folders []string
+	var files []string
 	for _, p := range programs {
-		folders = append(folders, path.Dir(p.sources()[0]))
+		files = append(files, p.sources()[0])
 	}
-	return "there are several programs: " + strings.Join(folders, ", ")
+	return "set the entry of run or tests to one of " + strings.Join(files, ", ")
 }
 
 // buildEvent is a line of `go build -json`.

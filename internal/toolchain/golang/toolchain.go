@@ -57,7 +57,7 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 	if refusal != nil {
 		return buildgate.Inspection{}, refusal
 	}
-	seen := buildgate.Inspection{Sources: len(m.sources), Fast: true}
+	seen := buildgate.Inspection{Sources: len(m.sources), Fast: true, HasRunner: true, Variables: []string{"LANG", memoryVariable}}
 	for _, f := range job.Files {
 		if path.Base(f.Path) == modFile {
 			seen.Settings = append(seen.Settings, f.Path)

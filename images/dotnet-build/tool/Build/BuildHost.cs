@@ -51,7 +51,7 @@ internal static class BuildHost
         answer.PackageCode = Packages.BringCode(recorder.Plan);
         if (answer.ExitCode == 0 && request.WantProgram)
         {
-            ProgramFinder.Find(recorder, Path.Join(request.Root, request.Entry));
+            ProgramFinder.Find(recorder, Path.Join(request.Root, request.Program ?? request.Entry), named: request.Program is not null);
         }
         return (answer, JsonSerializer.SerializeToUtf8Bytes(recorder.Plan, Json.Default.Plan));
     }

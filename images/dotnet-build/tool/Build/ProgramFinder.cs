@@ -7,20 +7,21 @@ internal static class ProgramFinder
 {
     private const long MaxBytes = 48 << 20;
 
-    public static void Find(Recorder build, string entry)
+    public static void Find(Recorder build, string entry, bool named)
     {
         var plan = build.Plan;
         var programs = Enumerable.Range(0, plan.Steps.Count)
             .Where(i => build.Arguments[i].CompilationOptions.OutputKind is OutputKind.ConsoleApplication or OutputKind.WindowsApplication)
-            .Where(i => plan.Steps[i].Project == entry || plan.Steps.All(step => step.Project != entry))
+            .Where(i => plan.Steps[i].Project == entry || !named && plan.Steps.All(step => step.Project != entry))
             .ToList();
         var projects = programs.Select(i => Sdk.Relative(plan.Steps[i].Project, plan.Root)).Distinct().ToList();
         plan.NoProgram = projects.Count switch
         {
+            0 when named => $"{Sdk.Relative(entry, plan.Root)} is not a project that was built with the OutputType Exe",
             0 => "no project has the OutputType Exe",
             // Of several frameworks, the newest defines the most symbols.
             1 => Collect(build, programs.MaxBy(i => build.Arguments[i].ParseOptions.PreprocessorSymbolNames.Count())),
-            _ => $"there are several programs; set entry to one of {string.Join(", ", projects)}",
+            _ => $"there are several programs; set the entry of run or tests to one of {string.Join(", ", projects)}",
         };
     }
 

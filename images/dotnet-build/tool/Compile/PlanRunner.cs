@@ -16,6 +16,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
     private readonly Findings _findings = new();
     private readonly HashSet<string> _compiled = [];
     private readonly HashSet<string> _active = [];
+    private readonly List<Finding> _displaced = [];
 
     public (Answer, byte[]) Run()
     {
@@ -31,6 +32,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         answer.ExitCode = _products.Contains(null) ? 1 : 0;
         answer.Compiled = [.. _compiled];
         answer.SwitchedOff = [.. _compiled.Except(_active)];
+        answer.Displaced = _displaced;
         _findings.WriteTo(answer, request.MaxFindings);
         return (answer, answer.ExitCode == 0 && request.WantProgram ? Bundle(answer) : []);
     }
@@ -46,6 +48,10 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         foreach (var diagnostic in outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed))
         {
             _findings.Add(step.Types.Annotate(Describe(diagnostic, step.Confirming)));
+        }
+        if (outcome.Products is not null)
+        {
+            _displaced.AddRange(EntryPoints.Displaced(compilation, inputs.Submitted, request.Guarded));
         }
         // A confirmation vouches for a file only if there was no error.
         if (outcome.Products is not null || outcome.Complete && !step.Confirming)

@@ -17,6 +17,8 @@ internal sealed class Request
     public string Root { get; set; } = "";
     public string Submitted { get; set; } = "";
     public string Entry { get; set; } = "";
+    /// <summary>The project to start, if it is not the entry or the only program.</summary>
+    public string? Program { get; set; }
     public bool WarningsAsErrors { get; set; }
     public bool AsProgram { get; set; }
     /// <summary>Only the arguments are wanted, so the compiler need not run.</summary>
@@ -28,6 +30,8 @@ internal sealed class Request
     public string PlanKey { get; set; } = "";
     public int PlanSize { get; set; }
     public List<FileEntry> Files { get; set; } = [];
+    /// <summary>The files that are hidden or protected.</summary>
+    public List<string> Guarded { get; set; } = [];
     /// <summary>The compiler goes on past declaration errors. MSBuild records its failed compilations too.</summary>
     public bool AllErrors { get; set; }
 }
@@ -56,6 +60,8 @@ internal sealed class Answer
     public bool Complete { get; set; }
     public List<string> Compiled { get; set; } = [];
     public List<string> SwitchedOff { get; set; } = [];
+    /// <summary>Entry points in guarded files that are not the program's. Each message names the file that has that.</summary>
+    public List<Finding> Displaced { get; set; } = [];
 
     public string? Program { get; set; }
     public string? ProgramFolder { get; set; }

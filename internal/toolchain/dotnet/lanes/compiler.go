@@ -20,10 +20,13 @@ const (
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
 	body := [][]byte{plan}
-	message.PlanSize, message.MaxFindings, message.WantProgram = len(plan), b.job.MaxDiagnostics, b.job.Run != nil
+	message.PlanSize, message.MaxFindings, message.WantProgram = len(plan), b.job.MaxDiagnostics, b.job.Starts()
 	for _, f := range files {
 		message.Files = append(message.Files, fileEntry{f.Path, len(f.Content), f.Digest})
 		body = append(body, f.Content)
+		if b.job.Guards(f.Path) {
+			message.Guarded = append(message.Guarded, f.Path)
+		}
 	}
 	claim := toolchain.Claim{Pool: compilers, Limits: b.config.Defaults}
 	// What needed more memory to build needs it to be confirmed. The other limits were for the submission's own logic.

@@ -22,9 +22,9 @@ type msbuildRun struct {
 
 func (b *build) msbuildMessage() toolRequest {
 	return toolRequest{
-		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.job.Run != nil,
+		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.job.Starts(),
 		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "",
-		SeveralProjects: len(b.layout.Projects) > 1,
+		Program: b.layout.Program, SeveralProjects: len(b.layout.Projects) > 1,
 	}
 }
 

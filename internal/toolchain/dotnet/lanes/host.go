@@ -25,7 +25,7 @@ func openOnHost(ctx context.Context, config toolchain.Config) (toolchain.Driver,
 	if err != nil {
 		return nil, nil, fmt.Errorf("the host backend needs the .NET SDK %s on the PATH: %w", dotnet.SDK, err)
 	}
-	variables := append(slices.Clone(environment), "BUILDGATE_FEED="+config.FeedDir)
+	variables := append(slices.Clone(dotnet.Environment), "BUILDGATE_FEED="+config.FeedDir)
 	tool, err := hostTool(ctx, command, variables, config.FeedDir)
 	if err != nil {
 		return nil, nil, err

@@ -16,7 +16,7 @@ import (
 
 // Backend builds in sandboxes of images/dotnet-build.
 var Backend = toolchain.Backend{
-	Image: toolchain.Image{Folder: "dotnet-build", Environment: environment, Bases: []toolchain.Base{
+	Image: toolchain.Image{Folder: "dotnet-build", Environment: dotnet.Environment, Bases: []toolchain.Base{
 		{Argument: "BASE_IMAGE", Setting: "base-image", Usage: "an image with the .NET 10 SDK in /usr/share/dotnet; the official one by default"},
 		{Argument: "NET8_IMAGE", Setting: "net8-image", Usage: "an image with .NET 8's reference packs; the official SDK by default"},
 		{Argument: "NET9_IMAGE", Setting: "net9-image", Usage: "an image with .NET 9's reference packs; the official SDK by default"},
@@ -103,7 +103,7 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{driver: d, bench: bench, job: job, layout: layout}
-	b.seen.Sources = layout.Sources
+	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"
 	if err := b.observe(ctx); err != nil && !errors.Is(err, errNoted) {
 		return toolchain.Built{}, err
@@ -136,7 +136,7 @@ func (b *build) chooseOutputType(ctx context.Context) error {
 	if !b.layout.IsDefault() {
 		return nil
 	}
-	if b.job.Run != nil {
+	if b.job.Starts() {
 		b.asProgram = true
 		return nil
 	}

@@ -19,6 +19,7 @@ type toolRequest struct {
 	Root             string `json:"root,omitempty"`
 	Submitted        string `json:"submitted,omitempty"`
 	Entry            string `json:"entry,omitempty"`
+	Program          string `json:"program,omitempty"`
 	WarningsAsErrors bool   `json:"warnings_as_errors,omitempty"`
 	AsProgram        bool   `json:"as_program,omitempty"`
 	SkipCompiler     bool   `json:"skip_compiler,omitempty"`
@@ -28,6 +29,7 @@ type toolRequest struct {
 	PlanKey   string      `json:"plan_key,omitempty"`
 	PlanSize  int         `json:"plan_size,omitempty"`
 	Files     []fileEntry `json:"files,omitempty"`
+	Guarded   []string    `json:"guarded,omitempty"`
 	AllErrors bool        `json:"all_errors,omitempty"`
 }
 
@@ -54,11 +56,12 @@ type answer struct {
 	SDKMissing      bool          `json:"sdk_missing"`
 	PackageCode     bool          `json:"package_code"`
 
-	Unsure      string       `json:"unsure"`
-	TopLevel    bool         `json:"top_level"`
-	Complete    bool         `json:"complete"`
-	Compiled    list[string] `json:"compiled"`
-	SwitchedOff list[string] `json:"switched_off"`
+	Unsure      string        `json:"unsure"`
+	TopLevel    bool          `json:"top_level"`
+	Complete    bool          `json:"complete"`
+	Compiled    list[string]  `json:"compiled"`
+	SwitchedOff list[string]  `json:"switched_off"`
+	Displaced   list[finding] `json:"displaced"`
 
 	Program       string                `json:"program"`
 	ProgramFolder string                `json:"program_folder"`

@@ -18,7 +18,7 @@ type plan struct {
 
 // plan returns the build's plan, from the image, the cache or a run of MSBuild.
 func (b *build) plan(ctx context.Context) (plan, error) {
-	files := b.layout.PlanFiles(b.job.Run != nil)
+	files := b.layout.PlanFiles(b.job.Starts())
 	if b.layout.IsDefault() && b.tools.baked && len(files) == 2 { // the project and its probe
 		return plan{key: b.bakedPlanName()}, nil
 	}

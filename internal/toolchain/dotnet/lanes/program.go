@@ -1,11 +1,14 @@
 package lanes
 
 import (
+	"fmt"
 	"path"
 	"slices"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -15,6 +18,7 @@ const maxProgramPathBytes = 2048
 // noteSuccess takes what the resident compiler made of a build with no error. A program starts in its project's folder.
 func (b *build) noteSuccess(built *answer) {
 	b.seen.SwitchedOff, b.seen.NoProgram = built.SwitchedOff, built.NoProgram
+	b.noteDisplaced(built.Displaced)
 	if built.Program == "" {
 		return
 	}
@@ -29,9 +33,39 @@ func (b *build) noteSuccess(built *answer) {
 		Command: func(work string) toolchain.Command {
 			return toolchain.Command{
 				Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(work, output, built.Program)},
-				Dir:  path.Join(work, built.ProgramFolder),
+				Dir:  path.Join(work, built.ProgramFolder), Env: b.programVariables(),
 			}
 		},
+	}
+}
+
+// runtimeMB is about what the runtime holds besides its heap.
+const runtimeMB = 32
+
+func (b *build) programVariables() []string {
+	limit := b.job.Launch().MemoryMB
+	if limit == 0 {
+		return nil // the runtime sizes its heap by the sandbox
+	}
+	// With a smaller heap the runtime cannot start, which would look like a crash.
+	const leastHeapMB = 16
+	return []string{fmt.Sprintf("%s=%x", dotnet.HeapVariable, max(limit-runtimeMB, limit/2, leastHeapMB)<<20)}
+}
+
+// noteDisplaced fails a build whose hidden or protected entry point is not the program's. The compiler only warns of
+// that, and a setting can silence it.
+func (b *build) noteDisplaced(places []finding) {
+	for _, at := range places {
+		d := api.Diagnostic{
+			Severity: api.SeverityError, Code: "CS7022", Origin: api.OriginCompiler,
+			Message: "This entry point is hidden or protected, but the program would start at another, in " + at.Message + ".",
+			Hint:    "Remove the top-level statements, or the other Main, from that file.",
+			Path:    at.Path, Line: int(at.Line), Column: int(at.Column), EndLine: int(at.EndLine), EndColumn: int(at.EndColumn),
+		}
+		isWarning := func(other api.Diagnostic) bool {
+			return other.Code == d.Code && other.Path == d.Path && other.Line == d.Line
+		}
+		b.seen.Diagnostics = append(slices.DeleteFunc(b.seen.Diagnostics, isWarning), d)
 	}
 }
 

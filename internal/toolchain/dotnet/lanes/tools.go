@@ -24,16 +24,6 @@ type tools struct {
 // imageTools are those of images/dotnet-build.
 var imageTools = tools{dotnet: "/usr/share/dotnet/dotnet", gate: "/opt/gate/Gate.dll", baked: true}
 
-var environment = []string{
-	"DOTNET_NOLOGO=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_CLI_UI_LANGUAGE=en", "LANG=C.UTF-8",
-	"DOTNET_GENERATE_ASPNET_CERTIFICATE=false", "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1",
-	"DOTNET_EnableDiagnostics=0", // the debugger's socket would let one process read another's memory
-	"DOTNET_TieredPGO=0",
-	"DOTNET_EnableWriteXorExecute=0",
-	"DOTNET_gcServer=0",                   // the compiler server asks for a heap for each core
-	"MSBuildEnableWorkloadResolver=false", // the image has no workloads to look for
-}
-
 // request returns the request that passes a message to one mode of the gate's tool.
 func (t tools) request(mode string, message toolRequest, maxOutput int) guest.Request {
 	return guest.Request{Op: guest.OpCall, Argv: []string{t.dotnet, t.gate, mode}, Dir: "/", Message: message.encode(), MaxOutput: maxOutput}

@@ -1,0 +1,131 @@
+package api
+
+// Launch says how a program is started, for a run and for tests alike. Its limits bind the program with its children,
+// and leave the build alone. Zero or negative means the default.
+type Launch struct {
+	MemoryMB    int64             `json:"memory_mb,omitempty" doc:"The build's limit by default."`
+	CPUMS       int64             `json:"cpu_ms,omitempty" doc:"Processor time; no limit by default."`
+	StackMB     int64             `json:"stack_mb,omitempty" doc:"8 by default."`
+	OutputBytes int64             `json:"output_bytes,omitempty" doc:"Of both streams together. By default none for a run, and 16 MiB for tests."`
+	Entry       string            `json:"entry,omitempty" doc:"A file or folder of the program to start, where there are several."`
+	Env         map[string]string `json:"env,omitempty" doc:"Variables to add. A name that the gate sets itself is refused."`
+}
+
+// Tests ask whether the built program is right. They have either Cases or Suite.
+type Tests struct {
+	Cases         []Case   `json:"cases,omitzero" required:"false" doc:"The program is built once, and started once for each."`
+	Suite         *Suite   `json:"suite,omitempty" doc:"Runs the language's own test runner."`
+	Compare       Compare  `json:"compare,omitempty" enum:"lines,tokens,exact" doc:"How a case's output is compared; lines by default."`
+	Tolerance     *float64 `json:"tolerance,omitempty" doc:"With tokens: two numbers agree within this absolute or relative difference."`
+	StopOnFailure bool     `json:"stop_on_failure,omitempty" doc:"After a failure, the remaining cases are not run."`
+	TimeoutMS     int64    `json:"timeout_ms,omitempty" doc:"For each case, 10000 by default; or for the whole suite, 60000 by default."`
+	Launch
+}
+
+// Case is one start of the program.
+type Case struct {
+	Name   string   `json:"name,omitempty" doc:"Its number, from 1, by default."`
+	Args   []string `json:"args,omitempty"`
+	Stdin  string   `json:"stdin,omitempty"`
+	Expect Expect   `json:"expect,omitzero" required:"false"`
+	Hidden bool     `json:"hidden,omitempty" doc:"No answer gives back its input, its expectation, its output or its message."`
+}
+
+// Expect is what a case must do.
+type Expect struct {
+	Stdout   *string `json:"stdout,omitempty" doc:"If it is absent, output is not compared."`
+	ExitCode int     `json:"exit_code,omitempty"`
+}
+
+// Suite asks for the language's own test runner.
+type Suite struct {
+	Filter  string   `json:"filter,omitempty" doc:"Goes to the runner, in its own syntax."`
+	Require []string `json:"require,omitempty" doc:"Names of tests that must each be reported as passed."`
+}
+
+// Compare is a way to hold output against what is expected.
+type Compare string
+
+// CompareLines ignores CR before LF, blanks at a line's end and empty lines at the end. CompareTokens ignores all white
+// space between words. CompareExact compares bytes.
+const (
+	CompareLines  Compare = "lines"
+	CompareTokens Compare = "tokens"
+	CompareExact  Compare = "exact"
+)
+
+// TestReport is how a build's tests came out.
+type TestReport struct {
+	Proof   Proof        `json:"proof" enum:"outside,reported"`
+	Counts  TestCounts   `json:"counts"`
+	Results []TestResult `json:"results" nullable:"false" doc:"In the order of the cases, or of the runner's report."`
+	Omitted int          `json:"omitted,omitempty" doc:"How many of a very large suite's results the list leaves out."`
+}
+
+// Proof says who judged the tests.
+type Proof string
+
+// ProofOutside is for cases, whose expected output never enters a sandbox. ProofReported is for a suite, whose runner
+// shares a process with the code.
+const (
+	ProofOutside  Proof = "outside"
+	ProofReported Proof = "reported"
+)
+
+// TestCounts are the true totals of a build's tests.
+type TestCounts struct {
+	Total   int `json:"total"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped" doc:"Those that were skipped or not run."`
+}
+
+// TestResult is how one case, or one test of a suite, came out.
+type TestResult struct {
+	Name    string      `json:"name"`
+	Outcome TestOutcome `json:"outcome" enum:"passed,wrong_output,crashed,timed_out,out_of_memory,output_limit,failed,skipped,not_run"`
+	Message string      `json:"message,omitempty" doc:"Why it did not pass; for wrong output, where the first difference is."`
+	Path    string      `json:"path,omitempty" doc:"Where a suite's test failed, if the runner says."`
+	Line    int         `json:"line,omitempty"`
+
+	ExitCode  *int       `json:"exit_code,omitempty" doc:"A case's, once it ran."`
+	Stdout    string     `json:"stdout,omitempty"`
+	Stderr    string     `json:"stderr,omitempty"`
+	Truncated bool       `json:"truncated,omitempty" doc:"It printed more than is kept. All of it was compared."`
+	Given     *CaseGiven `json:"given,omitempty" doc:"On the first few cases that failed."`
+	Hidden    bool       `json:"hidden,omitempty" doc:"The case is hidden."`
+	Withheld  bool       `json:"withheld,omitempty" doc:"Its output and message are left out, since they could show what is hidden."`
+
+	CPUMS      int64 `json:"cpu_ms,omitempty"`
+	MemoryKB   int64 `json:"memory_kb,omitempty"`
+	DurationMS int64 `json:"duration_ms,omitempty"`
+}
+
+// CaseGiven repeats a case's input and expectation, each cut to size.
+type CaseGiven struct {
+	Args   []string `json:"args,omitempty"`
+	Stdin  string   `json:"stdin,omitempty"`
+	Expect Expect   `json:"expect"`
+}
+
+// TestOutcome is how a test came out.
+type TestOutcome string
+
+// TestCrashed is any other exit code than the expected one. TestFailed is a suite's own word for a test.
+const (
+	TestPassed      TestOutcome = "passed"
+	TestWrongOutput TestOutcome = "wrong_output"
+	TestCrashed     TestOutcome = "crashed"
+	TestTimedOut    TestOutcome = "timed_out"
+	TestOutOfMemory TestOutcome = "out_of_memory"
+	TestOutputLimit TestOutcome = "output_limit"
+	TestFailed      TestOutcome = "failed"
+	TestSkipped     TestOutcome = "skipped"
+	TestNotRun      TestOutcome = "not_run"
+)
+
+// Skipped reports whether the outcome counts as skipped.
+func (o TestOutcome) Skipped() bool { return o == TestSkipped || o == TestNotRun }
+
+// Failed reports whether the outcome counts as failed.
+func (o TestOutcome) Failed() bool { return o != TestPassed && !o.Skipped() }

@@ -1,0 +1,89 @@
+package buildgate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Tests are a job's tests, with the defaults filled. They have either Data or Suite.
+type Tests struct {
+	api.Launch
+	TimeoutMS int64 `json:"timeout_ms"`
+	// TotalMS bounds all the cases together.
+	TotalMS       int64       `json:"total_ms"`
+	Compare       api.Compare `json:"compare,omitempty"`
+	Tolerance     *float64    `json:"tolerance,omitempty"`
+	StopOnFailure bool        `json:"stop_on_failure,omitempty"`
+	Suite         *api.Suite  `json:"suite,omitempty"`
+	// Data holds the cases, and is Hidden if any of them is. It is stored as a source is, so that all the samples of one
+	// problem share it. Its content is a line of JSON that lists them, and then each one's input and expected output.
+	Data *File `json:"data,omitempty"`
+}
+
+// Case is one start of the program. Its bytes are part of the job's data, and must not be changed.
+type Case struct {
+	Name     string   `json:"name"`
+	Args     []string `json:"args,omitempty"`
+	ExitCode int      `json:"exit_code,omitempty"`
+	Hidden   bool     `json:"hidden,omitempty"`
+	// Compared says that the output must be Stdout.
+	Compared      bool   `json:"compared,omitempty"`
+	Stdin, Stdout []byte `json:"-"`
+}
+
+type packedCase struct {
+	Case
+	StdinBytes  int `json:"stdin_bytes,omitempty"`
+	StdoutBytes int `json:"stdout_bytes,omitempty"`
+}
+
+func packCases(cases []api.Case) *File {
+	index, streams := make([]packedCase, len(cases)), []string{}
+	size, hidden := 0, false
+	for i, c := range cases {
+		stdout := *cmp.Or(c.Expect.Stdout, new(""))
+		index[i] = packedCase{
+			Case: Case{
+				Name: cmp.Or(c.Name, strconv.Itoa(i+1)), Args: c.Args, ExitCode: c.Expect.ExitCode,
+				Hidden: c.Hidden, Compared: c.Expect.Stdout != nil,
+			},
+			StdinBytes: len(c.Stdin), StdoutBytes: len(stdout),
+		}
+		streams, size, hidden = append(streams, c.Stdin, stdout), size+len(c.Stdin)+len(stdout), hidden || c.Hidden
+	}
+	content, _ := json.Marshal(index) // strings and numbers cannot fail
+	content = append(slices.Grow(content, size+1), '\n')
+	for _, stream := range streams {
+		content = append(content, stream...)
+	}
+	data := NewFile("tests.cases", content)
+	data.Hidden = hidden
+	return &data
+}
+
+var errDamagedCases = errors.New("the stored cases are damaged")
+
+// Cases unpacks the cases without copying their bytes.
+func (t *Tests) Cases() ([]Case, error) {
+	line, rest, _ := bytes.Cut(t.Data.Content, []byte("\n"))
+	var index []packedCase
+	if json.Unmarshal(line, &index) != nil {
+		return nil, errDamagedCases
+	}
+	cases := make([]Case, len(index))
+	for i, packed := range index {
+		in, end := packed.StdinBytes, packed.StdinBytes+packed.StdoutBytes
+		if in < 0 || end < in || end > len(rest) {
+			return nil, errDamagedCases
+		}
+		cases[i] = packed.Case
+		cases[i].Stdin, cases[i].Stdout, rest = rest[:in], rest[in:end], rest[end:]
+	}
+	return cases, nil
+}

@@ -1,0 +1,148 @@
+package buildgate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// judgeTests judges the tests of a good build. They pass only if there is no error to give.
+func judgeTests(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
+	tests := seen.Tests
+	if tests == nil {
+		return api.CauseTests, one(api.CodeTestFailed, noProgram(seen))
+	}
+	skipsFail := job.RunsSuite() && guardsTests(job, tests.Sources)
+	var errors []api.Diagnostic
+	for i, r := range tests.Results {
+		if r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail {
+			errors = append(errors, testError(job, i+1, r))
+		}
+	}
+	if tests.OutOfTime {
+		why := fmt.Sprintf("The cases together did not end within the limit of %d ms, so some were not run.", job.Tests.TotalMS)
+		errors = append(errors, GateError(api.CodeTimeout, "", why))
+	}
+	for _, runner := range tests.Runners {
+		errors = append(errors, runnerErrors(job, seen.Limits, runner)...)
+	}
+	if job.RunsSuite() {
+		errors = append(errors, unmet(job.Tests.Suite.Require, tests.Results)...)
+	}
+	switch counts := countTests(tests.Results); {
+	case len(errors) > 0:
+	case counts.Passed == 0:
+		errors = one(api.CodeTestFailed, fmt.Sprintf("No test passed: %d ran, and %d were skipped.", counts.Total-counts.Skipped, counts.Skipped))
+	case counts.Skipped > 0 && !job.RunsSuite():
+		errors = one(api.CodeTestFailed, "Not every case was run.")
+	default:
+		return "", nil
+	}
+	return api.CauseTests, errors
+}
+
+// guardsTests reports whether a suite's tests are hidden or protected. If it is not known which files hold them, any may.
+func guardsTests(job *Job, sources []string) bool {
+	if len(sources) == 0 {
+		return job.pins()
+	}
+	return slices.ContainsFunc(sources, job.Guards)
+}
+
+var outcomeWords = map[api.TestOutcome]string{
+	api.TestWrongOutput: "printed the wrong output",
+	api.TestCrashed:     "crashed",
+	api.TestTimedOut:    "ran out of time",
+	api.TestOutOfMemory: "ran out of memory",
+	api.TestOutputLimit: "printed too much",
+	api.TestFailed:      "failed",
+	api.TestSkipped:     "was skipped, and a hidden or protected test must pass",
+	api.TestNotRun:      "was not run",
+}
+
+func testError(job *Job, number int, r api.TestResult) api.Diagnostic {
+	subject := fmt.Sprintf("The test %q", r.Name)
+	if !job.RunsSuite() {
+		subject = fmt.Sprint("Case ", number)
+		if r.Name != fmt.Sprint(number) {
+			subject += fmt.Sprintf(", %q,", r.Name)
+		}
+	}
+	message := subject + " " + outcomeWords[r.Outcome] + "."
+	if why := strings.TrimSpace(r.Message); why != "" {
+		message = subject + " " + outcomeWords[r.Outcome] + ": " + diagnostics.Clip(why, quoteBytes)
+	}
+	d := GateError(api.CodeTestFailed, r.Path, message)
+	d.Line = r.Line
+	return d
+}
+
+func runnerErrors(job *Job, sandbox api.Limits, runner RunnerObservation) []api.Diagnostic {
+	if runner.Whole && (runner.Succeeded() || runner.SawFailure && runner.Exit != nil) {
+		return nil
+	}
+	if _, why := Stopped(job, sandbox, runner.Ending); why != "" && !runner.Succeeded() {
+		return one(api.CodeTestFailed, "The suite did not run to its end. "+why)
+	}
+	what := "The suite ended before its runner's report was whole"
+	if runner.Whole {
+		what = "The suite's runner failed, though it reported no failed test"
+	}
+	if runner.Exit != nil {
+		what += fmt.Sprintf(" (exit code %d)", *runner.Exit)
+	}
+	return one(api.CodeTestFailed, quote(what, runner.LastWords))
+}
+
+// unmet has an error for each required name that was not reported, or was skipped. One that failed has its error already.
+func unmet(required []string, results []api.TestResult) []api.Diagnostic {
+	reported, skipped := map[string]bool{}, map[string]bool{}
+	for _, r := range results {
+		reported[r.Name] = true
+		skipped[r.Name] = skipped[r.Name] || r.Outcome.Skipped()
+	}
+	var errors []api.Diagnostic
+	for _, name := range required {
+		if !reported[name] || skipped[name] {
+			errors = append(errors, GateError(api.CodeTestFailed, "", fmt.Sprintf("The required test %q was not reported as passed.", name)))
+		}
+	}
+	return errors
+}
+
+func countTests(results []api.TestResult) api.TestCounts {
+	counts := api.TestCounts{Total: len(results)}
+	for _, r := range results {
+		switch {
+		case r.Outcome.Failed():
+			counts.Failed++
+		case r.Outcome.Skipped():
+			counts.Skipped++
+		default:
+			counts.Passed++
+		}
+	}
+	return counts
+}
+
+// reportTests lists at most MaxCases results, of which those that passed are the first to go.
+func reportTests(job *Job, results []api.TestResult) *api.TestReport {
+	report := &api.TestReport{Proof: api.ProofOutside, Counts: countTests(results), Results: []api.TestResult{}}
+	if job.RunsSuite() {
+		report.Proof = api.ProofReported
+	}
+	roomForPassed := MaxCases - (report.Counts.Total - report.Counts.Passed)
+	for _, r := range results {
+		if r.Outcome == api.TestPassed {
+			roomForPassed--
+		}
+		if len(report.Results) < MaxCases && (r.Outcome != api.TestPassed || roomForPassed >= 0) {
+			report.Results = append(report.Results, r)
+		}
+	}
+	report.Omitted = len(results) - len(report.Results)
+	return report
+}

@@ -1,0 +1,68 @@
+package executor
+
+import (
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+const (
+	// The first few cases that fail repeat their input and expectation, each cut to size.
+	maxGivenCases = 10
+	maxGivenBytes = 1024
+	maxGivenArgs  = 32
+	// shortMessageBytes is what is left of a message once the allowance is used up.
+	shortMessageBytes = 200
+)
+
+// keptForOne is how much of each of its streams one test keeps.
+func keptForOne(job *buildgate.Job) int { return job.MaxOutput / 8 }
+
+// allowance bounds the text of all of a job's results. Failures have their own share, which no passing test can use up.
+type allowance struct{ passed, failed, given int }
+
+func newAllowance(job *buildgate.Job) *allowance {
+	return &allowance{passed: job.MaxOutput, failed: 2 * job.MaxOutput, given: maxGivenCases}
+}
+
+// fit drops the result's text if there is no room left for it. A hidden case's is never kept, so it costs nothing.
+func (a *allowance) fit(result api.TestResult) api.TestResult {
+	room := &a.passed
+	if result.Outcome.Failed() {
+		room = &a.failed
+	}
+	size := len(result.Stdout) + len(result.Stderr) + len(result.Message)
+	if size <= *room && !result.Hidden {
+		*room -= size
+		return result
+	}
+	result.Truncated = result.Truncated || result.Stdout != "" || result.Stderr != ""
+	result.Stdout, result.Stderr, result.Message = "", "", diagnostics.Clip(result.Message, shortMessageBytes)
+	return result
+}
+
+// trim is fit for a case.
+func (a *allowance) trim(result api.TestResult, c buildgate.Case) api.TestResult {
+	if result.Outcome.Failed() && !c.Hidden && a.given > 0 {
+		a.given--
+		result.Given = given(c)
+	}
+	return a.fit(result)
+}
+
+func given(c buildgate.Case) *api.CaseGiven {
+	clip := func(data []byte) string {
+		return diagnostics.Clip(string(data[:min(len(data), maxGivenBytes+1)]), maxGivenBytes)
+	}
+	shown := &api.CaseGiven{Stdin: clip(c.Stdin), Expect: api.Expect{ExitCode: c.ExitCode}}
+	for _, arg := range c.Args[:min(len(c.Args), maxGivenArgs)] {
+		shown.Args = append(shown.Args, diagnostics.Clip(arg, shortMessageBytes))
+	}
+	if len(c.Args) > maxGivenArgs {
+		shown.Args = append(shown.Args, "…")
+	}
+	if c.Compared {
+		shown.Expect.Stdout = new(clip(c.Stdout))
+	}
+	return shown
+}

@@ -1,0 +1,92 @@
+package executor
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/toolchain"
+)
+
+const (
+	// maxReportBytes bounds what a runner prints, and the file that it writes. Both are held in memory.
+	maxReportBytes   = 32 << 20
+	maxTestNameBytes = 256
+)
+
+// runSuite starts each of the program's runners in turn. They share the suite's time.
+func (r *runner) runSuite(ctx context.Context) error {
+	seen, kept := &buildgate.TestsObservation{Sources: r.program.TestSources}, newAllowance(r.job)
+	r.seen.Tests = seen
+	left := time.Duration(r.job.Tests.TimeoutMS) * time.Millisecond
+	for _, part := range r.program.Suite {
+		if left <= 0 {
+			seen.Runners = append(seen.Runners, buildgate.RunnerObservation{Ending: buildgate.Ending{TimedOut: true}})
+			break
+		}
+		done, report, err := r.runPart(ctx, part, left)
+		if err != nil {
+			return err
+		}
+		left -= done.Wall
+		for _, result := range report.Results {
+			seen.Results = append(seen.Results, kept.fit(r.vet(result, done)))
+		}
+		seen.Runners = append(seen.Runners, buildgate.RunnerObservation{
+			Ending: done.Ending, Whole: report.Whole, LastWords: cmp.Or(report.LastWords, done.stderr.Text()),
+			SawFailure: slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == api.TestFailed }),
+		})
+	}
+	return nil
+}
+
+func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout time.Duration) (execution, toolchain.SuiteReport, error) {
+	var printed bytes.Buffer
+	done, err := r.exec(ctx, start{
+		command: part.Command, timeout: timeout, keep: keptForOne(r.job), stream: maxReportBytes,
+		stdout: func() io.Writer {
+			printed.Reset()
+			return &printed
+		},
+	})
+	if err != nil {
+		return done, toolchain.SuiteReport{}, err
+	}
+	left := toolchain.Leavings{Work: done.work, Stdout: printed.Bytes()}
+	if part.ReportFile != "" {
+		files, _, err := r.read(ctx, done.work, []string{part.ReportFile}, maxReportBytes)
+		if err != nil {
+			return done, toolchain.SuiteReport{}, err
+		}
+		if len(files) == 1 {
+			left.Report = files[0].Content
+		}
+	}
+	return done, part.Read(left), nil
+}
+
+// vet bounds a result that the code could have forged. A test that was under way shares its runner's fate.
+func (r *runner) vet(result api.TestResult, done execution) api.TestResult {
+	if result.Outcome == "" {
+		outcome, why := r.explain(done, 0)
+		if done.Succeeded() {
+			why = "the program exited while this test was running"
+		}
+		result.Outcome, result.Message = outcome, strings.TrimSpace(why+"\n"+result.Message)
+	}
+	if _, submitted := r.job.File(result.Path); !submitted || result.Line < 0 {
+		result.Path, result.Line = "", 0
+	}
+	keep := keptForOne(r.job)
+	result.Truncated = len(result.Stdout) > keep || len(result.Stderr) > keep
+	result.Name, result.Message = diagnostics.Clip(result.Name, maxTestNameBytes), diagnostics.Clip(result.Message, keep)
+	result.Stdout, result.Stderr = diagnostics.Clip(result.Stdout, keep), diagnostics.Clip(result.Stderr, keep)
+	return result
+}
