@@ -24,6 +24,7 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
+	$(ENV) shellcheck scripts/check-seam.sh
 	scripts/check-seam.sh
 	$(ENV) golangci-lint run ./...
 

@@ -4,7 +4,7 @@
 #   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
 #   setup.sh service  those, Redis and compose
 #   setup.sh test     those, a browser, Python and two real NuGet packages
-#   setup.sh lint     only golangci-lint
+#   setup.sh lint     only golangci-lint and shellcheck
 #   setup.sh down     stops the private engine, if there is one
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -127,6 +127,7 @@ lint)
     say "installing golangci-lint into $tools/bin"
     GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
   fi
+  if have micromamba; then need_conda shellcheck shellcheck; else need_debian shellcheck shellcheck; fi
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;

@@ -53,7 +53,8 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, inp
 		return console.print(text)
 	}
 	if outputName != "" && outputName != "-" {
-		if journal, err = batchfile.OpenJournal(outputName); err != nil {
+		journal, err = batchfile.OpenJournal(outputName)
+		if err != nil {
 			return usageError{err}
 		}
 		defer func() {

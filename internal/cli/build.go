@@ -94,7 +94,8 @@ func (b oneBuild) buildRequest(ctx context.Context, name string) error {
 		if err := b.submission.apply(&submission); err != nil {
 			return err
 		}
-		if body, err = report.JSONLine(submission); err != nil {
+		body, err = report.JSONLine(submission)
+		if err != nil {
 			return err
 		}
 	}

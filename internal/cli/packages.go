@@ -38,7 +38,8 @@ func addPackagesCommand(console *console, language toolchain.Language) *cobra.Co
 					return usageError{err}
 				}
 			}
-			e, err := executor.Open(cmd.Context(), s, executor.Options{Defaults: buildgate.DefaultPolicy().Defaults, Log: console.warnings()})
+			options := executor.Options{Defaults: buildgate.DefaultPolicy().Defaults, Log: console.warnings()}
+			e, err := executor.Open(cmd.Context(), s, options)
 			if err != nil {
 				return err
 			}

@@ -45,7 +45,7 @@ func (c *console) setStatus(text string) {
 	c.status = true
 }
 
-// clearStatus needs the lock.
+// clearStatus erases the line of progress. The caller holds the lock.
 func (c *console) clearStatus() {
 	if c.status {
 		_, _ = io.WriteString(c.err, eraseLine)

@@ -68,7 +68,9 @@ func (s *submissionFlags) given() (given bool) {
 }
 
 // read returns the submission of the named files and folders, and the folder that its paths are relative to.
-func (s *submissionFlags) read(ctx context.Context, console *console, paths []string, policy buildgate.Policy) (api.Submission, string, error) {
+func (s *submissionFlags) read(
+	ctx context.Context, console *console, paths []string, policy buildgate.Policy,
+) (api.Submission, string, error) {
 	var submission api.Submission
 	if len(paths) == 0 {
 		return submission, "", s.apply(&submission)

@@ -54,7 +54,10 @@ type Box struct {
 }
 
 func newBox(w *workspace.Workspace, sourceDir, workDir string) *Box {
-	return &Box{workspace: w, SourceDir: sourceDir, WorkDir: workDir, lost: make(chan struct{}), Isolation: api.Isolation{Checks: []api.Check{}}}
+	return &Box{
+		workspace: w, SourceDir: sourceDir, WorkDir: workDir,
+		lost: make(chan struct{}), Isolation: api.Isolation{Checks: []api.Check{}},
+	}
 }
 
 // connect takes the sandbox's input, and a function that copies its output until that ends.
@@ -127,8 +130,8 @@ func (b *Box) exchange(request guest.Request, body [][]byte, live func([]byte)) 
 	}
 }
 
-// Reset has the guest remove all that has run in the sandbox has left, and returns the guest's check of that. Unless
-// the check held, the box is good only for closing.
+// Reset has the guest remove the processes and files that earlier requests left, and returns the guest's check of that.
+// Unless the check held, the box is good only for closing.
 func (b *Box) Reset(ctx context.Context) api.Check {
 	reply, _, err := b.Do(ctx, guest.Request{Op: guest.OpReset, Timeout: resetTimeout}, nil, nil)
 	if err != nil || len(reply.Checks) != 1 {

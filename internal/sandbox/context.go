@@ -28,7 +28,8 @@ func contextOptions() ([]client.Opt, error) {
 		Endpoints struct{ Docker struct{ Host string } }
 	}
 	if err := readJSON(filepath.Join(dir, "contexts", "meta", id, "meta.json"), &meta); err != nil {
-		return nil, fmt.Errorf("the Docker context %q cannot be read: %w; choose another with `docker context use`, or set DOCKER_HOST", name, err)
+		return nil, fmt.Errorf("the Docker context %q cannot be read: %w; "+
+			"choose another with `docker context use`, or set DOCKER_HOST", name, err)
 	}
 	options := []client.Opt{client.WithHost(meta.Endpoints.Docker.Host)}
 	tls := func(name string) string { return filepath.Join(dir, "contexts", "tls", id, "docker", name) }

@@ -54,7 +54,8 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 	box := newBox(w, guest.SourceDir, guest.WorkDir)
 	box.Image, box.release = d.Image.ID, release
 	box.promote = func(ctx context.Context) error {
-		_, err := d.Engine.docker.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}})
+		update := container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}}
+		_, err := d.Engine.docker.ContainerUpdate(ctx, name, update)
 		return err
 	}
 	err = d.launch(ctx, box, name, limits, background)
@@ -103,7 +104,8 @@ func (e *Engine) start(ctx context.Context, name string, config *container.Confi
 	defer cancel()
 	created, err := e.docker.ContainerCreate(detached, config, host, nil, nil, name)
 	if cerrdefs.IsInvalidArgument(err) { // most often, the source of a mount is missing
-		return fmt.Errorf("creating a container: %w; the engine must see GATE_WORKSPACE_ROOT and GATE_FEED_DIR at the same paths as this process does", err)
+		return fmt.Errorf("creating a container: %w; "+
+			"the engine must see GATE_WORKSPACE_ROOT and GATE_FEED_DIR at the same paths as this process does", err)
 	}
 	if err != nil {
 		return fmt.Errorf("creating a container: %w", err)

@@ -56,7 +56,8 @@ type NoEngineError struct {
 }
 
 func (e *NoEngineError) Error() string {
-	return fmt.Sprintf("no Docker engine answers at %s; start it (`systemctl start docker`, or `make setup` in a checkout) or set DOCKER_HOST: %v", e.Host, e.Err)
+	return fmt.Sprintf("no Docker engine answers at %s; "+
+		"start it (`systemctl start docker`, or `make setup` in a checkout) or set DOCKER_HOST: %v", e.Host, e.Err)
 }
 
 func (e *NoEngineError) Unwrap() error { return e.Err }

@@ -93,7 +93,9 @@ func NewContext(files fs.FS, folders ...string) (Context, error) {
 }
 
 // BuildImage builds and tags an image with no network, but for the engine's pulls of base images that it lacks.
-func (e *Engine) BuildImage(ctx context.Context, name string, from Context, dockerfile string, args map[string]*string, progress io.Writer) error {
+func (e *Engine) BuildImage(
+	ctx context.Context, name string, from Context, dockerfile string, args map[string]*string, progress io.Writer,
+) error {
 	response, err := e.docker.ImageBuild(ctx, bytes.NewReader(from.archive), build.ImageBuildOptions{
 		Tags: []string{name}, Dockerfile: dockerfile, BuildArgs: args, Labels: map[string]string{sourcesLabel: from.Digest},
 		NetworkMode: "none", Remove: true, ForceRemove: true,

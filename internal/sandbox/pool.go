@@ -195,7 +195,7 @@ func (p *Pool) change(apply func()) {
 	for p.awaited < len(p.waiters) && p.makeRoom() {
 		p.start(true)
 	}
-	// One at a time: the first is ready sooner, and live builds lose less.
+	// Sandboxes start one at a time, so that the first is ready sooner and running builds lose less processor time.
 	wanting := p.total() < p.size() || p.failing && p.size() > 0
 	if wanting && !p.warming && time.Now().After(p.pausedTo) {
 		p.start(false)
@@ -232,7 +232,8 @@ func (p *Pool) serve(w *waiter) bool {
 	return false
 }
 
-// makeRoom reports whether one more may start. At the cap, the longest idle makes way: no waiter could use it.
+// makeRoom reports whether one more may start. At the cap it removes the sandbox that has been idle longest, since
+// no waiter could use that one.
 func (p *Pool) makeRoom() bool {
 	if p.config.Max <= 0 || p.total() < p.config.Max {
 		return true
@@ -269,7 +270,7 @@ func (p *Pool) finishStart(box *Box, err error, awaited bool) {
 	p.failing = err != nil
 	switch {
 	case err == nil:
-		// First, so that a tenant takes its own before it claims an unused one.
+		// The list is served from its end, so a tenant takes a sandbox that it has used before it claims this new one.
 		p.idle, p.served = slices.Insert(p.idle, 0, idleBox{Box: box, since: time.Now()}), true
 	case awaited && len(p.waiters) > 0:
 		p.waiters[0].answer <- started{err: err}

@@ -17,7 +17,7 @@ import (
 func (e *Engine) Reap(ctx context.Context, owner *workspace.Owner) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
-	// Only this root's: whether another root's owners are alive cannot be seen from here.
+	// Only this root's containers are listed, since whether another root's owners are alive cannot be seen from here.
 	inRoot := filters.NewArgs(filters.Arg("label", RootLabel+"="+owner.Root))
 	found, err := e.docker.ContainerList(ctx, container.ListOptions{All: true, Filters: inRoot})
 	reaped := 0

@@ -34,7 +34,7 @@ func (d *Docker) environment() []string {
 	return append([]string{"HOSTNAME=" + hostname, "HOME=/tmp", "PATH=/usr/local/bin:/usr/bin:/bin"}, d.Environment...)
 }
 
-// spec is the whole boundary. Of a job, only its limits come in, and none of those can be zero, which means unlimited.
+// spec is the whole boundary. A job sets only the limits. None of them may be zero, which Docker takes for unlimited.
 func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool) (*container.Config, *container.HostConfig) {
 	environment := d.environment()
 	for _, inherited := range d.Image.environment {
@@ -77,7 +77,10 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 
 // readOnly binds without submounts, which older engines and kernels would leave writable.
 func readOnly(source, target string) mount.Mount {
-	return mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true, BindOptions: &mount.BindOptions{NonRecursive: true}}
+	return mount.Mount{
+		Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true,
+		BindOptions: &mount.BindOptions{NonRecursive: true},
+	}
 }
 
 func (d *Docker) expected(w *workspace.Workspace, limits api.Limits) isolation.Expected {

@@ -35,17 +35,24 @@ func NewOwner(root string) (*Owner, error) {
 		return nil, fmt.Errorf("the workspace root: %w; set GATE_WORKSPACE_ROOT to a folder of your own", err)
 	}
 	o := &Owner{ID: "owner-" + randomName(), Root: root}
-	// Locked before it has its name, so that no reaper finds it unlocked.
 	unnamed := filepath.Join(root, "."+o.ID)
-	if err = mkdir(unnamed, 0o700); err == nil {
-		if o.lock, err = lock(unnamed); err == nil {
-			err = os.Rename(unnamed, o.dir())
-		}
-	}
-	if err != nil {
+	if err := o.claim(unnamed); err != nil {
 		return nil, errors.Join(fmt.Errorf("claiming a folder in the workspace root: %w", err), os.RemoveAll(unnamed))
 	}
 	return o, nil
+}
+
+// claim makes and locks the folder before it gives it the owner's name, so that no reaper finds it unlocked.
+func (o *Owner) claim(unnamed string) error {
+	if err := mkdir(unnamed, 0o700); err != nil {
+		return err
+	}
+	held, err := lock(unnamed)
+	if err != nil {
+		return err
+	}
+	o.lock = held
+	return os.Rename(unnamed, o.dir())
 }
 
 func prepareRoot(root string) (string, error) {

@@ -40,7 +40,8 @@ func CleanPath(raw string) (string, error) {
 			return "", fmt.Errorf("has a segment of more than %d bytes", maxSegmentBytes)
 		}
 	}
-	if p = path.Clean(p); p == "." {
+	p = path.Clean(p)
+	if p == "." {
 		return "", errors.New("is empty")
 	}
 	return p, nil

@@ -28,7 +28,8 @@ func Replace(path string, content io.Reader) error {
 		_ = next.Chown(int(owner.Uid), int(owner.Gid)) // only root may give a file away
 	}
 	_, err = io.Copy(next, content)
-	if err = errors.Join(err, next.Chmod(old.Mode().Perm()), next.Sync(), next.Close()); err == nil {
+	err = errors.Join(err, next.Chmod(old.Mode().Perm()), next.Sync(), next.Close())
+	if err == nil {
 		err = os.Rename(next.Name(), path)
 	}
 	if err != nil {

@@ -31,6 +31,11 @@ type Record struct {
 	Digest string `json:"digest"`
 }
 
+// isWhole reports whether the record names its line, and has either a build or a refusal.
+func (r Record) isWhole() bool {
+	return r.Line >= 1 && r.Digest != "" && (r.Build == nil) != (r.Refusal == nil)
+}
+
 // Batch is an input that has been read whole, so that one which is cut off or of the wrong kind starts nothing.
 type Batch struct {
 	// Summary starts with the verdicts of earlier runs.
@@ -51,8 +56,9 @@ func Read(input io.Reader, policy buildgate.Policy, earlier *Journal) (*Batch, e
 		return nil, err
 	}
 	b := &Batch{todo: todo, digests: map[int]string{}}
-	// With no name, the copy is gone however this process ends.
-	if err = os.Remove(todo.Name()); err == nil {
+	// The open file is unlinked at once, so that nothing is left behind even if this process is killed.
+	err = os.Remove(todo.Name())
+	if err == nil {
 		err = b.read(buildgate.NewLines(input, policy), earlier)
 	}
 	if err != nil {

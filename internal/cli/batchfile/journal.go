@@ -42,7 +42,8 @@ func OpenJournal(path string) (*Journal, error) {
 		return nil, err
 	}
 	j := &Journal{file: file, entries: map[int]*entry{}}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	if errors.Is(err, syscall.EWOULDBLOCK) {
 		err = fmt.Errorf("another gate batch is writing %s", path)
 	} else {
 		err = j.scan() // a file system with no locks is no reason to stop
@@ -66,10 +67,13 @@ func (j *Journal) scan() error {
 		case err != nil && bytes.HasPrefix([]byte(opening), text[:min(len(text), len(opening))]):
 			return nil // the end, or a record that a kill cut short
 		case len(bytes.TrimSpace(text)) == 0:
-		case err != nil, json.Unmarshal(text, &record) != nil, record.Line < 1, record.Digest == "", (record.Build == nil) == (record.Refusal == nil):
-			return fmt.Errorf("line %d of %s is not a result of gate batch, so the file is left as it is; name another --output", number, j.file.Name())
+		case err != nil, json.Unmarshal(text, &record) != nil, !record.isWhole():
+			return fmt.Errorf("line %d of %s is not a result of gate batch, so the file is left as it is; name another --output",
+				number, j.file.Name())
 		default:
-			j.entries[record.Line] = &entry{offset: j.size, length: int64(len(text)), digest: record.Digest, outcome: outcomeOf(record.BatchResult)}
+			j.entries[record.Line] = &entry{
+				offset: j.size, length: int64(len(text)), digest: record.Digest, outcome: outcomeOf(record.BatchResult),
+			}
 		}
 		j.size += int64(len(text))
 	}
@@ -85,7 +89,8 @@ func (j *Journal) claim(line int, digest string) (outcome, bool) {
 	return e.outcome, e.claimed && e.outcome.judged()
 }
 
-// settle is called once the whole input was read. It fails if a verdict belongs to another input, which would be lost.
+// settle is called once the whole input was read. It fails if the file has a verdict on another input, since going on
+// would overwrite that verdict.
 func (j *Journal) settle() error {
 	if j == nil {
 		return nil
@@ -93,7 +98,8 @@ func (j *Journal) settle() error {
 	for _, line := range slices.Sorted(maps.Keys(j.entries)) {
 		switch e := j.entries[line]; {
 		case e.outcome.judged() && !e.claimed:
-			return fmt.Errorf("%s has a verdict on another line %d than this input has, so it is left as it is; name another --output", j.file.Name(), line)
+			return fmt.Errorf("%s has a verdict on another line %d than this input has, so it is left as it is; name another --output",
+				j.file.Name(), line)
 		case !e.seen:
 			delete(j.entries, line)
 		}

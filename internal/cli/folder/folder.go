@@ -126,7 +126,9 @@ type reader struct {
 }
 
 func (r *reader) isOutput(folderName string) bool {
-	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool { return slices.Contains(l.Profile().OutputFolders, folderName) })
+	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool {
+		return slices.Contains(l.Profile().OutputFolders, folderName)
+	})
 }
 
 func (r *reader) isSource(path string) bool {

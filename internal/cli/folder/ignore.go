@@ -28,15 +28,19 @@ func inherited(folder string) (ignoreRules, error) {
 	for !exists(filepath.Join(chain[0], ".git")) {
 		parent := filepath.Dir(chain[0])
 		if parent == chain[0] {
-			return nil, nil
+			return ignoreRules{}, nil
 		}
 		chain = slices.Insert(chain, 0, parent)
 	}
 	var rules ignoreRules
 	for i, below := range chain[1:] {
 		var err error
-		if rules, err = rules.with(chain[i]); err != nil || rules.ignores(below, true) {
+		rules, err = rules.with(chain[i])
+		if err != nil {
 			return nil, err
+		}
+		if rules.ignores(below, true) {
+			return ignoreRules{}, nil
 		}
 	}
 	return rules, nil
@@ -92,7 +96,9 @@ func parseRule(folder, line string) (ignoreRule, bool) {
 	if strings.HasSuffix(glob, "/**") {
 		glob += "/*" // what is inside, and not the folder itself
 	}
-	rule.glob = unescapedBrace.ReplaceAllStringFunc(strings.TrimPrefix(glob, "/"), func(brace string) string { return `\` + brace[len(brace)-1:] })
+	rule.glob = unescapedBrace.ReplaceAllStringFunc(strings.TrimPrefix(glob, "/"), func(brace string) string {
+		return `\` + brace[len(brace)-1:]
+	})
 	return rule, doublestar.ValidatePattern(rule.glob)
 }
 

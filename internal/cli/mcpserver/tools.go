@@ -25,8 +25,9 @@ func buildTool() *mcp.Tool {
 
 func runTool() *mcp.Tool {
 	return &mcp.Tool{
-		Name:        "run",
-		Description: "Compile code as the build tool does and, if it compiles, run the program in an offline sandbox. Returns its exit code and output.",
+		Name: "run",
+		Description: "Compile code as the build tool does and, if it compiles, run the program in an offline sandbox. " +
+			"Returns its exit code and output.",
 		Annotations: sandboxed("Build and run code"),
 	}
 }

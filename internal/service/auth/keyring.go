@@ -43,7 +43,8 @@ func (k *Keyring) Reload() error {
 	var entries []Entry
 	if k.file != "" {
 		var err error
-		if entries, err = readEntries(k.file); err != nil {
+		entries, err = readEntries(k.file)
+		if err != nil {
 			return fmt.Errorf("tokens file %s: %w", k.file, err)
 		}
 	}
@@ -92,7 +93,8 @@ func (k *Keyring) Grant(token string, now time.Time) (buildgate.Grant, *api.Refu
 		found = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(digest, []byte(entry.SHA256)), i, found)
 	}
 	if found < 0 || token == "" {
-		return buildgate.Grant{}, api.Refuse(api.ReasonUnauthenticated, "", "send a token that this gate knows, as `Authorization: Bearer TOKEN`")
+		return buildgate.Grant{}, api.Refuse(api.ReasonUnauthenticated, "",
+			"send a token that this gate knows, as `Authorization: Bearer TOKEN`")
 	}
 	entry := entries[found]
 	if !entry.ExpiresAt.IsZero() && !now.Before(entry.ExpiresAt) {

@@ -44,7 +44,8 @@ func entryOf(token, tenant string, scopes []buildgate.Scope) Entry {
 
 func (e Entry) check() error {
 	if !tenantName.MatchString(e.Tenant) {
-		return fmt.Errorf("tenant %q must be 1 to 64 letters, digits, dots, dashes or underscores, and start with a letter or digit", e.Tenant)
+		return fmt.Errorf("tenant %q must be 1 to 64 letters, digits, dots, dashes or underscores, "+
+			"and start with a letter or digit", e.Tenant)
 	}
 	// The value is not repeated: a common slip is to put the token itself here.
 	if sum, err := hex.DecodeString(e.SHA256); err != nil || len(sum) != sha256.Size {

@@ -54,13 +54,21 @@ func (d *Dispatcher) sweep(ctx context.Context) error {
 	}
 	var errs []error
 	for _, step := range []step{d.settleOverdue, d.replaceLostTasks, d.Store.Expire, d.completeCancels(cancelling)} {
-		for more, start := true, time.Now(); more && time.Since(start) < stepTime; {
-			if more, err = step(ctx); err != nil {
-				errs, more = append(errs, err), false
-			}
-		}
+		errs = append(errs, step.repeat(ctx))
 	}
 	return errors.Join(errs...)
+}
+
+// repeat takes the step until it has nothing left, fails, or has used its time.
+func (s step) repeat(ctx context.Context) error {
+	start := time.Now()
+	for time.Since(start) < stepTime {
+		more, err := s(ctx)
+		if err != nil || !more {
+			return err
+		}
+	}
+	return nil
 }
 
 // settleOverdue gives a build whose worker is gone to another, and ends one that is out of attempts or of patience.
@@ -121,8 +129,8 @@ func (d *Dispatcher) replaceLostTasks(ctx context.Context) (bool, error) {
 	return more, d.clearUnneeded(ctx, queues)
 }
 
-// clearUnneeded drops the tasks of builds that ended in the queue. A worker would, so this matters only with none. A
-// task that arrives meanwhile is lost, and so replaced.
+// clearUnneeded drops the tasks of builds that ended in the queue. A worker would drop them too, so this
+// matters only when there is none. A task that arrives meanwhile is dropped with them, and the next sweep replaces it.
 func (d *Dispatcher) clearUnneeded(ctx context.Context, queues []store.QueueState) error {
 	workers, err := d.Store.Workers(ctx)
 	if err != nil || len(workers) > 0 {

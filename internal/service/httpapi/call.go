@@ -41,7 +41,8 @@ func (c *call) own(id string) store.Ref { return store.Ref{Tenant: c.grant.Tenan
 // readQuery refuses a parameter that the route does not know: a misspelt filter would otherwise match everything.
 func (c *call) readQuery(parameters []openapi.Parameter) error {
 	var err error
-	if c.query, err = url.ParseQuery(c.Request().URL.RawQuery); err != nil {
+	c.query, err = url.ParseQuery(c.Request().URL.RawQuery)
+	if err != nil {
 		return api.Refuse(api.ReasonInvalidRequest, "", "the query is not URL-encoded: %v", err)
 	}
 	var known []string

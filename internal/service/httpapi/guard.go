@@ -27,7 +27,8 @@ func (s *server) guard(r route) echo.HandlerFunc {
 			return api.Refuse(api.ReasonDenied, "", "a page of another site may not call the gate")
 		}
 		var refusal *api.Refusal
-		if c.grant, refusal = s.Keyring.Grant(bearer(c.Request()), time.Now()); refusal != nil {
+		c.grant, refusal = s.Keyring.Grant(bearer(c.Request()), time.Now())
+		if refusal != nil {
 			return refusal
 		}
 		if !slices.Contains(c.grant.Scopes, buildgate.Scope(r.Scope)) {
@@ -40,7 +41,7 @@ func (s *server) guard(r route) echo.HandlerFunc {
 	}
 }
 
-// crossSite covers reads too, which [http.CrossOriginProtection] lets pass.
+// crossSite reports whether a page of another site made the request. [http.CrossOriginProtection] would let reads pass.
 func crossSite(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" {
 		return site != "same-origin" && site != "none"

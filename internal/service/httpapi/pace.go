@@ -23,7 +23,7 @@ func keepPace(next echo.HandlerFunc) echo.HandlerFunc {
 		control := http.NewResponseController(response.Writer)
 		response.Writer = pacedWriter{response.Writer, control}
 		if request.ContentLength != 0 {
-			// A copy: the server looks at the body of its own request to see whether it was read.
+			// The request is copied, since the server looks at the body of its own request to see whether it was read.
 			paced := request.WithContext(request.Context())
 			paced.Body = &pacedBody{ReadCloser: request.Body, control: control}
 			c.SetRequest(paced)
@@ -59,8 +59,9 @@ type pacedBody struct {
 func (b *pacedBody) Read(data []byte) (int, error) {
 	_ = b.control.SetReadDeadline(time.Now().Add(stallTimeout))
 	n, err := b.ReadCloser.Read(data)
-	if b.done = err != nil; err == io.EOF {
-		_ = b.control.SetReadDeadline(time.Time{}) // it would end a wait
+	b.done = err != nil
+	if err == io.EOF {
+		_ = b.control.SetReadDeadline(time.Time{}) // a deadline that stayed would cut a long wait short
 	}
 	return n, err
 }

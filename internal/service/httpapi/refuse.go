@@ -38,7 +38,8 @@ func (s *server) refusalOf(err error, c echo.Context) *api.Refusal {
 		return api.Refuse(api.ReasonNotFound, "id", "%q is unknown, or has expired", clip(c.Param("id")))
 	}
 	if errors.Is(err, echo.ErrMethodNotAllowed) {
-		refusal := api.Refuse(api.ReasonInvalidRequest, "", "this route does not take %q; the Allow header lists what it does", clip(request.Method))
+		refusal := api.Refuse(api.ReasonInvalidRequest, "",
+			"this route does not take %q; the Allow header lists what it does", clip(request.Method))
 		refusal.Status, refusal.Title = http.StatusMethodNotAllowed, "Method not allowed"
 		return refusal
 	}

@@ -37,11 +37,13 @@ func (s *server) routes() []route {
 			query("batch", "", "Only this batch's builds."), limit, cursor,
 		).gives(jsonOf(api.BuildList{}, "A page.")),
 		get("/v1/builds/{id}", "getBuild", "Read a build", read, s.getBuild).with(wait).
-			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).accepts(jsonOf(api.Build{}, "Only with `wait`: it has not ended.")),
+			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).
+			accepts(jsonOf(api.Build{}, "Only with `wait`: it has not ended.")),
 		post("/v1/builds/{id}/cancel", "cancelBuild", "Stop a build; an ended one is returned as it is", s.cancelBuild).gives(ended),
 		get("/v1/builds/{id}/events", "streamEvents", "Follow a build", read, s.events).
 			with(header(lastEventHeader, "Go on after the event with this id.")).
-			gives(content(openapi.Events, "", "Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
+			gives(content(openapi.Events, "",
+				"Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
 		get("/v1/builds/{id}/feedback", "getFeedback", "Render a build for a model's next prompt", read, s.feedback).with(
 			query("author", "", "Only the diagnostics on this author's files, and those on no file."),
 			query("max_chars", 0, "Cut the text to this many characters."), wait,
@@ -53,19 +55,23 @@ func (s *server) routes() []route {
 
 		post("/v1/batches", "submitBatch", "Submit a batch", s.submitBatch).with(wait, key).
 			takes(content(openapi.Lines, api.Submission{}, "A submission on each line.")).
-			gives(jsonOf(api.Batch{}, "Only with `wait`: the batch has ended.")).accepts(jsonOf(api.Batch{}, "The batch was taken. Location names it.")),
+			gives(jsonOf(api.Batch{}, "Only with `wait`: the batch has ended.")).
+			accepts(jsonOf(api.Batch{}, "The batch was taken. Location names it.")),
 		get("/v1/batches", "listBatches", "List batches, newest first", read, s.listBatches).with(limit, cursor).
 			gives(jsonOf(api.BatchList{}, "A page.")),
 		get("/v1/batches/{id}", "getBatch", "Read a batch's progress", read, s.getBatch).with(wait).
 			gives(batch).accepts(jsonOf(api.Batch{}, "Only with `wait`: it has not ended.")),
 		get("/v1/batches/{id}/results", "getBatchResults", "Read a batch's lines as they stand, in input order", read, s.batchResults).with(
-			query("offset", 0, "Leave out this many results at the start."), query("limit", 0, "At most this many results; all unless given."), wait,
+			query("offset", 0, "Leave out this many results at the start."),
+			query("limit", 0, "At most this many results; all unless given."), wait,
 		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),
 		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", s.cancelBatch).gives(batch),
 
 		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).
-			with(query("step", 0, "The seconds in each of the 96 points: 10 (the default), 60 or 900.")).gives(jsonOf(api.Stats{}, "The figures.")),
-		get("/v1/workers", "listWorkers", "List the workers and their pools", admin, s.workers).gives(jsonOf(api.WorkerList{}, "The workers.")),
+			with(query("step", 0, "The seconds in each of the 96 points: 10 (the default), 60 or 900.")).
+			gives(jsonOf(api.Stats{}, "The figures.")),
+		get("/v1/workers", "listWorkers", "List the workers and their pools", admin, s.workers).
+			gives(jsonOf(api.WorkerList{}, "The workers.")),
 		get("/v1/toolchains", "listToolchains", "Read what the gate builds with, and its limits", read, s.toolchains).
 			gives(jsonOf(api.Toolchains{}, "The toolchains.")),
 		get("/healthz", "getHealth", "Is the API up?", "", s.healthz).gives(healthy),

@@ -48,7 +48,8 @@ func (s *server) stats(c *call) error {
 	steps := store.StatsSteps()
 	step := steps[0]
 	if text := c.query.Get("step"); text != "" {
-		if step, _ = strconv.Atoi(text); !slices.Contains(steps, step) {
+		step, _ = strconv.Atoi(text)
+		if !slices.Contains(steps, step) {
 			return api.Refuse(api.ReasonInvalidRequest, "step", "step must be one of %v", steps)
 		}
 	}

@@ -48,7 +48,7 @@ func (s *server) start(c *call, sub api.Submission, body []byte) (api.Build, err
 		sum := sha256.Sum256(body)
 		idempotency.Request = requestDigest("build", sum[:])
 	}
-	// Before admission: a retry gets its build even if its base has expired since.
+	// The key is checked before admission, so that a retry gets its build even if its base has expired since.
 	var build api.Build
 	err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key)
 	if err == nil {

@@ -54,7 +54,7 @@ func (s *server) startBatch(c *call) (api.Batch, error) {
 		}
 		return batch, err
 	}
-	// A first try that was taken was no larger than this.
+	// The body is read only to compare its digest with the first try's. No body that was accepted is larger than this.
 	if _, err := io.Copy(io.Discard, io.LimitReader(body, s.Rules.MaxStoredBytes*8)); err != nil {
 		return api.Batch{}, brokeOff(err)
 	}
@@ -71,13 +71,15 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 		number, text, refusal, err := lines.Next()
 		switch {
 		case errors.Is(err, io.EOF) && upload.Lines() == 0:
-			return api.Refuse(api.ReasonInvalidRequest, "", "the batch is empty; send JSON Lines, a submission on each line (with curl, use --data-binary)")
+			return api.Refuse(api.ReasonInvalidRequest, "",
+				"the batch is empty; send JSON Lines, a submission on each line (with curl, use --data-binary)")
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
 			return brokeOff(err)
 		case upload.Lines() >= s.MaxBatchLines:
-			return api.Refuse(api.ReasonTooLarge, "", "the batch has more than %d lines; split it", s.MaxBatchLines).WithLimit(int64(s.MaxBatchLines))
+			return api.Refuse(api.ReasonTooLarge, "", "the batch has more than %d lines; split it", s.MaxBatchLines).
+				WithLimit(int64(s.MaxBatchLines))
 		}
 		var job *buildgate.Job
 		if refusal == nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
-// slowPoll covers news that was lost.
+// slowPoll is how often a wait reads the record anyway, in case the news of a change was lost.
 const slowPoll = time.Second
 
 // await calls ended whenever there is news, until it reports true or the call's wait is over. A read that fails does

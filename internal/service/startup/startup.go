@@ -84,7 +84,8 @@ func (s *Settings) logger() (*slog.Logger, error) {
 	return nil, fmt.Errorf("GATE_LOG_FORMAT=%q must be json or text", s.LogFormat)
 }
 
-// redisLogger lowers the client's line for each failed connection to the debug level. The sweeper says it once.
+// redisLogger lowers the client's line for each failed connection to the debug level, since the sweeper
+// already logs an outage once.
 type redisLogger struct{ log *slog.Logger }
 
 func (l redisLogger) Printf(ctx context.Context, format string, args ...any) {

@@ -9,7 +9,8 @@ import (
 // Claim starts an attempt on a build that is queued on track, and returns its record with its sources. The attempt is
 // lost unless it is renewed within lease. It returns [ErrStale] if the build does not wait on that track.
 func (s *Store) Claim(ctx context.Context, ref Ref, track Track, lease time.Duration) (Record, error) {
-	r, err := s.runWithin(ctx, sourcesTimeout, "claim", ref.String(), string(track), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
+	r, err := s.runWithin(ctx, sourcesTimeout, "claim",
+		ref.String(), string(track), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
 	if err != nil {
 		return Record{}, err
 	}
@@ -37,7 +38,7 @@ func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, 
 // Why is the reason for queueing a build once more.
 type Why string
 
-// Only with Retry does the running attempt, if there is one, count.
+// Only Retry counts the running attempt towards the build's limit on attempts.
 const (
 	Retry    Why = "retry"     // the attempt or the task was lost, or the gate was at fault
 	PutBack  Why = "put-back"  // the worker is stopping, or its engine is away

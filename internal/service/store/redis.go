@@ -38,7 +38,8 @@ func RedisOptions(address string) (*redis.Options, error) {
 		if options.TLSConfig == nil {
 			return nil, errors.New("GATE_REDIS_URL: ca_file needs the scheme rediss://")
 		}
-		if options.TLSConfig.RootCAs, err = readCertificates(caFile); err != nil {
+		options.TLSConfig.RootCAs, err = readCertificates(caFile)
+		if err != nil {
 			return nil, fmt.Errorf("GATE_REDIS_URL: ca_file: %w", err)
 		}
 	}
@@ -94,12 +95,15 @@ func CheckRedis(ctx context.Context, address string) ([]string, error) {
 		problems = append(problems, "Redis Cluster is not supported: use a single Redis, with `cluster-enabled no`")
 	}
 	if policy := info["Memory"]["maxmemory_policy"]; policy != "noeviction" {
-		problems = append(problems, fmt.Sprintf("Redis evicts keys (maxmemory-policy %s), which loses builds: set `maxmemory-policy noeviction`", policy))
+		problems = append(problems,
+			fmt.Sprintf("Redis evicts keys (maxmemory-policy %s), which loses builds: set `maxmemory-policy noeviction`", policy))
 	}
 	if info["Persistence"]["aof_enabled"] != "1" {
-		problems = append(problems, "Redis has no append-only file, so a restart loses builds: set `appendonly yes` and `appendfsync always`")
+		problems = append(problems,
+			"Redis has no append-only file, so a restart loses builds: set `appendonly yes` and `appendfsync always`")
 	} else if fsync := client.ConfigGet(ctx, "appendfsync").Val()["appendfsync"]; fsync != "" && fsync != "always" {
-		problems = append(problems, fmt.Sprintf("Redis can lose the last seconds of builds in a crash (appendfsync %s): set `appendfsync always`", fsync))
+		problems = append(problems,
+			fmt.Sprintf("Redis can lose the last seconds of builds in a crash (appendfsync %s): set `appendfsync always`", fsync))
 	}
 	return problems, nil
 }

@@ -43,10 +43,12 @@ func (r Rules) refusal(outcome string) error {
 	switch outcome {
 	case "unfinished":
 		return api.Refuse(api.ReasonQueueFull, "",
-			"this would make more than %d unfinished builds; wait for some to end, or cancel some", r.MaxUnfinished).WithLimit(r.MaxUnfinished)
+			"this would make more than %d unfinished builds; wait for some to end, or cancel some", r.MaxUnfinished).
+			WithLimit(r.MaxUnfinished)
 	case "bytes":
 		return api.Refuse(api.ReasonQueueFull, "",
-			"this would store more than %d bytes; a build's bytes are freed %v after it ends", r.MaxStoredBytes, r.Retention).WithLimit(r.MaxStoredBytes)
+			"this would store more than %d bytes; a build's bytes are freed %v after it ends", r.MaxStoredBytes, r.Retention).
+			WithLimit(r.MaxStoredBytes)
 	case "oversize":
 		return api.Refuse(api.ReasonTooLarge, "files",
 			"this alone is more than the %d bytes that a tenant may store", r.MaxStoredBytes).WithLimit(r.MaxStoredBytes)

@@ -37,7 +37,8 @@ func (s *Store) Stats(ctx context.Context, tenant string, step int) (api.Stats, 
 		}
 		stats.Points = append(stats.Points, api.Point{
 			At:     time.Unix(r.at(2).int64()+int64(i*step), 0).UTC(),
-			Passed: fields["passed"].int(), Failed: fields["failed"].int(), Error: fields["error"].int(), Cancelled: fields["cancelled"].int(),
+			Passed: fields["passed"].int(), Failed: fields["failed"].int(),
+			Error: fields["error"].int(), Cancelled: fields["cancelled"].int(),
 			P50MS: quantile(latencies, 0.5), P99MS: quantile(latencies, 0.99), QueueDepth: fields["depth"].int(),
 		})
 	}
@@ -62,14 +63,15 @@ func quantile(buckets map[int64]int, q float64) int64 {
 		total += count
 	}
 	for _, edge := range slices.Sorted(maps.Keys(buckets)) {
-		if seen += buckets[edge]; float64(seen) >= q*float64(total) {
+		seen += buckets[edge]
+		if float64(seen) >= q*float64(total) {
 			return edge
 		}
 	}
 	return 0
 }
 
-// A build's own targets can put any text in a code.
+// Only what looks like a code is counted, since a build's own logic can put any text there.
 var plainCode = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,32}$`)
 
 func errorCodes(build api.Build) []string {

@@ -64,7 +64,8 @@ func (u *Upload) send(ctx context.Context) error {
 	if len(u.piece) == 0 {
 		return nil
 	}
-	r, err := u.store.run(ctx, "batch_stage", append([]any{u.ref.String(), u.rules.encode(), u.sent, uploadPatience.Milliseconds()}, u.piece...)...)
+	header := []any{u.ref.String(), u.rules.encode(), u.sent, uploadPatience.Milliseconds()}
+	r, err := u.store.run(ctx, "batch_stage", append(header, u.piece...)...)
 	if down, ok := errors.AsType[*UnavailableError](err); ok {
 		down.MayHaveWritten = false // whatever was written, it starts nothing
 		return down

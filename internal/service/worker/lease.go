@@ -22,7 +22,7 @@ type lease struct {
 }
 
 // hold renews an attempt's lease until it is released, and calls lost if the build moves on without it. While Redis is
-// away the build goes on: its verdict is fenced, and will most likely still be wanted.
+// away the build goes on: its verdict will most likely still be wanted, and the store refuses it if it is not.
 func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *lease {
 	ctx, release := context.WithCancel(context.Background())
 	l := &lease{release: release, room: record.Job.MaxOutput}
@@ -53,11 +53,12 @@ func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *leas
 	return l
 }
 
-// addOutput never blocks the build. What is past the bound is left to the verdict.
+// addOutput never blocks the build. Output past the bound is not streamed, and shows only in the ended build.
 func (l *lease) addOutput(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.room -= len(text); l.room >= 0 {
+	l.room -= len(text)
+	if l.room >= 0 {
 		l.unsent.Text += text
 	}
 }

@@ -133,7 +133,8 @@ func (l *Layout) checkItemPaths(file, kind, list string) error {
 	}
 	l.copies = l.copies || kind == "None" || kind == "Content"
 	for spec := range strings.SplitSeq(list, ";") {
-		// In a shared file a path is relative to each project below it, so what stays inside from here does from there.
+		// A path in a shared file is relative to each project below it. If it stays inside the submission from here, it
+		// also does from those deeper folders.
 		target, inside := resolve(file, spec)
 		if !inside || kind == "ProjectReference" && !isProject(target) {
 			return fmt.Errorf("has a <%s> for %.80q, outside the submission's projects and data", kind, spec)

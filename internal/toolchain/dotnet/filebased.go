@@ -74,7 +74,8 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 		case d.kind == "property" && assigned && propertyName.MatchString(property):
 			fmt.Fprintf(&declared, "  <PropertyGroup><%[1]s>%[2]s</%[1]s></PropertyGroup>\n", property, escapeXML(strings.TrimSpace(value)))
 		case d.kind == "package" && name != "" && versioned:
-			item(&declared, `<PackageReference Include="%s" Version="%s" />`, escapeXML(strings.TrimSpace(name)), escapeXML(strings.TrimSpace(version)))
+			item(&declared, `<PackageReference Include="%s" Version="%s" />`,
+				escapeXML(strings.TrimSpace(name)), escapeXML(strings.TrimSpace(version)))
 		case d.kind == "package" && name != "":
 			item(&declared, `<PackageReference Include="%s" />`, escapeXML(name))
 		case d.kind == "project" && d.value != "":
@@ -86,7 +87,8 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 		default:
 			message := fmt.Sprintf("Line %d: the directive '#:%s %s' is not one of '#:sdk NAME', '#:property NAME=VALUE', "+
 				"'#:package NAME@VERSION', '#:project PATH', '#:include FILE.cs' and '#:exclude FILE.cs'.", d.line, d.kind, d.value)
-			fmt.Fprintf(&own, `  <Target Name="Directive%d" BeforeTargets="BeforeBuild"><Error Text="%s" /></Target>`+"\n", d.line, escapeMSBuild(message))
+			fmt.Fprintf(&own, `  <Target Name="Directive%d" BeforeTargets="BeforeBuild"><Error Text="%s" /></Target>`+"\n",
+				d.line, escapeMSBuild(message))
 		}
 	}
 	if len(sdks) == 0 {

@@ -77,7 +77,9 @@ func missingName(d api.Diagnostic) string {
 	return name
 }
 
-var declaration = regexp.MustCompile(`(?m)(?:^|[{;])[ \t]*(?:namespace\s+([\pL\pN_.]+)|(?:(?:public|internal|static|sealed|abstract|partial|readonly|ref|unsafe)\s+)*(?:record\s+(?:class|struct)|class|struct|interface|enum|record)\s+([\pL\pN_]+))`)
+var declaration = regexp.MustCompile(`(?m)(?:^|[{;])[ \t]*(?:namespace\s+([\pL\pN_.]+)|` +
+	`(?:(?:public|internal|static|sealed|abstract|partial|readonly|ref|unsafe)\s+)*` +
+	`(?:record\s+(?:class|struct)|class|struct|interface|enum|record)\s+([\pL\pN_]+))`)
 
 // declaredTypes maps the submission's type names to their namespaces. It reads text, not syntax, so it only serves hints.
 func declaredTypes(job *buildgate.Job) map[string][]string {

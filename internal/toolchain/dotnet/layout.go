@@ -137,7 +137,8 @@ func (l *Layout) useOnly(kind string, candidates []string) *api.Refusal {
 	if len(candidates) == 1 {
 		return l.useEntry(candidates[0])
 	}
-	return api.Refuse(api.ReasonInvalidRequest, "entry", "there is more than one %s; set entry to one of %q", kind, candidates[:min(len(candidates), 20)])
+	return api.Refuse(api.ReasonInvalidRequest, "entry", "there is more than one %s; set entry to one of %q",
+		kind, candidates[:min(len(candidates), 20)])
 }
 
 func (l *Layout) useEveryProject() *api.Refusal {
@@ -150,7 +151,7 @@ func (l *Layout) useEveryProject() *api.Refusal {
 		if together := byFolder[path.Dir(project)]; len(together) > 1 {
 			return l.useOnly("project in a folder", together)
 		}
-		// A folder each, since a solution's folder cannot hold two projects of one name.
+		// Each project gets its own solution folder, since a solution's folder cannot hold two projects of one name.
 		solution = fmt.Appendf(solution, "  <Folder Name=\"/%d/\"><Project Path=\"%s\" /></Folder>\n", i, escapeXML(project))
 	}
 	l.supply(defaultSolution, append(solution, "</Solution>\n"...))

@@ -27,7 +27,8 @@ func (l *Layout) checkSolution(f buildgate.File) error {
 	if expands.MatchString(solution) {
 		return errors.New("holds an MSBuild expression")
 	}
-	// An order that no reference shows decides which projects are tried after one has failed.
+	// A solution can order projects that do not refer to each other. That decides which are still built after one has
+	// failed, and the fast lane does not reproduce it.
 	l.irregular = l.irregular || strings.Contains(solution, "ProjectDependencies") || strings.Contains(solution, "BuildDependency")
 	if hasSuffix(f.Path, ".slnx") {
 		root, err := parseXML(f.Content)

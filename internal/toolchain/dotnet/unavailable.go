@@ -15,7 +15,8 @@ var (
 
 	packageName = regexp.MustCompile(`(?:package |resolve ')([\w.-]*\w)`)
 	// frameworkPack matches the packages that the SDK itself asks for when it lacks a framework.
-	frameworkPack = regexp.MustCompile(`(?i)^(Microsoft\.(NETCore|AspNetCore|WindowsDesktop)\.(App|All)|NETStandard\.Library|Microsoft\.NETFramework\.ReferenceAssemblies|Microsoft\.Windows\.SDK)`)
+	frameworkPack = regexp.MustCompile(`(?i)^(Microsoft\.(NETCore|AspNetCore|WindowsDesktop)\.(App|All)|` +
+		`NETStandard\.Library|Microsoft\.NETFramework\.ReferenceAssemblies|Microsoft\.Windows\.SDK)`)
 )
 
 // MarkUnavailable reports whether any error is about something that the image or the feed lacks, and gives each such
@@ -37,7 +38,8 @@ func MarkUnavailable(list []api.Diagnostic, feed []api.Package) bool {
 		case packageCodes[code]:
 			d.Hint = packageHint(name, feed)
 		case sdkCodes[code]:
-			d.Hint = "The gate has only the project SDKs that come with .NET, such as Microsoft.NET.Sdk and Microsoft.NET.Sdk.Web. Use one of those."
+			d.Hint = "The gate has only the project SDKs that come with .NET, " +
+				"such as Microsoft.NET.Sdk and Microsoft.NET.Sdk.Web. Use one of those."
 		default:
 			continue
 		}
@@ -72,7 +74,9 @@ func (l *Layout) MissingSDK(said string) api.Diagnostic {
 	d := api.Diagnostic{
 		Severity: api.SeverityError, Origin: api.OriginBuild, Path: l.GlobalJSON(),
 		Message: "global.json asks for a .NET SDK that is not installed.",
-		Hint:    fmt.Sprintf(`The gate has the SDK %s, which also builds %s. Remove global.json, or set its "rollForward" to "latestMajor".`, SDK, strings.Join(Frameworks(), ", ")),
+		Hint: fmt.Sprintf(`The gate has the SDK %s, which also builds %s. `+
+			`Remove global.json, or set its "rollForward" to "latestMajor".`,
+			SDK, strings.Join(Frameworks(), ", ")),
 	}
 	if _, rest, ok := strings.Cut(said, "Requested SDK version: "); ok {
 		version, _, _ := strings.Cut(rest, "\n")

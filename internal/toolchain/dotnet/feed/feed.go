@@ -23,7 +23,7 @@ type Contents struct {
 
 var nuspecID = regexp.MustCompile(`<id>\s*([\w.-]+)\s*</id>`)
 
-// Scan lists the packages. known, from an earlier scan, is returned if nothing has changed.
+// Scan lists the packages. If nothing has changed since the scan that gave known, it returns known.
 func Scan(dir string, known Contents) (Contents, error) {
 	root := os.DirFS(dir)
 	hashes, err := fs.Glob(root, "[^.]*/*/*.nupkg.sha512")

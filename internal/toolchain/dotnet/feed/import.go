@@ -57,7 +57,11 @@ func unpack(dir string, archive *tar.Reader) error {
 			if err == nil {
 				content, err = io.ReadAll(archive)
 			}
-			if readErr = err; err != nil || header.Typeflag == tar.TypeReg && !yield(path.Clean(header.Name), content) {
+			if err != nil {
+				readErr = err
+				return
+			}
+			if header.Typeflag == tar.TypeReg && !yield(path.Clean(header.Name), content) {
 				return
 			}
 		}

@@ -66,7 +66,11 @@ func (r *request) addPackage(name, version string) {
 		project := framework + "/Packages.csproj"
 		r.projects = append(r.projects, project)
 		r.files[project] = input{content: fmt.Appendf(nil, `<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup><TargetFramework>%s</TargetFramework><NoWarn>NU1701;NU1510</NoWarn><RestoreEnablePackagePruning>false</RestoreEnablePackagePruning></PropertyGroup>
+  <PropertyGroup>
+    <TargetFramework>%s</TargetFramework>
+    <NoWarn>NU1701;NU1510</NoWarn>
+    <RestoreEnablePackagePruning>false</RestoreEnablePackagePruning>
+  </PropertyGroup>
   <ItemGroup><PackageReference Include="%s" Version="[%s]" /></ItemGroup>
 </Project>`, framework, name, version)}
 	}

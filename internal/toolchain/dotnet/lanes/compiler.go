@@ -26,7 +26,7 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 		body = append(body, f.Content)
 	}
 	claim := toolchain.Claim{Pool: compilers, Limits: b.config.Defaults}
-	// What needed more memory to build needs it to be confirmed. The other limits were for the submission's own logic.
+	// A job that asked for more memory gets it in the compiler too. Its other limits bind only its own build logic.
 	claim.Limits.MemoryMB = max(claim.Limits.MemoryMB, b.bench.Limits().MemoryMB)
 	for {
 		said, err := b.askCompiler(ctx, claim, message, body)

@@ -11,7 +11,9 @@ import (
 // canonical is MSBuild's line format: "origin(line,column): error CODE: message [project]". The origin is as short as
 // can be, so the first severity on a line is the one that counts.
 var canonical = regexp.MustCompile(
-	`^\s*(?:(.*?)(?:\((\d{1,9})(?:,(\d{1,9}))?(?:,(\d{1,9}),(\d{1,9}))?\))?\s*:\s*)??(error|warning)(?: ([A-Za-z]+\d+))?\s*:\s*(.*?)(?: \[/[^\]]*proj(?:::[^\]]*)?\])?\s*$`)
+	`^\s*(?:(.*?)(?:\((\d{1,9})(?:,(\d{1,9}))?(?:,(\d{1,9}),(\d{1,9}))?\))?\s*:\s*)??` + // the origin and its place
+		`(error|warning)(?: ([A-Za-z]+\d+))?\s*:\s*` + // the severity and the code
+		`(.*?)(?: \[/[^\]]*proj(?:::[^\]]*)?\])?\s*$`) // the message and the project
 
 // parseConsole reads diagnostics from a tool's console output. It is for what fails before a logger is loaded. Anyone can
 // print a line, so none of them has the origin "compiler".

@@ -17,7 +17,10 @@ import (
 // Backend builds in sandboxes of images/dotnet-build.
 var Backend = toolchain.Backend{
 	Image: toolchain.Image{Folder: "dotnet-build", Environment: environment, Bases: []toolchain.Base{
-		{Argument: "BASE_IMAGE", Setting: "base-image", Usage: "an image with the .NET 10 SDK in /usr/share/dotnet; the official one by default"},
+		{
+			Argument: "BASE_IMAGE", Setting: "base-image",
+			Usage: "an image with the .NET 10 SDK in /usr/share/dotnet; the official one by default",
+		},
 		{Argument: "NET8_IMAGE", Setting: "net8-image", Usage: "an image with .NET 8's reference packs; the official SDK by default"},
 		{Argument: "NET9_IMAGE", Setting: "net9-image", Usage: "an image with .NET 9's reference packs; the official SDK by default"},
 		toolchain.GoBase,

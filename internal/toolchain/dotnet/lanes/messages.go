@@ -97,7 +97,7 @@ func decodeAnswer(reply guest.Reply, body []byte) *answer {
 	return got
 }
 
-// maxList stops a few megabytes of "{}," from becoming hundreds as values.
+// maxList bounds a list in an answer, since a few megabytes of "{}," would take hundreds of megabytes once decoded.
 const maxList = 200_000
 
 // list is a JSON list of bounded length.

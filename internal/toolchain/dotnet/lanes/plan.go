@@ -53,7 +53,7 @@ func (b *build) bakedPlanName() string {
 // needsFullLane stands in the cache for build files that always need the full lane.
 var needsFullLane = []byte{}
 
-// makePlan builds the probes. It returns an error for each outcome that may differ next time.
+// makePlan builds the probes. An outcome that may differ next time is an error, so that it is not cached.
 func (b *build) makePlan(ctx context.Context, message toolRequest, files []buildgate.File) ([]byte, error) {
 	ran, err := b.msbuild(ctx, message, files, nil)
 	switch {
@@ -65,7 +65,8 @@ func (b *build) makePlan(ctx context.Context, message toolRequest, files []build
 	case ran.answer == nil || toolchain.Ending(ran.reply).Limit != "":
 		return nil, &buildgate.HandOver{Reason: forBuildFiles, Detail: "MSBuild did not finish planning"}
 	}
-	// What the compiler says of the probes, it will not say of the sources. What MSBuild says, it would.
+	// The compiler's findings are about the probes and can be ignored. MSBuild's own would also come in a real build,
+	// and the fast lane cannot repeat them.
 	msbuildSpoke := slices.ContainsFunc(ran.answer.Findings, func(f finding) bool { return !f.Compiler })
 	if msbuildSpoke || ran.answer.ExitCode != 0 || ran.answer.PackageCode {
 		return needsFullLane, nil

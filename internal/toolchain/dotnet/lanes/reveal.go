@@ -29,13 +29,14 @@ func (b *build) reveal(ctx context.Context, failed *answer) error {
 	if logic { // MSBuild may have been told to promote or hide warnings, which the compiler does not know
 		got.Findings, got.OmittedWarnings = slices.DeleteFunc(got.Findings, func(f finding) bool { return !f.Error }), 0
 	}
-	// Where it only counts some, that count includes what the first compilation listed.
+	// A count of omitted diagnostics includes those that the first compilation listed, so drop those or they count twice.
 	omitted := map[api.Severity]uint32{api.SeverityError: got.OmittedErrors, api.SeverityWarning: got.OmittedWarnings}
 	b.seen.Diagnostics = slices.DeleteFunc(b.seen.Diagnostics, func(d api.Diagnostic) bool {
 		return d.Origin == api.OriginCompiler && omitted[d.Severity] > 0
 	})
 	b.noteFindings(got, guest.WorkDir)
-	// A compilation that waited for a failed project is not in the plan, and a target that was not reached may have errors.
+	// The list is not known to be complete with several projects, since one that waited for a failed project is not in
+	// the plan, or with build logic, since a target that was never reached may have errors.
 	b.seen.Compiled, b.seen.Complete = got.Compiled, got.Complete && len(b.layout.Projects) <= 1 && !logic
 	return nil
 }

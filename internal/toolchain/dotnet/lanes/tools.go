@@ -36,7 +36,10 @@ var environment = []string{
 
 // request returns the request that passes a message to one mode of the gate's tool.
 func (t tools) request(mode string, message toolRequest, maxOutput int) guest.Request {
-	return guest.Request{Op: guest.OpCall, Argv: []string{t.dotnet, t.gate, mode}, Dir: "/", Message: message.encode(), MaxOutput: maxOutput}
+	return guest.Request{
+		Op: guest.OpCall, Argv: []string{t.dotnet, t.gate, mode}, Dir: "/",
+		Message: message.encode(), MaxOutput: maxOutput,
+	}
 }
 
 func (d *driver) warmCompiler(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
