@@ -14,10 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -38,6 +41,11 @@ var (
 func open(dir string) (*executor.Executor, error) {
 	s := executor.DefaultSettings()
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = filepath.Join(dir, "workspaces"), filepath.Join(dir, "feed"), 3
+	images := pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.BindImages(images)
+	if err := settings.FromEnv(images); err != nil {
+		return nil, err
+	}
 	return executor.Open(context.Background(), s, executor.Options{Defaults: admission.Policy.Defaults})
 }
 
