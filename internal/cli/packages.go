@@ -24,13 +24,26 @@ func packagesCommand(console *console) *cobra.Command {
 func addPackagesCommand(console *console, language toolchain.Language) *cobra.Command {
 	s, help := executor.DefaultSettings(), language.Feed.Help()
 	var sources []string
+	var set string
 	cmd := &cobra.Command{
 		Use:     "add " + help.Arguments,
 		Short:   "Add packages, with their dependencies, to the offline feed",
 		Long:    "Add packages, with their dependencies, to the offline feed (GATE_FEED_DIR).\n\n" + help.Description,
 		Example: help.Example,
-		Args:    cobra.MinimumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if set != "" {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if set != "" {
+				members, err := language.Feed.Set(set, sources)
+				if err != nil {
+					return usageError{err}
+				}
+				args = append(members, args...)
+			}
 			fetches := make([]toolchain.Fetch, len(args))
 			for i, arg := range args {
 				fetches[i], err = language.Feed.Plan(arg, sources)
@@ -44,11 +57,13 @@ func addPackagesCommand(console *console, language toolchain.Language) *cobra.Co
 				return err
 			}
 			defer func() { err = errors.Join(err, e.Close()) }()
+			var outcome error
 			for i, fetch := range fetches {
 				added, err := e.AddPackages(cmd.Context(), language, fetch, console)
 				if errors.Is(err, executor.ErrNotFetched) {
 					console.say("%s: %v", args[i], err)
-					return exitFailed
+					outcome = exitFailed
+					continue // a source may have only some of a set, and those are of use without the rest
 				}
 				if err == nil && len(added) == 0 {
 					console.say("%s: the feed already has all that it needs", args[i])
@@ -57,11 +72,12 @@ func addPackagesCommand(console *console, language toolchain.Language) *cobra.Co
 					return err
 				}
 			}
-			return nil
+			return outcome
 		},
 	}
 	s.Bind(cmd.Flags())
 	cmd.Flags().StringArrayVar(&sources, "source", nil, help.Source)
+	cmd.Flags().StringVar(&set, "set", "", help.Set)
 	return cmd
 }
 

@@ -46,13 +46,15 @@ type Feed interface {
 	Help() FeedHelp
 	// Plan works out how to fetch one thing that the operator named, from these sources. Its error is a wrong usage.
 	Plan(what string, sources []string) (Fetch, error)
+	// Set returns the members of a named set, each as Plan takes it. Its error is a wrong usage.
+	Set(name string, sources []string) ([]string, error)
 	// Import adds what a fetch printed to the feed in dir, and returns the packages that are new.
 	Import(dir string, printed io.Reader) ([]api.Package, error)
 	List(dir string) ([]api.Package, error)
 }
 
 // FeedHelp is the text of a command's help.
-type FeedHelp struct{ Arguments, Description, Example, Source string }
+type FeedHelp struct{ Arguments, Description, Example, Source, Set string }
 
 // Fetch is a command that runs in the language's image, and prints packages. No submission is ever part of one.
 type Fetch struct {

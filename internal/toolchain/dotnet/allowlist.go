@@ -19,7 +19,7 @@ var wordProperties = set(`
 	IsPackable IsPublishable IsTestProject UserSecretsId ManagePackageVersionsCentrally SatelliteResourceLanguages
 	InvariantGlobalization ServerGarbageCollection ConcurrentGarbageCollection TieredCompilation TieredPGO RollForward
 	PublishAot PublishTrimmed PublishSingleFile PublishReadyToRun SelfContained IsTrimmable IsAotCompatible UseAppHost TrimMode
-	RuntimeIdentifier RuntimeIdentifiers`)
+	RuntimeIdentifier RuntimeIdentifiers GenerateProgramFile GenerateRuntimeConfigurationFiles CopyLocalLockFileAssemblies`)
 
 // textProperties only become strings in attributes or in a package's metadata.
 var textProperties = set(`

@@ -16,9 +16,15 @@ var Environment = []string{
 // HeapVariable caps a program's heap, so that its collector works harder as it nears its memory limit.
 const HeapVariable = "DOTNET_GCHeapHardLimit"
 
+// RollForwardVariable lets a suite's test host, which the gate does not start itself, use the one runtime that there is.
+const RollForwardVariable = "DOTNET_ROLL_FORWARD"
+
 // ownVariables names those that a submission cannot set.
-func ownVariables() []string {
+func ownVariables(suite bool) []string {
 	names := []string{HeapVariable}
+	if suite {
+		names = append(names, RollForwardVariable)
+	}
 	for _, variable := range Environment {
 		name, _, _ := strings.Cut(variable, "=")
 		names = append(names, name)

@@ -58,6 +58,7 @@ func NewLayout(job *buildgate.Job) (*Layout, *api.Refusal) {
 		}
 	}
 	l.classify()
+	l.irregular = l.irregular || job.RunsSuite() // test packages bring targets, which only the full lane runs
 	if entry := job.Launch().Entry; entry != "" && !l.IsDefault() {
 		l.Program = l.projectOf(entry)
 	}

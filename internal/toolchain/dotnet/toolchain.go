@@ -45,6 +45,7 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 		return buildgate.Inspection{}, refusal
 	}
 	return buildgate.Inspection{
-		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(), Variables: ownVariables(),
+		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(),
+		HasRunner: true, Variables: ownVariables(job.RunsSuite()),
 	}, nil
 }

@@ -61,6 +61,8 @@ func packageHint(name string, feed []api.Package) string {
 	switch {
 	case len(versions) > 0:
 		return fmt.Sprintf("The gate's offline feed has %s only at %s. Use that version, %s", name, strings.Join(versions, ", "), ask)
+	case inTestingSet(name):
+		return testingHint(name)
 	case len(feed) == 0:
 		return fmt.Sprintf("The gate's offline feed has no packages. Do without %s, %s", name, ask)
 	case len(feed) > len(others):

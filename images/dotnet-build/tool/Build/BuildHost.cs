@@ -19,6 +19,7 @@ internal static class BuildHost
     ];
 
     private static readonly string s_scratch = Path.Join(Path.GetTempPath(), "gate");
+    private static readonly string s_outputs = Path.Join(s_scratch, $"outputs-{Environment.ProcessId}.txt");
     private static readonly Func<string[], int> s_msbuild = LoadMSBuild();
     private static bool s_warm;
 
@@ -49,9 +50,14 @@ internal static class BuildHost
             return (answer, []);
         }
         answer.PackageCode = Packages.BringCode(recorder.Plan);
+        var (entry, named) = (Path.Join(request.Root, request.Program ?? request.Entry), request.Program is not null);
         if (answer.ExitCode == 0 && request.WantProgram)
         {
-            ProgramFinder.Find(recorder, Path.Join(request.Root, request.Program ?? request.Entry), named: request.Program is not null);
+            ProgramFinder.Find(recorder, entry, named);
+        }
+        if (answer.ExitCode == 0 && request.WantTests)
+        {
+            new TestFinder(recorder).Find(s_outputs, entry, named);
         }
         return (answer, JsonSerializer.SerializeToUtf8Bytes(recorder.Plan, Json.Default.Plan));
     }
@@ -94,6 +100,9 @@ internal static class BuildHost
             $"UseSharedCompilation={s_warm || request.SeveralProjects}",
             .. request.WarningsAsErrors ? ["TreatWarningsAsErrors=true"] : Array.Empty<string>(),
             .. request.AsProgram ? ["OutputType=Exe"] : Array.Empty<string>(),
+            .. request.AsLibrary ? ["OutputType=Library"] : Array.Empty<string>(),
+            // A library can then be tested as it is: it gets its packages' assemblies and a runtime configuration.
+            .. request.WantTests ? ["EnableDynamicLoading=true", $"GateOutputs={s_outputs}"] : Array.Empty<string>(),
             .. request.SkipCompiler ? ["SkipCompilerExecution=true"] : Array.Empty<string>(),
         ];
         return

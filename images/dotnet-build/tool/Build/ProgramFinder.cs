@@ -5,7 +5,7 @@ namespace Gate.Build;
 /// <summary>Picks the program to run, and adds its output folder to the plan.</summary>
 internal static class ProgramFinder
 {
-    private const long MaxBytes = 48 << 20;
+    public const long MaxBytes = 48 << 20;
 
     public static void Find(Recorder build, string entry, bool named)
     {

@@ -6,9 +6,15 @@ namespace Gate.Compile;
 /// <summary>Finds the entry points in hidden or protected files that a program passes over.</summary>
 internal static class EntryPoints
 {
-    public static IEnumerable<Finding> Displaced(CSharpCompilation compilation, Dictionary<SyntaxTree, string> submitted, List<string> guarded)
+    public static IEnumerable<Finding> Displaced(CSharpCompilation compilation, Dictionary<SyntaxTree, string> submitted, Request request)
     {
+        var guarded = request.Guarded;
         if (guarded.Count == 0 || compilation.GetEntryPoint(default)?.Locations.FirstOrDefault()?.SourceTree is not { } chosen)
+        {
+            return [];
+        }
+        // A test package adds an empty entry point, which displaces nothing unless the program is started.
+        if (!request.WantProgram && Sdk.IsBelow(chosen.FilePath, Sdk.Feed))
         {
             return [];
         }

@@ -17,6 +17,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
     private readonly HashSet<string> _compiled = [];
     private readonly HashSet<string> _active = [];
     private readonly List<Finding> _displaced = [];
+    private readonly List<List<string>> _sourcesByStep = [];
 
     public (Answer, byte[]) Run()
     {
@@ -34,6 +35,10 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         answer.SwitchedOff = [.. _compiled.Except(_active)];
         answer.Displaced = _displaced;
         _findings.WriteTo(answer, request.MaxFindings);
+        if (answer.ExitCode == 0 && request.WantTests)
+        {
+            return (answer, new SuiteBundle(prepared, Made, _sourcesByStep).WriteTo(answer));
+        }
         return (answer, answer.ExitCode == 0 && request.WantProgram ? Bundle(answer) : []);
     }
 
@@ -42,6 +47,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
     private Outcome Compile(PreparedStep step)
     {
         var inputs = new Inputs(step, _plan.Root, files, probed: request.Op == "build");
+        _sourcesByStep.Add([.. inputs.Submitted.Values]);
         var compilation = step.Start(what => Made(what)!).AddSyntaxTrees(inputs.All);
         var compiler = new StepCompiler(step, request.AllErrors);
         var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);
@@ -51,7 +57,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         }
         if (outcome.Products is not null)
         {
-            _displaced.AddRange(EntryPoints.Displaced(compilation, inputs.Submitted, request.Guarded));
+            _displaced.AddRange(EntryPoints.Displaced(compilation, inputs.Submitted, request));
         }
         // A confirmation vouches for a file only if there was no error.
         if (outcome.Products is not null || outcome.Complete && !step.Confirming)

@@ -12,6 +12,7 @@ internal sealed class Request
     public int Rounds { get; set; }
     public int MaxFindings { get; set; } = 1000;
     public bool WantProgram { get; set; }
+    public bool WantTests { get; set; }
 
     /// <summary>The folder that MSBuild builds in, and the read-only one that it was copied from.</summary>
     public string Root { get; set; } = "";
@@ -21,6 +22,8 @@ internal sealed class Request
     public string? Program { get; set; }
     public bool WarningsAsErrors { get; set; }
     public bool AsProgram { get; set; }
+    /// <summary>Overrules a test package that would make a program of sources that have no entry point.</summary>
+    public bool AsLibrary { get; set; }
     /// <summary>Only the arguments are wanted, so the compiler need not run.</summary>
     public bool SkipCompiler { get; set; }
     public bool CheckSdk { get; set; }
@@ -37,6 +40,13 @@ internal sealed class Request
 }
 
 internal sealed record FileEntry(string Path, int Size, string? Digest = null);
+
+/// <summary>A test project, by its folder. Its sources are the submitted ones, and its files are its output.</summary>
+internal sealed record TestProject(
+    string Folder, string Framework, string Assembly, List<string> AdapterFolders, List<string> Sources, List<TestFile> Files);
+
+/// <summary>A file of a test project's output. Its content is an index into the answer's ProgramFiles.</summary>
+internal sealed record TestFile(string Path, int Content);
 
 /// <summary>An answer. Its body is MSBuild's plan, or the bytes of each of the program's files.</summary>
 internal sealed class Answer
@@ -66,6 +76,7 @@ internal sealed class Answer
     public string? Program { get; set; }
     public string? ProgramFolder { get; set; }
     public List<FileEntry> ProgramFiles { get; set; } = [];
+    public List<TestProject> TestProjects { get; set; } = [];
     public string? NoProgram { get; set; }
 
     public long WorkingSet { get; set; }

@@ -9,7 +9,8 @@ internal sealed class Plan
     public string Root { get; set; } = "";
     public List<Step> Steps { get; set; } = [];
     public PlannedProgram? Program { get; set; }
-    /// <summary>Why there is no program to run, if one was wanted.</summary>
+    public PlannedSuite? Suite { get; set; }
+    /// <summary>Why there is no program or suite to run, if one was wanted.</summary>
     public string? NoProgram { get; set; }
 }
 
@@ -52,5 +53,25 @@ internal sealed class PlannedProgram
     public int Step { get; set; }
     public string Assembly { get; set; } = "";
     public Dictionary<string, byte[]> Carried { get; set; } = [];
+    public Dictionary<string, Rebuilt> Rebuilt { get; set; } = [];
+}
+
+/// <summary>The test projects. Most of their files are the same packages', so each content is kept once.</summary>
+internal sealed class PlannedSuite
+{
+    public List<PlannedTests> Projects { get; set; } = [];
+    public List<byte[]> Contents { get; set; } = [];
+}
+
+/// <summary>A test project's output folder, by relative path.</summary>
+internal sealed class PlannedTests
+{
+    public int Step { get; set; }
+    public string Assembly { get; set; } = "";
+    public string Framework { get; set; } = "";
+    /// <summary>Folders of packages in which VSTest looks for adapters too.</summary>
+    public List<string> AdapterFolders { get; set; } = [];
+    /// <summary>Each value is an index into the suite's contents.</summary>
+    public Dictionary<string, int> Carried { get; set; } = [];
     public Dictionary<string, Rebuilt> Rebuilt { get; set; } = [];
 }

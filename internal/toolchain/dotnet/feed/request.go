@@ -47,6 +47,11 @@ func newRequest(what string, sources []string) (request, error) {
 	default:
 		err = fmt.Errorf("%q is not NAME@VERSION, a .csproj or a .nupkg", what)
 	}
+	err = errors.Join(err, r.addSources(sources))
+	return r, err
+}
+
+func (r *request) addSources(sources []string) (err error) {
 	for _, source := range sources {
 		if strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://") {
 			r.urls = append(r.urls, source)
@@ -54,7 +59,7 @@ func newRequest(what string, sources []string) (request, error) {
 			err = errors.Join(err, r.addFolder(source, true))
 		}
 	}
-	return r, err
+	return err
 }
 
 // needsNetwork reports whether any source is remote.

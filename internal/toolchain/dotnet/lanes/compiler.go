@@ -20,7 +20,8 @@ const (
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
 	body := [][]byte{plan}
-	message.PlanSize, message.MaxFindings, message.WantProgram = len(plan), b.job.MaxDiagnostics, b.job.Starts()
+	message.PlanSize, message.MaxFindings = len(plan), b.job.MaxDiagnostics
+	message.WantProgram, message.WantTests = b.startsProgram(), b.job.RunsSuite()
 	for _, f := range files {
 		message.Files = append(message.Files, fileEntry{f.Path, len(f.Content), f.Digest})
 		body = append(body, f.Content)

@@ -22,7 +22,8 @@ type msbuildRun struct {
 
 func (b *build) msbuildMessage() toolRequest {
 	return toolRequest{
-		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.job.Starts(),
+		Op: "build", Entry: b.layout.Entry, AsProgram: b.asProgram, WantProgram: b.startsProgram(),
+		WantTests: b.job.RunsSuite(), AsLibrary: b.job.RunsSuite() && b.layout.IsDefault() && !b.asProgram,
 		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "",
 		Program: b.layout.Program, SeveralProjects: len(b.layout.Projects) > 1,
 	}
@@ -89,7 +90,7 @@ func (b *build) full(ctx context.Context) error {
 	if !b.seen.Succeeded() || b.seen.Crashed || diagnostics.HasError(b.seen.Diagnostics) {
 		return b.reveal(ctx, ran.answer)
 	}
-	return b.confirm(ctx, ran.answer.body)
+	return b.confirm(ctx, ran.answer.body, ran.root)
 }
 
 // noteUnlogged takes the errors that MSBuild printed before it had loaded the logger.
@@ -105,7 +106,7 @@ func (b *build) noteUnlogged() {
 }
 
 // confirm compiles the submitted bytes again, as the plan says, where nothing of the submission runs.
-func (b *build) confirm(ctx context.Context, plan []byte) error {
+func (b *build) confirm(ctx context.Context, plan []byte, root string) error {
 	if len(plan) == 0 {
 		b.seen.Unconfirmed = "it left no record of its compilations"
 		return nil
@@ -117,6 +118,7 @@ func (b *build) confirm(ctx context.Context, plan []byte) error {
 	b.seen.Compiled = got.Compiled
 	if got.ExitCode == 0 {
 		b.noteSuccess(got)
+		b.noteSuite(got, root)
 		return nil
 	}
 	b.noteFindings(got, guest.WorkDir)

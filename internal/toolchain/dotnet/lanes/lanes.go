@@ -93,7 +93,12 @@ type build struct {
 	seen   toolchain.Built
 	// asProgram says that the default project is built as a program.
 	asProgram bool
+	// missingAdapter is the package that the supplied test project had to do without, if any.
+	missingAdapter string
 }
+
+// startsProgram reports whether the job starts a program at its entry point, which a suite does not.
+func (b *build) startsProgram() bool { return b.job.Starts() && !b.job.RunsSuite() }
 
 // errNoted ends a build early. What ended it is the submission's doing, and is among what was seen.
 var errNoted = errors.New("the build has ended")
@@ -106,6 +111,7 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{driver: d, bench: bench, job: job, layout: layout}
+	b.missingAdapter = layout.SupplyTestProject(job, d.Contents().Packages)
 	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"
 	if err := b.observe(ctx); err != nil && !errors.Is(err, errNoted) {
@@ -139,7 +145,7 @@ func (b *build) chooseOutputType(ctx context.Context) error {
 	if !b.layout.IsDefault() {
 		return nil
 	}
-	if b.job.Starts() {
+	if b.startsProgram() {
 		b.asProgram = true
 		return nil
 	}

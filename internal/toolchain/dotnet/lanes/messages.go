@@ -15,6 +15,7 @@ type toolRequest struct {
 	Rounds      int    `json:"rounds,omitempty"`
 	MaxFindings int    `json:"max_findings,omitempty"`
 	WantProgram bool   `json:"want_program,omitempty"`
+	WantTests   bool   `json:"want_tests,omitempty"`
 
 	Root             string `json:"root,omitempty"`
 	Submitted        string `json:"submitted,omitempty"`
@@ -22,6 +23,7 @@ type toolRequest struct {
 	Program          string `json:"program,omitempty"`
 	WarningsAsErrors bool   `json:"warnings_as_errors,omitempty"`
 	AsProgram        bool   `json:"as_program,omitempty"`
+	AsLibrary        bool   `json:"as_library,omitempty"`
 	SkipCompiler     bool   `json:"skip_compiler,omitempty"`
 	CheckSDK         bool   `json:"check_sdk,omitempty"`
 	SeveralProjects  bool   `json:"several_projects,omitempty"`
@@ -66,6 +68,7 @@ type answer struct {
 	Program       string                `json:"program"`
 	ProgramFolder string                `json:"program_folder"`
 	ProgramFiles  list[guest.FileEntry] `json:"program_files"`
+	TestProjects  list[testProject]     `json:"test_projects"`
 	NoProgram     string                `json:"no_program"`
 
 	WorkingSet int64 `json:"working_set"`
@@ -75,6 +78,20 @@ type answer struct {
 
 // isSound reports that neither the compiler nor the gate's tool around it threw.
 func (a *answer) isSound() bool { return a.Crash == nil && a.Fault == "" }
+
+type testProject struct {
+	Folder         string         `json:"folder"`
+	Framework      string         `json:"framework"`
+	Assembly       string         `json:"assembly"`
+	AdapterFolders list[string]   `json:"adapter_folders"`
+	Sources        list[string]   `json:"sources"`
+	Files          list[testFile] `json:"files"`
+}
+
+type testFile struct {
+	Path    string `json:"path"`
+	Content uint32 `json:"content"`
+}
 
 type finding struct {
 	Error      bool   `json:"error"`

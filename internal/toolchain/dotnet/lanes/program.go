@@ -79,11 +79,16 @@ func withOutput(submitted []buildgate.File, output string, built *answer) ([]bui
 	}
 	for i := range made {
 		name := output + "/" + made[i].Path
-		clean, err := workspace.CleanPath(name)
-		if err != nil || clean != name || len(name) > maxProgramPathBytes || paths.Add(name) != nil {
+		if !addOutputPath(&paths, name) {
 			return nil, false
 		}
 		made[i].Path = name
 	}
 	return slices.Concat(submitted, made), ok
+}
+
+// addOutputPath reports whether a name that the build chose can be used beside the others.
+func addOutputPath(paths *workspace.PathSet, name string) bool {
+	clean, err := workspace.CleanPath(name)
+	return err == nil && clean == name && len(name) <= maxProgramPathBytes && paths.Add(name) == nil
 }

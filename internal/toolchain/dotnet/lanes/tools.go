@@ -3,10 +3,12 @@ package lanes
 import (
 	"context"
 	"fmt"
+	"path"
 	"time"
 
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 const (
@@ -23,6 +25,11 @@ type tools struct {
 
 // imageTools are those of images/dotnet-build.
 var imageTools = tools{dotnet: "/usr/share/dotnet/dotnet", gate: "/opt/gate/Gate.dll", baked: true}
+
+// vstest returns the path of the SDK's test runner.
+func (t tools) vstest() string {
+	return path.Join(path.Dir(t.dotnet), "sdk", dotnet.SDK, "vstest.console.dll")
+}
 
 // request returns the request that passes a message to one mode of the gate's tool.
 func (t tools) request(mode string, message toolRequest, maxOutput int) guest.Request {
