@@ -12,7 +12,21 @@ internal static class SdkTestHost
     private const string Host = "testhost.dll";
     private const string Library = "Gate.TestHost/1.0.0";
 
-    public static void AddTo(string assembly)
+    /// <summary>Returns false if the build left no room, or something in the way.</summary>
+    public static bool TryAdd(string assembly)
+    {
+        try
+        {
+            Add(assembly);
+            return true;
+        }
+        catch (Exception e) when (e is IOException or UnauthorizedAccessException)
+        {
+            return false;
+        }
+    }
+
+    private static void Add(string assembly)
     {
         var folder = Path.GetDirectoryName(assembly)!;
         if (File.Exists(Path.Join(folder, Host)))

@@ -30,14 +30,14 @@ internal sealed partial class TestFinder(Recorder build)
     [GeneratedRegex(@"^(Microsoft\.(TestPlatform|VisualStudio|Testing|CodeCoverage)|MSTest)\..*\.resources\.dll$")]
     private static partial Regex PlatformTranslation { get; }
 
-    /// <summary>VSTest knows an adapter by the end of its name.</summary>
-    private static bool HasAdapter(Output output) => output.AdapterFolders.Append(output.Folder)
-        .SelectMany(Directory.GetFiles).Any(file => file.EndsWith("TestAdapter.dll", StringComparison.OrdinalIgnoreCase));
+    /// <summary>VSTest knows an adapter by the end of its name, and on .NET looks only beside the tests.</summary>
+    private static bool HasAdapter(Output output) =>
+        Directory.GetFiles(output.Folder).Any(file => file.EndsWith("TestAdapter.dll", StringComparison.OrdinalIgnoreCase));
 
     /// <summary>Returns null for an assembly that is not as the compiler made it.</summary>
     private Output? Read(string line)
     {
-        if (line.Split('|', 4) is not [var version, var marked, var adapters, var assembly] || !File.Exists(assembly))
+        if (line.Split('|', 3) is not [var version, var marked, var assembly] || !File.Exists(assembly))
         {
             return null;
         }
@@ -46,9 +46,8 @@ internal sealed partial class TestFinder(Recorder build)
         {
             return null;
         }
-        var folders = adapters.Split(';', StringSplitOptions.TrimEntries).Where(folder => Directory.Exists(folder) && Sdk.Holds(folder));
         bool? isTestProject = marked == "" ? null : marked.Equals("true", StringComparison.OrdinalIgnoreCase);
-        return new Output(made.Step, build.Plan.Steps[made.Step].Project, assembly, framework, isTestProject, [.. folders]);
+        return new Output(made.Step, build.Plan.Steps[made.Step].Project, assembly, framework, isTestProject);
     }
 
     private string WhyNone(List<Output> built, string entry, bool named)
@@ -70,7 +69,10 @@ internal sealed partial class TestFinder(Recorder build)
         var tooLarge = $"the test projects' output is larger than {ProgramFinder.MaxBytes >> 20} MiB";
         foreach (var output in tests)
         {
-            SdkTestHost.AddTo(output.Assembly);
+            if (!SdkTestHost.TryAdd(output.Assembly))
+            {
+                return $"the test host cannot be put beside {Path.GetFileName(output.Assembly)}";
+            }
             var files = new DirectoryInfo(output.Folder).GetFiles("*", SearchOption.AllDirectories)
                 .Where(file => !PlatformTranslation.IsMatch(file.Name)).ToList();
             if (files.Sum(file => file.Length) > ProgramFinder.MaxBytes)
@@ -94,7 +96,6 @@ internal sealed partial class TestFinder(Recorder build)
             Step = output.Step,
             Assembly = Path.GetFileName(output.Assembly),
             Framework = $"net{output.Framework}",
-            AdapterFolders = output.AdapterFolders,
         };
         foreach (var file in files)
         {
@@ -122,8 +123,7 @@ internal sealed partial class TestFinder(Recorder build)
     }
 
     /// <summary>What one project built for one framework.</summary>
-    private sealed record Output(
-        int Step, string Project, string Assembly, Version Framework, bool? IsTestProject, List<string> AdapterFolders)
+    private sealed record Output(int Step, string Project, string Assembly, Version Framework, bool? IsTestProject)
     {
         public string Folder => Path.GetDirectoryName(Assembly)!;
     }

@@ -40,7 +40,7 @@ internal sealed class SuiteBundle(PreparedPlan prepared, Func<Rebuilt, byte[]?> 
             .. tests.Rebuilt.Select(file => new TestFile(file.Key, Keep(file.Value))),
         ];
         var folder = Sdk.Relative(Path.GetDirectoryName(prepared.Plan.Steps[tests.Step].Project)!, prepared.Plan.Root) ?? ".";
-        return new TestProject(folder, tests.Framework, tests.Assembly, tests.AdapterFolders, sourcesByStep[tests.Step], files);
+        return new TestProject(folder, tests.Framework, tests.Assembly, sourcesByStep[tests.Step], files);
     }
 
     private int Keep(Rebuilt what)

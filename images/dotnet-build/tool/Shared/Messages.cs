@@ -42,8 +42,7 @@ internal sealed class Request
 internal sealed record FileEntry(string Path, int Size, string? Digest = null);
 
 /// <summary>A test project, by its folder. Its sources are the submitted ones, and its files are its output.</summary>
-internal sealed record TestProject(
-    string Folder, string Framework, string Assembly, List<string> AdapterFolders, List<string> Sources, List<TestFile> Files);
+internal sealed record TestProject(string Folder, string Framework, string Assembly, List<string> Sources, List<TestFile> Files);
 
 /// <summary>A file of a test project's output. Its content is an index into the answer's ProgramFiles.</summary>
 internal sealed record TestFile(string Path, int Content);

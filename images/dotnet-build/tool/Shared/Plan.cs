@@ -69,8 +69,6 @@ internal sealed class PlannedTests
     public int Step { get; set; }
     public string Assembly { get; set; } = "";
     public string Framework { get; set; } = "";
-    /// <summary>Folders of packages in which VSTest looks for adapters too.</summary>
-    public List<string> AdapterFolders { get; set; } = [];
     /// <summary>Each value is an index into the suite's contents.</summary>
     public Dictionary<string, int> Carried { get; set; } = [];
     public Dictionary<string, Rebuilt> Rebuilt { get; set; } = [];

@@ -80,12 +80,11 @@ type answer struct {
 func (a *answer) isSound() bool { return a.Crash == nil && a.Fault == "" }
 
 type testProject struct {
-	Folder         string         `json:"folder"`
-	Framework      string         `json:"framework"`
-	Assembly       string         `json:"assembly"`
-	AdapterFolders list[string]   `json:"adapter_folders"`
-	Sources        list[string]   `json:"sources"`
-	Files          list[testFile] `json:"files"`
+	Folder    string         `json:"folder"`
+	Framework string         `json:"framework"`
+	Assembly  string         `json:"assembly"`
+	Sources   list[string]   `json:"sources"`
+	Files     list[testFile] `json:"files"`
 }
 
 type testFile struct {

@@ -69,9 +69,6 @@ func (b *build) suitePart(project testProject, output, root string) toolchain.Su
 	const reportName = "report.trx"
 	results := output + ".results"
 	flags := []string{"--nologo", "--Logger:trx;LogFileName=" + reportName, "--Logger:console;Verbosity=quiet"}
-	for _, folder := range project.AdapterFolders {
-		flags = append(flags, "--TestAdapterPath:"+folder)
-	}
 	if filter := b.job.Tests.Suite.Filter; filter != "" {
 		flags = append(flags, "--TestCaseFilter:"+filter)
 	}
