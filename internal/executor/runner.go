@@ -85,19 +85,20 @@ func (e execution) exitCode() int {
 
 func (e execution) truncated() bool { return e.stdout.Dropped > 0 || e.stderr.Dropped > 0 }
 
-// exec starts the program in a sandbox that holds nothing of an earlier start. If that sandbox is lost, it tries a new
-// one. An engine in trouble cannot start that, so losing it too is the program's doing.
-func (r *runner) exec(ctx context.Context, s start) (execution, error) {
+// exec starts the program in a sandbox that holds nothing of an earlier start. If the guest does not report how it
+// ended, a new sandbox gets a try. An engine in trouble cannot start that, so a second silence is the program's doing.
+func (r *runner) exec(ctx context.Context, s start) (done execution, err error) {
 	for range 2 {
 		if err := r.prepare(ctx); err != nil {
 			return execution{}, err
 		}
-		done, err := r.try(ctx, s)
-		if !errors.Is(err, sandbox.ErrLost) {
+		done, err = r.try(ctx, s)
+		reported := r.box != nil
+		if reported || err != nil && !errors.Is(err, sandbox.ErrLost) {
 			return done, err
 		}
 	}
-	return execution{}, r.engineUp(ctx)
+	return done, r.engineUp(ctx)
 }
 
 // prepare resets the sandbox that the last start used, or else takes another.
@@ -149,11 +150,12 @@ func (r *runner) try(ctx context.Context, s start) (execution, error) {
 		sink := s.stdout()
 		request.Stream, live = s.stream, func(chunk []byte) { _, _ = sink.Write(chunk) } // these are in memory, and never fail
 	}
+	began := time.Now()
 	reply, _, err := r.box.Do(ctx, request, [][]byte{s.stdin}, live)
 	done := execution{toolchain.Ending(reply), reply.Measures, reply.Stdout, reply.Stderr, r.box.WorkDir, command.Dir}
 	if err != nil || reply.Exit == nil { // the guest is gone, or the program has kept it from answering
 		r.discard()
-		done.Wall = s.timeout
+		done.Wall = time.Since(began)
 	}
 	if ranOut := r.program.RanOutOfMemory; done.Limit == "" && ranOut != nil && ranOut(done.exitCode(), done.stderr.Text()) {
 		done.Limit = buildgate.LimitMemory

@@ -38,7 +38,8 @@ func main() {
 		run  func()
 	}{
 		{"small", b.small}, {"throughput", b.throughput}, {"full", b.fullLane}, {"large", b.large}, {"command", b.command},
-		{"run", b.buildAndRun}, {"cached", b.cached}, {"held", b.heldSlots}, {"scale", b.scale}, {"memory", b.memory},
+		{"run", b.buildAndRun}, {"cases", b.cases}, {"flood", b.flood},
+		{"cached", b.cached}, {"held", b.heldSlots}, {"scale", b.scale}, {"memory", b.memory},
 		{"idle", b.idle}, {"batch", b.batch},
 	} {
 		if chosen.MatchString(part.name) {

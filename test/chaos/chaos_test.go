@@ -85,24 +85,51 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	}
 }
 
-// expectation is a submission whose verdict is known: it passes, or has one error on brokenLine.
+// expectation is a submission whose verdict is known: it passes, has one error on brokenLine, or fails wrongCase.
 type expectation struct {
-	submission api.Submission
-	brokenLine int
+	submission            api.Submission
+	brokenLine, wrongCase int
 }
 
+const casesEach = 6
+
 func pick(random *rand.Rand, n int) expectation {
+	kind := random.IntN(10)
+	if kind >= 8 {
+		return withCases(n, random.IntN(2)*(1+random.IntN(casesEach)))
+	}
 	e := expectation{brokenLine: random.IntN(2) * (1 + n)}
-	if e.submission = gatetest.Source(n, e.brokenLine); random.IntN(10) == 0 {
+	e.submission = gatetest.Source(n, e.brokenLine)
+	if kind == 0 {
 		e.submission = gatetest.WithCommand(e.submission, "sleep 1")
 	}
 	return e
 }
 
-func (e expectation) metBy(build api.Build) bool {
-	if e.brokenLine == 0 {
-		return build.Ref == e.submission.Ref && build.Status == api.StatusPassed
+// withCases returns a program that is slow enough for a fault to fall between its cases. Most share their case data.
+func withCases(n, wrongCase int) expectation {
+	source := fmt.Sprintf("Thread.Sleep(100); Console.WriteLine(2 * int.Parse(Console.ReadLine()!)); // %d", n)
+	tests := &api.Tests{TimeoutMS: 120_000}
+	for number := 1; number <= casesEach; number++ {
+		expected := fmt.Sprint(2 * number)
+		if number == wrongCase {
+			expected = "odd"
+		}
+		tests.Cases = append(tests.Cases, api.Case{Stdin: fmt.Sprint(number), Expect: api.Expect{Stdout: &expected}})
 	}
-	return build.Ref == e.submission.Ref && build.Status == api.StatusFailed && build.Counts.Errors == 1 &&
-		build.Diagnostics[0].Code == "CS0029" && build.Diagnostics[0].Line == e.brokenLine
+	files := []api.File{api.NewFile("P.cs", []byte(source), "")}
+	return expectation{submission: api.Submission{Ref: fmt.Sprint(n), Files: files, Tests: tests}, wrongCase: wrongCase}
+}
+
+func (e expectation) metBy(build api.Build) bool {
+	failedOnce := build.Status == api.StatusFailed && build.Counts.Errors == 1
+	switch {
+	case build.Ref != e.submission.Ref, e.submission.Tests != nil && (build.Tests == nil || len(build.Tests.Results) != casesEach):
+		return false
+	case e.wrongCase > 0:
+		return failedOnce && build.Tests.Counts.Passed == casesEach-1 && build.Tests.Results[e.wrongCase-1].Outcome == api.TestWrongOutput
+	case e.brokenLine > 0:
+		return failedOnce && build.Diagnostics[0].Code == "CS0029" && build.Diagnostics[0].Line == e.brokenLine
+	}
+	return build.Status == api.StatusPassed
 }

@@ -18,8 +18,11 @@ type event struct {
 
 var outcomes = map[string]api.TestOutcome{"pass": api.TestPassed, "fail": api.TestFailed, "skip": api.TestSkipped}
 
-// framing matches the lines with which the package testing announces a test and its end.
-var framing = regexp.MustCompile(`^\s*(=== (RUN|PAUSE|CONT|NAME|ATTR) |--- (PASS|FAIL|SKIP): )`)
+// With these lines the package testing says which test runs, and how one ended.
+var (
+	turnOfTest = regexp.MustCompile(`^=== (RUN|PAUSE|CONT|NAME|ATTR) `)
+	endOfTest  = regexp.MustCompile(`^ *--- (PASS|FAIL|SKIP): `)
+)
 
 // readEvents reads one package's tests. The report is whole if the test program printed its closing line, and every
 // test that began, or that is declared, has ended.
@@ -27,7 +30,7 @@ func readEvents(printed []byte, declared []string) toolchain.SuiteReport {
 	var report toolchain.SuiteReport
 	var said []*strings.Builder
 	var outside strings.Builder
-	latest, closed := map[string]int{}, false
+	latest, announced, closed := map[string]int{}, map[int]bool{}, false
 	for _, e := range decodeAll[event](printed) {
 		i, known := latest[e.Test]
 		switch {
@@ -39,9 +42,14 @@ func readEvents(printed []byte, declared []string) toolchain.SuiteReport {
 			latest[e.Test], closed = len(report.Results), false
 			report.Results, said = append(report.Results, api.TestResult{Name: e.Test}), append(said, &strings.Builder{})
 		case !known:
-		case outcomes[e.Action] != "" && report.Results[i].Outcome != api.TestFailed: // nothing takes a failure back
-			report.Results[i].Outcome, report.Results[i].DurationMS = outcomes[e.Action], int64(e.Elapsed*1000)
-		case !framing.MatchString(e.Output):
+		case outcomes[e.Action] != "":
+			// When the program exits, test2json gives the running test a verdict that the test itself never gave.
+			if announced[i] && report.Results[i].Outcome != api.TestFailed {
+				report.Results[i].Outcome, report.Results[i].DurationMS = outcomes[e.Action], int64(e.Elapsed*1000)
+			}
+		case endOfTest.MatchString(e.Output):
+			announced[i] = true
+		case !turnOfTest.MatchString(e.Output):
 			said[i].WriteString(e.Output)
 		}
 	}
