@@ -200,7 +200,7 @@ func (r *runner) close() {
 	default:
 		r.discard()
 	}
-	if r.resets+r.replaced > 0 {
+	if r.resets+r.replaced > 0 && r.seen.Isolation.Claim != api.ClaimNone {
 		r.seen.Isolation.Checks = append(r.seen.Isolation.Checks, r.resetEvidence())
 	}
 }

@@ -77,7 +77,7 @@ func TestTheEngineReportsTheBoundaryThatWasAskedFor(t *testing.T) {
 		"shm":          h.IpcMode == "none",
 		"log":          h.LogConfig.Type == "none",
 		"tmpfs":        len(h.Tmpfs) == 1 && h.Tmpfs["/tmp"] == "rw,exec,nosuid,nodev,mode=1777,size=157286400",
-		"mounts":       len(got.Mounts) == 2 && !got.Mounts[0].RW && !got.Mounts[1].RW && h.Mounts[0].BindOptions.NonRecursive,
+		"mounts":       len(got.Mounts) == 3 && !got.Mounts[0].RW && !got.Mounts[1].RW && !got.Mounts[2].RW && h.Mounts[0].BindOptions.NonRecursive,
 		"label":        got.Config.Labels["buildgate.sandbox"] == d.Owner.ID,
 		"init":         got.Path == "/usr/local/bin/gate-init",
 	} {
@@ -117,7 +117,9 @@ func TestEachWeakeningOfARealContainerFailsJustItsCheck(t *testing.T) {
 		{"no_capabilities", "Cap", func(_ config, h hostConfig) { h.CapAdd = []string{"CHOWN"} }},
 		{"no_new_privileges", "is 0", func(_ config, h hostConfig) { h.SecurityOpt = nil }},
 		{"seccomp", "is 0", func(_ config, h hostConfig) { h.SecurityOpt = append(h.SecurityOpt, "seccomp=unconfined") }},
-		{"no_network", "eth0", func(_ config, h hostConfig) { h.NetworkMode = container.NetworkMode(d.Owner.ID) }},
+		{"no_network", "eth0", func(c config, h hostConfig) {
+			c.NetworkDisabled, h.NetworkMode = false, container.NetworkMode(d.Owner.ID)
+		}},
 		// The engine then mounts /etc/hosts and its kind writable too.
 		{"read_only_root read_only_mounts", "/ is writable", func(_ config, h hostConfig) { h.ReadonlyRootfs = false }},
 		{"read_only_mounts", `"/src"`, func(_ config, h hostConfig) { h.Mounts[0].ReadOnly = false }},

@@ -3,9 +3,11 @@ package sandbox
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"github.com/buildgate/buildgate/api"
@@ -36,7 +38,8 @@ func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (int
 	config.Entrypoint, config.Env = errand.Command, append(config.Env, errand.Environment...)
 	config.OpenStdin, config.AttachStdin = false, false
 	if errand.Network {
-		host.NetworkMode = "default"
+		config.NetworkDisabled, host.NetworkMode = false, "default"
+		host.Mounts = slices.DeleteFunc(host.Mounts, func(m mount.Mount) bool { return m.Target == hostsFile })
 	}
 	var attached types.HijackedResponse
 	var ended <-chan container.WaitResponse

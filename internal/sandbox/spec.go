@@ -26,6 +26,8 @@ const FeedDir = "/feed"
 const (
 	user     = 65532
 	hostname = "sandbox"
+	// hostsFile is the gate's own, since the engine writes none for a container with no network stack.
+	hostsFile = "/etc/hosts"
 	// CPU shares while a sandbox warms up in the background, and once it serves.
 	backgroundShares, normalShares = 2, 1024
 )
@@ -49,7 +51,10 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		Labels: map[string]string{OwnerLabel: d.Owner.ID, RootLabel: d.Owner.Root},
 		// With StdinOnce, the worker's death closes gate-init's input.
 		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
-		Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		// With the mode "none" alone, the engine still sets up its network stack, which is half the cost of a start.
+		// The runtime gives the container an empty network namespace either way.
+		NetworkDisabled: true,
+		Healthcheck:     &container.HealthConfig{Test: []string{"NONE"}},
 	}
 	memory := limits.MemoryMB << 20
 	host := &container.HostConfig{
@@ -58,7 +63,7 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		AutoRemove: true, Init: new(false), Runtime: d.Runtime,
 		// Files in a tmpfs count as memory, so a full disk must come before the memory limit.
 		Tmpfs:  map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + strconv.FormatInt(memory/2, 10)},
-		Mounts: []mount.Mount{readOnly(w.Dir, "/src")},
+		Mounts: []mount.Mount{readOnly(w.Dir, "/src"), readOnly(w.HostsFile(), hostsFile)},
 		Resources: container.Resources{
 			Memory: memory, MemorySwap: memory, PidsLimit: &limits.Pids,
 			NanoCPUs: int64(math.Round(limits.CPUs * 1e9)), CPUShares: normalShares,

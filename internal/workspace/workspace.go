@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 )
 
-// Workspace is the folder that one sandbox sees, read-only. It holds the file "nonce" and the folder "files". Anyone
-// may read it, since the sandbox is another user; its owner's folder above it is what keeps it private.
+// Workspace is the folder that one sandbox sees, read-only. It holds "nonce", "hosts" and the folder "files".
+// Anyone may read it, since the sandbox is another user; its owner's folder above it is what keeps it private.
 type Workspace struct {
 	Name, Dir string
 	// Nonce, read back from inside, proves that the sandbox's mount is this folder.
 	Nonce string
 }
+
+const hosts = "127.0.0.1 localhost\n::1 localhost ip6-localhost ip6-loopback\n"
 
 // New makes an empty workspace.
 func (o *Owner) New() (*Workspace, error) {
@@ -24,7 +27,7 @@ func (o *Owner) New() (*Workspace, error) {
 	w.Dir = filepath.Join(o.dir(), w.Name)
 	err := mkdir(w.Dir, 0o755)
 	if err == nil {
-		err = WriteTree(w.Dir, func(yield func(string, []byte) bool) { yield("nonce", []byte(w.Nonce)) })
+		err = WriteTree(w.Dir, maps.All(map[string][]byte{"nonce": []byte(w.Nonce), "hosts": []byte(hosts)}))
 	}
 	if err == nil {
 		err = mkdir(w.FilesDir(), 0o755)
@@ -34,6 +37,9 @@ func (o *Owner) New() (*Workspace, error) {
 	}
 	return w, nil
 }
+
+// HostsFile names the loopback addresses, for the sandbox's /etc/hosts.
+func (w *Workspace) HostsFile() string { return filepath.Join(w.Dir, "hosts") }
 
 // FilesDir is where the files go.
 func (w *Workspace) FilesDir() string { return filepath.Join(w.Dir, "files") }

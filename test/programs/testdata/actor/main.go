@@ -145,7 +145,9 @@ func misbehave(verb string) {
 		time.Sleep(300 * time.Millisecond)
 	case "port":
 		listener, _ := net.Listen("tcp", "127.0.0.1:7000")
-		net.Dial("tcp", "127.0.0.1:7000")
+		if _, err := net.Dial("tcp", "localhost:7000"); err != nil {
+			panic(err)
+		}
 		accepted, _ := listener.Accept()
 		accepted.Close()
 	case "squeeze":
