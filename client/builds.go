@@ -135,6 +135,11 @@ func (c *Client) SARIF(ctx context.Context, id string) ([]byte, error) {
 	return c.fetch(ctx, get(nil, "builds", id, "sarif"))
 }
 
+// JUnit returns a build and its tests as JUnit XML.
+func (c *Client) JUnit(ctx context.Context, id string) ([]byte, error) {
+	return c.fetch(ctx, get(nil, "builds", id, "junit"))
+}
+
 // Files returns all of a build's files, those from its base too.
 func (c *Client) Files(ctx context.Context, id string) ([]api.File, error) {
 	list, err := call[api.FileList](ctx, c, get(nil, "builds", id, "files"))

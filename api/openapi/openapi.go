@@ -19,6 +19,7 @@ const (
 	Lines   = "application/x-ndjson"
 	Problem = "application/problem+json"
 	SARIF   = "application/sarif+json"
+	JUnit   = "application/xml"
 	Events  = "text/event-stream"
 	Text    = "text/plain"
 )

@@ -60,7 +60,7 @@ func (e *excerpter) line(d api.Diagnostic) ([]uint16, bool) {
 	}
 	lines, known := e.files[d.Path]
 	if !known {
-		if content, ok := e.source(d.Path); ok {
+		if content, ok := e.source(d.Path); ok && content != nil {
 			lines = e.language.Lines(content)
 		}
 		e.files[d.Path] = lines

@@ -21,7 +21,7 @@ const (
 
 // FeedbackOptions tune [Feedback].
 type FeedbackOptions struct {
-	// Author keeps only the diagnostics on that author's files, and those on no file, which concern everyone.
+	// Author keeps only the diagnostics on that author's files, and what concerns everyone: those on no file, and failed tests.
 	Author string
 	// MaxChars bounds the text, in Unicode code points. Zero or less means DefaultMaxChars.
 	MaxChars int
@@ -33,11 +33,11 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	if limit <= 0 {
 		limit = DefaultMaxChars
 	}
-	listed := build.Diagnostics
+	failures, listed := splitFailures(build)
 	text := opening(build)
 	if options.Author != "" {
 		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return d.Author != options.Author && d.Path != "" })
-		text += share(build, listed, options.Author)
+		text += share(build, options.Author)
 	}
 	if hidesErrors(build) {
 		text += hiddenErrorsNote + "\n"
@@ -56,7 +56,8 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 		// What a program printed matters more than the warnings.
 		parts = slices.Insert(parts, errors, part{text: program(build.Run)})
 	}
-	return fit(text, parts, len(listed)+build.Counts.Omitted, limit)
+	parts = slices.Insert(parts, errors, failureParts(failures, sources)...)
+	return fit(text, parts, len(listed)+len(failures)+build.Counts.Omitted, limit)
 }
 
 // part is a paragraph of feedback, and how many diagnostics it stands for.
@@ -96,7 +97,11 @@ func fit(text string, parts []part, left, limit int) string {
 func opening(build api.Build) string {
 	switch build.Status {
 	case api.StatusPassed, api.StatusFailed:
-		return fmt.Sprintf("%s: %s.\n%s", verdict(build), totals(build), causes[build.Cause])
+		facts := totals(build)
+		if build.Tests != nil {
+			facts += "; " + testTotals(build.Tests)
+		}
+		return fmt.Sprintf("%s: %s.\n%s", verdict(build), facts, causes[build.Cause])
 	case api.StatusError:
 		return verdict(build) + ": the code was not judged. Do not change it; submit it again.\n"
 	case api.StatusCancelled:
@@ -111,15 +116,16 @@ var causes = map[api.Cause]string{
 	api.CauseUnavailable: "The build needs a package, framework or SDK that the gate lacks.\n",
 	api.CauseLimit:       "The build ran into a limit.\n",
 	api.CauseRun:         "The code compiled, but the program failed when it ran.\n",
+	api.CauseTests:       "The code compiled, but did not pass its tests.\n",
 }
 
 // share tells an author how much of the trouble is theirs, so that no diagnostics is never taken for a pass.
-func share(build api.Build, listed []api.Diagnostic, author string) string {
+func share(build api.Build, author string) string {
 	if len(build.Diagnostics) == 0 {
 		return ""
 	}
 	var errors, warnings int
-	for _, d := range listed {
+	for _, d := range build.Diagnostics {
 		switch {
 		case d.Author != author:
 		case d.Severity == api.SeverityError:
@@ -169,12 +175,15 @@ func entry(group []api.Diagnostic, sources *excerpter, hinted map[string]bool) s
 
 func program(run *api.RunResult) string {
 	text := fmt.Sprintf("The program exited with %d.\n", run.ExitCode)
+	if measures(run) != "" {
+		text += "It used " + measures(run) + ".\n"
+	}
 	for _, stream := range [][2]string{{"stderr", run.Stderr}, {"stdout", run.Stdout}} {
 		if stream[1] != "" {
 			text += "Its " + stream[0] + ":\n    " + indented(ends(stream[1], maxStreamChars), "    ") + "\n"
 		}
 	}
-	return text
+	return text + runNotes(run)
 }
 
 // ends keeps the start and the end of a long text, where a program says what it did and how it died.

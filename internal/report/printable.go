@@ -1,6 +1,6 @@
 // Package report renders a build for its readers: text for a terminal, feedback for a model's next prompt, and SARIF
-// for tools. Paths, messages and sources are untrusted, so none of their control characters is ever written raw. It
-// knows no HTTP, Redis or Docker.
+// and JUnit XML for tools. Paths, messages and sources are untrusted, so none of their control characters is ever
+// written raw. What is hidden was removed before a build gets here. It knows no HTTP, Redis or Docker.
 package report
 
 import (

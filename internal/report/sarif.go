@@ -27,7 +27,7 @@ func SARIF(build api.Build) ([]byte, error) {
 		"properties": runProperties(build),
 	}
 	if judged {
-		driver["rules"], run["results"] = sarifResults(build.Diagnostics)
+		driver["rules"], run["results"] = sarifResults(build)
 	} else {
 		invocation["toolExecutionNotifications"] = sarifNotifications(build.Diagnostics)
 	}
@@ -41,14 +41,29 @@ func runProperties(build api.Build) object {
 	if len(build.Labels) > 0 {
 		properties["labels"] = build.Labels
 	}
+	if build.Tests != nil {
+		properties["tests"] = object{"proof": build.Tests.Proof, "counts": build.Tests.Counts}
+	}
+	if run := build.Run; run != nil {
+		properties["run"] = object{"exit_code": run.ExitCode, "cpu_ms": run.CPUMS, "memory_kb": run.MemoryKB, "withheld": run.Withheld}
+	}
 	return properties
 }
 
-func sarifResults(list []api.Diagnostic) (rules, results []object) {
+func sarifResults(build api.Build) (rules, results []object) {
 	rules, results = []object{}, []object{}
 	var codes []string
-	for _, d := range list {
+	failures, others := splitFailures(build)
+	var list []api.Diagnostic
+	for _, f := range failures {
+		list = append(list, f.diagnostic)
+	}
+	for i, d := range append(list, others...) {
 		properties := object{"origin": d.Origin}
+		if i < len(failures) {
+			f := failures[i]
+			properties["test"] = object{"name": f.Name, "outcome": f.Outcome, "hidden": f.Hidden, "withheld": f.Withheld}
+		}
 		addText(properties, "author", d.Author)
 		addText(properties, "hint", d.Hint)
 		result := object{"level": d.Severity, "message": object{"text": d.Message}, "properties": properties}

@@ -9,6 +9,7 @@ import (
 )
 
 // Source returns the bytes of a submitted file. It may be nil, and then no source lines are shown.
+// A hidden file has nil bytes.
 type Source = func(path string) ([]byte, bool)
 
 // SourceOf returns a source that calls load only once a line is to be shown. If that fails, the report is made without
@@ -24,8 +25,11 @@ func SourceOf(load func() ([]api.File, error)) Source {
 	})
 	return func(path string) ([]byte, bool) {
 		f, ok := files()[path]
+		if f.Hidden {
+			return nil, true
+		}
 		content, err := f.Bytes()
-		return content, ok && err == nil && !f.Hidden
+		return content, ok && err == nil
 	}
 }
 

@@ -26,12 +26,23 @@ const (
 )
 
 // Text renders a build for a person: each diagnostic as path:line:col with its source line, and a last line that says
-// what was checked. It leaves out what a program printed.
+// what was checked. It leaves out what a run printed.
 func Text(build api.Build, source Source, options TextOptions) string {
 	var b strings.Builder
 	sources := newExcerpter(build, source)
-	for _, d := range build.Diagnostics {
+	failures, others := splitFailures(build)
+	for i, f := range failures {
+		b.WriteString(options.diagnostic(f.diagnostic, sources))
+		if i < maxFailuresShown || f.Given != nil {
+			b.WriteString(testDetails(f.TestResult))
+		}
+		b.WriteString("\n")
+	}
+	for _, d := range others {
 		b.WriteString(options.diagnostic(d, sources) + "\n")
+	}
+	if build.Run != nil {
+		b.WriteString(runNotes(build.Run))
 	}
 	if n := build.Counts.Omitted; n > 0 {
 		fmt.Fprintf(&b, "%s not listed.\n", Count(n, "more diagnostic"))
@@ -91,8 +102,14 @@ func checked(build api.Build) []string {
 		files = fmt.Sprintf("%d of %s compiled", sources.Compiled, files)
 	}
 	facts := []string{totals(build), files}
+	if build.Tests != nil {
+		facts = append([]string{testTotals(build.Tests)}, facts...)
+	}
 	if build.Run != nil {
 		facts = append(facts, fmt.Sprintf("the program exited with %d", build.Run.ExitCode))
+	}
+	if build.Run != nil && measures(build.Run) != "" {
+		facts = append(facts, measures(build.Run))
 	}
 	facts = append(facts, isolation(build.Evidence.Isolation), Line(string(build.Lane))+" lane")
 	if build.Cached {

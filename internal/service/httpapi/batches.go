@@ -1,26 +1,32 @@
 package httpapi
 
 import (
-	"bytes"
 	"context"
-	"math"
 	"net/http"
+	"strings"
 	"time"
 
-	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 )
 
-const (
-	// resultsPage is how many results are in memory at a time.
-	resultsPage = 50
-	// cancelTime is how long a cancel works on a large batch before it answers. The sweeper does the rest.
-	cancelTime = 5 * time.Second
-)
+// cancelTime is how long a cancel works on a large batch before it answers. The sweeper does the rest.
+const cancelTime = 5 * time.Second
 
 func (s *server) getBatch(c *call) error {
+	plan, refusal := grade.ParsePlan(c.query.Get("group_by"), strings.Join(c.query["k"], ","))
+	if refusal != nil {
+		return refusal
+	}
 	batch, err := s.readBatch(c, c.Param("id"))
 	if err != nil {
 		return err
+	}
+	if plan.GroupBy != "" {
+		grader := grade.New(plan)
+		if err := s.store.EachMark(c.ctx, c.ref(), plan.GroupBy, grader.Add); err != nil {
+			return err
+		}
+		batch.Grade = new(grader.Grade())
 	}
 	return c.afterWait(batch.Ended(), "/v1/batches/"+batch.ID, batch)
 }
@@ -44,36 +50,4 @@ func (s *server) cancelBatch(c *call) error {
 		return err
 	}
 	return s.getBatch(c)
-}
-
-func (s *server) batchResults(c *call) error {
-	offset, err := c.number("offset", 0, math.MaxInt32, 0)
-	if err != nil {
-		return err
-	}
-	limit, err := c.number("limit", 1, math.MaxInt32, math.MaxInt32)
-	if err != nil {
-		return err
-	}
-	batch, err := s.readBatch(c, c.Param("id"))
-	if err != nil {
-		return err
-	}
-	c.Response().Header().Set("Content-Type", openapi.Lines)
-	var lines bytes.Buffer
-	for end := min(batch.Total, offset+limit); offset < end; offset += resultsPage {
-		results, err := s.store.BatchResults(c.ctx, c.ref(), offset, min(resultsPage, end-offset))
-		if err != nil {
-			return err
-		}
-		for _, result := range results {
-			if err := newEncoder(&lines).Encode(result); err != nil {
-				return err
-			}
-		}
-		if _, err := lines.WriteTo(c.Response()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -85,6 +85,18 @@ func (s *server) sarif(c *call) error {
 	return c.Blob(http.StatusOK, openapi.SARIF, log)
 }
 
+func (s *server) junit(c *call) error {
+	build, err := s.readBuild(c, c.Param("id"))
+	if err != nil {
+		return err
+	}
+	text, err := report.JUnit(build)
+	if err != nil {
+		return err
+	}
+	return c.Blob(http.StatusOK, openapi.JUnit, text)
+}
+
 func (s *server) files(c *call) error {
 	record, err := s.readSources(c, c.Param("id"))
 	if err != nil {

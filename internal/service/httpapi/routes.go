@@ -45,11 +45,13 @@ func (s *server) routes() []route {
 			gives(content(openapi.Events, "",
 				"Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
 		get("/v1/builds/{id}/feedback", "getFeedback", "Render a build for a model's next prompt", read, s.feedback).with(
-			query("author", "", "Only the diagnostics on this author's files, and those on no file."),
+			query("author", "", "Only the diagnostics on this author's files, those on no file, and failed tests."),
 			query("max_chars", 0, "Cut the text to this many characters."), wait,
 		).gives(content(openapi.Text, "", "The feedback.")),
 		get("/v1/builds/{id}/sarif", "getSARIF", "Render a build as SARIF 2.1.0", read, s.sarif).with(wait).
 			gives(content(openapi.SARIF, map[string]any{}, "The log.")),
+		get("/v1/builds/{id}/junit", "getJUnit", "Render a build and its tests as JUnit XML", read, s.junit).with(wait).
+			gives(content(openapi.JUnit, "", "The report. It is green only if the build passed.")),
 		get("/v1/builds/{id}/files", "getFiles", "Read a build's files, its base's included", read, s.files).
 			gives(jsonOf(api.FileList{}, "The files.")),
 
@@ -59,9 +61,12 @@ func (s *server) routes() []route {
 			accepts(jsonOf(api.Batch{}, "The batch was taken. Location names it.")),
 		get("/v1/batches", "listBatches", "List batches, newest first", read, s.listBatches).with(limit, cursor).
 			gives(jsonOf(api.BatchList{}, "A page.")),
-		get("/v1/batches/{id}", "getBatch", "Read a batch's progress", read, s.getBatch).with(wait).
-			gives(batch).accepts(jsonOf(api.Batch{}, "Only with `wait`: it has not ended.")),
+		get("/v1/batches/{id}", "getBatch", "Read a batch's progress, and its pass@k", read, s.getBatch).with(
+			query("group_by", "", "Grade the batch. Lines with the same value of this label are the samples of one problem."),
+			query("k", "", "With group_by: the values of k, such as 1,5,10. It is 1 unless given."), wait,
+		).gives(batch).accepts(jsonOf(api.Batch{}, "Only with `wait`: it has not ended.")),
 		get("/v1/batches/{id}/results", "getBatchResults", "Read a batch's lines as they stand, in input order", read, s.batchResults).with(
+			query("status", "", "Only lines whose build has this status, or `refused`. Then offset and limit count only those."),
 			query("offset", 0, "Leave out this many results at the start."),
 			query("limit", 0, "At most this many results; all unless given."), wait,
 		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),

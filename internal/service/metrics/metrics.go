@@ -20,6 +20,7 @@ type Metrics struct {
 	registry                           *prometheus.Registry
 	builds, cache, requeues, handOvers *prometheus.CounterVec
 	requests, refusals, webhooks       *prometheus.CounterVec
+	tests                              *prometheus.CounterVec
 	phases, requestTimes               *prometheus.HistogramVec
 }
 
@@ -37,6 +38,7 @@ func New() *Metrics {
 	return &Metrics{
 		registry:     registry,
 		builds:       counter("gate_builds_total", "Builds that this process ended.", "status", "lane"),
+		tests:        counter("gate_tests_total", "Cases and tests of the builds that this process ended.", "outcome"),
 		cache:        counter("gate_cache_lookups_total", "Look-ups in the result cache.", "result"),
 		requeues:     counter("gate_requeues_total", "Builds that were queued once more.", "reason"),
 		handOvers:    counter("gate_hand_overs_total", "Builds that the fast lane handed to the full lane.", "reason"),
@@ -70,6 +72,28 @@ func (m *Metrics) Ended(build api.Build) {
 	if build.Run != nil {
 		observe("run", build.Run.DurationMS)
 	}
+	if build.Tests != nil {
+		m.countTests(build.Tests)
+		observe("tests", testTime(build))
+	}
+}
+
+// countTests takes the passes from the totals, since they are the first that a very large suite's list leaves out.
+func (m *Metrics) countTests(tests *api.TestReport) {
+	m.tests.WithLabelValues(string(api.TestPassed)).Add(float64(tests.Counts.Passed))
+	for _, result := range tests.Results {
+		if result.Outcome != api.TestPassed {
+			m.tests.WithLabelValues(string(result.Outcome)).Inc()
+		}
+	}
+}
+
+// testTime adds up the tests' own times. A suite's tests can overlap or overstate theirs, so the build's time bounds it.
+func testTime(build api.Build) (ms int64) {
+	for _, result := range build.Tests.Results {
+		ms += min(max(result.DurationMS, 0), build.Timings.BuildMS)
+	}
+	return min(ms, build.Timings.BuildMS)
 }
 
 // CacheLookup counts a look-up in the result cache.

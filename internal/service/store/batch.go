@@ -39,7 +39,10 @@ func (s *Store) BatchResults(ctx context.Context, ref Ref, offset, count int) ([
 	if r.absent() {
 		return nil, ErrNotFound
 	}
-	var results []api.BatchResult
+	return r.results()
+}
+
+func (r reply) results() (results []api.BatchResult, err error) {
 	for _, item := range r.list() {
 		result := api.BatchResult{Line: item.at(0).int()}
 		if answer := item.at(1); answer.text() != "" {
@@ -74,6 +77,9 @@ func (r reply) batch() api.Batch {
 		Counts: api.BatchCounts{
 			Passed: f["passed"].int(), Failed: f["failed"].int(), Error: f["error"].int(),
 			Cancelled: f["cancelled"].int(), Refused: f["refused"].int(),
+		},
+		Passes: api.BatchPasses{
+			Compiled: f["passed_compiled"].int(), Ran: f["passed_ran"].int(), Tested: f["passed_tested"].int(),
 		},
 		CreatedAt: time.UnixMilli(f["opened"].int64()).UTC(),
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 )
 
 // Verdict ends a build.
@@ -45,9 +46,10 @@ func (v Verdict) appendTo(args []any) []any {
 		Reserved int        `json:"reserved"`
 		Bucket   int64      `json:"bucket"`
 		Codes    string     `json:"codes"`
+		Pass     grade.Pass `json:"pass,omitempty"`
 	}{
 		v.Ref.String(), v.Token, v.CacheKey, v.Imposed, rand.Text(), v.Build.Status, verdictReserve,
-		latencyBucket(v.Build.Timings.TotalMS), strings.Join(errorCodes(v.Build), " "),
+		latencyBucket(v.Build.Timings.TotalMS), strings.Join(errorCodes(v.Build), " "), grade.PassOf(v.Build.Result),
 	}
 	return append(args, encode(head), encode(v.Build))
 }

@@ -71,7 +71,7 @@ func (s *Store) Close() error { return s.client.Close() }
 // loadScripts puts the library between each script's first line, which holds its flags, and the rest of it.
 func loadScripts() (map[string]script, error) {
 	var library []byte
-	for _, name := range []string{"base", "room", "stats", "flow"} {
+	for _, name := range []string{"base", "room", "stats", "flow", "lines"} {
 		text, err := lua.ReadFile("lua/lib/" + name + ".lua")
 		if err != nil {
 			return nil, err

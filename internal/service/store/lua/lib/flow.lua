@@ -126,6 +126,9 @@ local function conclude(build, verdict, ended)
   end
   local batch = build.tenant .. ':' .. build.batch
   redis.call('HINCRBY', key('batch', batch), verdict.status, 1)
+  if verdict.pass then
+    redis.call('HINCRBY', key('batch', batch), 'passed_' .. verdict.pass, 1)
+  end
   redis.call('HINCRBY', key('batch', batch), 'done', 1)
   leave_window(build)
   end_batch_if_done(batch)

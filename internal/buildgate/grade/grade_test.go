@@ -1,0 +1,88 @@
+package grade_test
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
+)
+
+func add(g *grade.Grader, label string, passed, failed int) {
+	for range passed {
+		g.Add(label, api.StatusPassed)
+	}
+	for range failed {
+		g.Add(label, api.StatusFailed)
+	}
+}
+
+func passAt(k, samples, passed int) float64 {
+	g := grade.New(grade.Plan{GroupBy: "problem", K: []int{k}})
+	add(g, "one", passed, samples-passed)
+	return *g.Grade().PassAtK[0].Value
+}
+
+func TestPassAtKIsTheShareOfAllDrawsThatHoldAPass(t *testing.T) {
+	const samples = 9
+	for passed := range samples + 1 {
+		var draws, good [samples + 1]float64
+		for draw := range uint(1 << samples) {
+			draws[bits.OnesCount(draw)]++
+			if draw&(1<<passed-1) != 0 {
+				good[bits.OnesCount(draw)]++
+			}
+		}
+		for k := 1; k <= samples; k++ {
+			if got, want := passAt(k, samples, passed), good[k]/draws[k]; math.Abs(got-want) > 1e-12 {
+				t.Errorf("pass@%d with %d passes is %v, want %v", k, passed, got, want)
+			}
+		}
+	}
+}
+
+func TestALargeGroupDoesNotOverflow(t *testing.T) {
+	if got := passAt(50_000, 100_000, 1); math.Abs(got-0.5) > 1e-9 {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestOnlyLabelledVerdictsAreSamplesAndTheRestIsCounted(t *testing.T) {
+	g := grade.New(grade.Plan{GroupBy: "problem", K: []int{1, 3, 5}})
+	add(g, "a", 1, 3)
+	add(g, "b", 2, 0)
+	add(g, "", 1, 1)
+	for _, status := range []api.Status{api.StatusError, api.StatusCancelled, api.LineRefused, api.StatusQueued, api.StatusRunning} {
+		g.Add("b", status)
+	}
+	g.Add("lost", api.StatusError)
+	g.Add("", api.StatusError)
+
+	got := g.Grade()
+	leftOut := api.GradeLeftOut{Error: 3, Refused: 1, Cancelled: 1, Unfinished: 2, Unlabelled: 2}
+	if got.Groups != 3 || got.Samples != 6 || got.Passed != 3 || got.LeftOut != leftOut {
+		t.Errorf("got %+v", got)
+	}
+	one, three, five := got.PassAtK[0], got.PassAtK[1], got.PassAtK[2]
+	if *one.Value != 0.625 || one.TooFew != 1 || *three.Value != 0.75 || three.Groups != 1 || five.Value != nil || five.TooFew != 3 {
+		t.Errorf("got %+v, with the values %v and %v", got.PassAtK, *one.Value, *three.Value)
+	}
+}
+
+func TestAListOfKIsSortedAndABadOneIsRefused(t *testing.T) {
+	plan, refusal := grade.ParsePlan("problem", "10, 1,5,1")
+	if refusal != nil || !slices.Equal(plan.K, []int{1, 5, 10}) {
+		t.Errorf("got %v, %v", plan, refusal)
+	}
+	for _, list := range []string{"0", "-1", "1,", "1.5", "ten", strings.Repeat("1,", 40) + "1"} {
+		if _, refusal := grade.ParsePlan("problem", list); refusal == nil {
+			t.Errorf("%q was taken", list)
+		}
+	}
+	if _, refusal := grade.ParsePlan("", "1"); refusal == nil {
+		t.Error("k was taken with no label")
+	}
+}

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+const maxFetchedListed = 20
+
+// measures is empty for a build from before programs were measured.
+func measures(run *api.RunResult) string {
+	if run.MemoryKB == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d ms of processor time, %.1f MiB of memory", run.CPUMS, float64(run.MemoryKB)/1024)
+}
+
+// runNotes returns whole lines on what a program left besides its output, and on what is missing from it.
+func runNotes(run *api.RunResult) string {
+	var b strings.Builder
+	if run.Withheld {
+		b.WriteString("The program's output is withheld, since it could have read a hidden file.\n")
+	}
+	if run.Files != nil {
+		b.WriteString(fetched(*run.Files) + "\n")
+	}
+	if run.FilesOmitted {
+		b.WriteString("Some files that matched were not fetched: they are too many, too large or unreadable.\n")
+	}
+	return b.String()
+}
+
+func fetched(files []api.File) string {
+	if len(files) == 0 {
+		return "No file was fetched."
+	}
+	var names []string
+	for _, f := range files[:min(len(files), maxFetchedListed)] {
+		content, _ := f.Bytes() // the gate encoded it
+		names = append(names, fmt.Sprintf("%s (%s)", Line(f.Path), Count(len(content), "byte")))
+	}
+	if len(files) > len(names) {
+		names = append(names, fmt.Sprintf("and %d more", len(files)-len(names)))
+	}
+	return "Fetched: " + strings.Join(names, ", ")
+}

@@ -1,0 +1,165 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Only the first failures are shown with their input and output, each of which is cut to size.
+const (
+	maxFailuresShown = 5
+	maxExampleChars  = 400
+	maxExampleLines  = 12
+)
+
+// failure is a test that did not pass, joined to the gate's error about it, so that a report says it once.
+type failure struct {
+	api.TestResult
+	index      int // in the build's results
+	diagnostic api.Diagnostic
+}
+
+// aboutOneTest matches the start of the gate's error about one test, and captures a case's number or a test's quoted name.
+var aboutOneTest = regexp.MustCompile(`^(?:Case (\d+)(?:, "(?:[^"\\]|\\.)*",)?|The test ("(?:[^"\\]|\\.)*")) [^:.]*`)
+
+// splitFailures returns the tests that have an error of their own, in the order of the results, and the other diagnostics.
+func splitFailures(build api.Build) (failures []failure, others []api.Diagnostic) {
+	if build.Tests == nil {
+		return nil, build.Diagnostics
+	}
+	taken := map[int]bool{}
+	for _, d := range build.Diagnostics {
+		index := testOf(d, build.Tests.Results, taken)
+		if index < 0 {
+			others = append(others, d)
+			continue
+		}
+		taken[index] = true
+		result := build.Tests.Results[index]
+		if result.Message != "" { // the error quotes only the start of it
+			d.Message = aboutOneTest.FindString(d.Message) + ": " + strings.TrimSpace(result.Message)
+		}
+		failures = append(failures, failure{TestResult: result, index: index, diagnostic: d})
+	}
+	slices.SortFunc(failures, func(a, b failure) int { return cmp.Compare(a.index, b.index) })
+	return failures, others
+}
+
+// testOf returns the index of the result that a diagnostic is about, or -1. Two tests of a suite can share a name.
+func testOf(d api.Diagnostic, results []api.TestResult, taken map[int]bool) int {
+	match := aboutOneTest.FindStringSubmatch(d.Message)
+	if d.Code != api.CodeTestFailed || d.Origin != api.OriginGate || match == nil {
+		return -1
+	}
+	number, _ := strconv.Atoi(match[1]) // 0 for a suite's test
+	name, _ := strconv.Unquote(match[2])
+	for i, r := range results {
+		named := number == 0 && r.Name == name && r.Path == d.Path && r.Line == d.Line
+		if (named || number == i+1) && r.Outcome != api.TestPassed && !taken[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+const (
+	hiddenCaseNote = "The case is hidden, so its input and output are not shown."
+	withheldNote   = "What it printed is withheld, since it could have read a hidden file."
+)
+
+// testDetails returns what a test was given and what it printed, as indented lines.
+func testDetails(r api.TestResult) string {
+	if r.Hidden {
+		return "    " + hiddenCaseNote + "\n"
+	}
+	var b strings.Builder
+	printed, compared := "stdout", r.Given != nil && r.Given.Expect.Stdout != nil
+	if r.Given != nil {
+		if len(r.Given.Args) > 0 {
+			b.WriteString("    args: " + Line(head(fmt.Sprintf("%q", r.Given.Args), maxExampleChars)) + "\n")
+		}
+		b.WriteString(example("input", r.Given.Stdin))
+	}
+	if compared {
+		b.WriteString(example("expected", *r.Given.Expect.Stdout))
+		printed = "got"
+	}
+	if r.Withheld {
+		return b.String() + "    " + withheldNote + "\n"
+	}
+	// Output that was not kept must not read as no output.
+	if r.Stdout != "" || compared && !r.Truncated {
+		b.WriteString(example(printed, r.Stdout))
+	}
+	if r.Stderr != "" {
+		b.WriteString(example("stderr", r.Stderr))
+	}
+	return b.String()
+}
+
+// example shows the start of a text under its name.
+func example(name, text string) string {
+	const margin = "        "
+	if text == "" {
+		return "    " + name + ": (nothing)\n"
+	}
+	lines := strings.SplitN(strings.TrimSuffix(Block(text), "\n"), "\n", maxExampleLines+1)
+	if len(lines) > maxExampleLines {
+		lines[maxExampleLines] = "…"
+	}
+	return "    " + name + ":\n" + margin + indented(head(strings.Join(lines, "\n"), maxExampleChars), margin) + "\n"
+}
+
+// testTotals returns words such as "2 of 3 cases passed".
+func testTotals(tests *api.TestReport) string {
+	noun := "test"
+	if tests.Proof == api.ProofOutside {
+		noun = "case"
+	}
+	text := fmt.Sprintf("%d of %s passed", tests.Counts.Passed, Count(tests.Counts.Total, noun))
+	if tests.Counts.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped or not run", tests.Counts.Skipped)
+	}
+	return text
+}
+
+// failureParts renders the first failures in full, and only names the others. Those that are not hidden come first,
+// since a model can learn more from them.
+func failureParts(failures []failure, sources *excerpter) (parts []part) {
+	var open, hidden []failure
+	for _, f := range failures {
+		if f.Hidden {
+			hidden = append(hidden, f)
+		} else {
+			open = append(open, f)
+		}
+	}
+	failures = slices.Concat(open, hidden)
+	shown := min(len(failures), maxFailuresShown)
+	for _, f := range failures[:shown] {
+		text := entry([]api.Diagnostic{f.diagnostic}, sources, map[string]bool{}) + testDetails(f.TestResult)
+		parts = append(parts, part{text: text, diagnostics: 1})
+	}
+	if shown < len(failures) {
+		parts = append(parts, part{text: namesOf(failures[shown:]), diagnostics: len(failures) - shown})
+	}
+	return parts
+}
+
+func namesOf(failures []failure) string {
+	const maxNameChars = 80
+	var names []string
+	for _, f := range failures[:min(len(failures), maxRepeatsListed)] {
+		names = append(names, fmt.Sprintf("%q (%s)", head(f.Name, maxNameChars), f.Outcome))
+	}
+	if len(failures) > len(names) {
+		names = append(names, fmt.Sprintf("and %d more", len(failures)-len(names)))
+	}
+	return "Also failed: " + Line(strings.Join(names, ", ")) + "\n"
+}
