@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/cli/batchfile"
 )
 
@@ -22,23 +24,41 @@ standard input. A summary goes to standard error.
 With --output, the same command takes up where it stopped: it keeps the verdicts in that file,
 and builds the other lines.
 
+With --group-by, the summary has pass@k. The lines that have the same value of that label are the
+samples of one problem. Only lines that passed or failed count.
+
 The exit code is that of the worst line: 3 for a fault of the gate's, 2 for a refusal, 1 for a
 failed build, and 0 if all passed.`,
 		Example: `  gate batch samples.jsonl --output results.jsonl
+  gate batch samples.jsonl --output results.jsonl --group-by problem --k 1,5,10
   jq -c '.[]' samples.json | gate batch - | jq -r '.build.status'`,
 		Args: cobra.ExactArgs(1),
 	}
 	cmd.Flags().SortFlags = false
 	output := cmd.Flags().StringP("output", "o", "", "keep the results in this `FILE`, and resume from it")
+	groupBy := cmd.Flags().String("group-by", "", "print pass@k, over the problems that this `LABEL` names")
+	ks := cmd.Flags().StringSlice("k", nil, "with --group-by: the `VALUES` of k, such as 1,5,10; 1 by default")
 	settings := bindGate(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return runBatch(cmd.Context(), console, settings, args[0], *output)
+		if *groupBy == "" && len(*ks) > 0 {
+			return usagef("--k needs --group-by, with the label that names each line's problem")
+		}
+		plan, refusal := grade.ParsePlan(*groupBy, strings.Join(*ks, ","))
+		if refusal != nil {
+			return refusal
+		}
+		return runBatch(cmd.Context(), console, settings, batchRequest{input: args[0], output: *output, plan: plan})
 	}
 	return cmd
 }
 
-func runBatch(ctx context.Context, console *console, settings *gateSettings, inputName, outputName string) (err error) {
-	input, err := console.open(ctx, inputName)
+type batchRequest struct {
+	input, output string
+	plan          grade.Plan
+}
+
+func runBatch(ctx context.Context, console *console, settings *gateSettings, request batchRequest) (err error) {
+	input, err := console.open(ctx, request.input)
 	if err != nil {
 		return err
 	}
@@ -52,8 +72,8 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, inp
 		}
 		return console.print(text)
 	}
-	if outputName != "" && outputName != "-" {
-		journal, err = batchfile.OpenJournal(outputName)
+	if request.output != "" && request.output != "-" {
+		journal, err = batchfile.OpenJournal(request.output)
 		if err != nil {
 			return usageError{err}
 		}
@@ -65,7 +85,7 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, inp
 		write = journal.Write
 	}
 
-	batch, err := batchfile.Read(input, settings.policy, journal)
+	batch, err := batchfile.Read(input, settings.policy, journal, request.plan)
 	if err != nil {
 		return usageError{err}
 	}

@@ -10,12 +10,14 @@ import (
 	"github.com/buildgate/buildgate/internal/report"
 )
 
-// oneBuild is what build and run share.
+// oneBuild is what build, run and test share.
 type oneBuild struct {
 	console    *console
 	printer    *printer
 	submission *submissionFlags
 	gate       *gateSettings
+	// ended, unless it is nil, gets the build before it is printed. Its error takes the place of the report.
+	ended func(api.Build) error
 }
 
 func bindOneBuild(cmd *cobra.Command, console *console) oneBuild {
@@ -66,6 +68,10 @@ func (b oneBuild) buildPaths(ctx context.Context, paths []string, run *api.Run) 
 		return err
 	}
 	submission.Run = run
+	return b.submit(ctx, submission, root)
+}
+
+func (b oneBuild) submit(ctx context.Context, submission api.Submission, root string) error {
 	body, err := report.JSONLine(submission)
 	if err != nil {
 		return err
@@ -107,6 +113,9 @@ func (b oneBuild) build(ctx context.Context, body []byte, root string) error {
 		stop := b.console.showProgress(building)
 		build, err := g.BuildJSON(ctx, body)
 		stop()
+		if err == nil && b.ended != nil {
+			err = b.ended(build)
+		}
 		if err != nil {
 			return err
 		}

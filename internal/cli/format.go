@@ -15,7 +15,7 @@ import (
 // format is the value of --format.
 type format string
 
-var formats = []string{"text", "json", "sarif", "feedback"}
+var formats = []string{"text", "json", "sarif", "feedback", "junit"}
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "format" }
@@ -64,6 +64,8 @@ func (p *printer) build(build api.Build, source report.Source, root string) erro
 		return finish(report.JSON(build))
 	case "sarif":
 		return finish(report.SARIF(build))
+	case "junit":
+		return finish(report.JUnit(build))
 	case "feedback":
 		return finish([]byte(report.Feedback(build, source, p.feedback)), nil)
 	}

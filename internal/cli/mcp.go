@@ -20,13 +20,13 @@ func mcpCommand(console *console) *cobra.Command {
 Sources come only in a call's arguments: the tools read no file of this machine.
 Cancelling a call stops its build.`,
 		Example: `  gate mcp
-  gate mcp --mcp-tools build,run,feedback`,
+  gate mcp --mcp-tools build,run,test,feedback`,
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().SortFlags = false
 	var allowed []string
 	settings.Bind(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringSliceVar(&allowed, "mcp-tools", []string{"build", "feedback"}, "the `TOOLS` to offer, of build, run and feedback")
+		f.StringSliceVar(&allowed, "mcp-tools", []string{"build", "feedback"}, "the `TOOLS` to offer, of build, run, test and feedback")
 	})
 	completeWith(cmd, "mcp-tools", mcpserver.Tools()...)
 	chosen := bindGate(cmd)

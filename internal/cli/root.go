@@ -67,14 +67,15 @@ Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault, 13
 		Example: `  gate image build
   gate build src/
   gate run hello/ -- world
+  gate test sum/ --cases cases/
   gate batch samples.jsonl --output results.jsonl`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("gate {{.Version}}\n")
-	root.AddCommand(buildCommand(console), runCommand(console), batchCommand(console), mcpCommand(console), tokenCommand(console),
-		imageCommand(console), packagesCommand(console), doctorCommand(console))
+	root.AddCommand(buildCommand(console), runCommand(console), testCommand(console), batchCommand(console), mcpCommand(console),
+		tokenCommand(console), imageCommand(console), packagesCommand(console), doctorCommand(console))
 	return root
 }
 

@@ -22,19 +22,33 @@ Once it has ended, its output goes to standard output and standard error, and th
 standard error. It reads only what --stdin gives it. If it exits nonzero, gate exits with 1.`,
 		Example: `  gate run hello/ -- world
   echo 3 4 | gate run sum/ --stdin -
-  gate run app/ --run-timeout 2s --format json`,
+  gate run app/ --run-timeout 2s --format json
+  gate run plot/ --fetch '*.svg' --fetch-to out/`,
 	}
-	var stdin string
+	var stdin, fetchTo string
+	var fetch []string
 	var timeout time.Duration
 	cmd.Flags().StringVar(&stdin, "stdin", "", "give the program this `FILE` as its input; - is standard input")
 	cmd.Flags().DurationVar(&timeout, "run-timeout", 0, "the program's time limit, such as 2s")
+	limits := bindLaunch(cmd.Flags())
+	cmd.Flags().StringArrayVar(&fetch, "fetch", nil, "a `GLOB` of files to bring back from the program's folder")
+	cmd.Flags().StringVar(&fetchTo, "fetch-to", "", "save the fetched files in this `FOLDER`; without it, only --format json has their content")
 	b := bindOneBuild(cmd, console)
 	b.printer.programFirst = true
+	b.ended = func(build api.Build) error {
+		if err := saveFetched(fetchTo, build.Run); err != nil {
+			return usagef("--fetch-to: %w", err)
+		}
+		return nil
+	}
 
 	cmd.Args = func(cmd *cobra.Command, words []string) error {
 		paths, args := splitAtDash(cmd, words)
 		if len(paths) == 0 && b.submission.base == "" {
 			return usagef("name a folder or files to run, such as 'gate run .'")
+		}
+		if fetchTo != "" && len(fetch) == 0 {
+			return usagef("--fetch-to needs --fetch, to say which files")
 		}
 		if i := slices.IndexFunc(args, func(arg string) bool { return !utf8.ValidString(arg) }); i >= 0 {
 			return usagef("the program's argument %q is not UTF-8", args[i])
@@ -43,9 +57,14 @@ standard error. It reads only what --stdin gives it. If it exits nonzero, gate e
 	}
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		paths, args := splitAtDash(cmd, words)
+		launch, err := limits.read()
+		if err != nil {
+			return err
+		}
 		input, err := readInput(cmd.Context(), console, stdin, b.gate.policy.MaxTotalBytes)
 		if err == nil {
-			err = b.buildPaths(cmd.Context(), paths, &api.Run{Args: args, Stdin: input, TimeoutMS: milliseconds(timeout)})
+			run := &api.Run{Args: args, Stdin: input, TimeoutMS: milliseconds(timeout), Fetch: fetch, Launch: launch}
+			err = b.buildPaths(cmd.Context(), paths, run)
 		}
 		return b.printer.refusal(err)
 	}

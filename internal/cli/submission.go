@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -30,7 +31,7 @@ type submissionFlags struct {
 	toolchain, entry, lane, ref, base        string
 	cache, warningsAsErrors, allErrors       bool
 	allowUncompiled, labels, authors, remove []string
-	protect                                  []string
+	protect, hidden                          []string
 	timeout                                  time.Duration
 	limits                                   api.Limits
 }
@@ -56,6 +57,7 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.StringVar(&s.base, "base", "", "start from the files of the service's build with this `ID`")
 	f.StringArrayVar(&s.remove, "delete", nil, "a `PATH` of the base to drop")
 	f.StringArrayVar(&s.protect, "protect", nil, "a `GLOB` that no later build on this base may touch")
+	f.StringArrayVar(&s.hidden, "hidden-files", nil, "a `GLOB` of files that no answer may show, and no later build may touch")
 	cmd.Flags().AddFlagSet(f)
 	completeWith(cmd, "lane", string(api.LaneAuto), string(api.LaneFull))
 	completeWith(cmd, "toolchain", registry.Toolchains().Names()...)
@@ -69,16 +71,14 @@ func (s *submissionFlags) given() (given bool) {
 
 // read returns the submission of the named files and folders, and the folder that its paths are relative to.
 func (s *submissionFlags) read(
-	ctx context.Context, console *console, paths []string, policy buildgate.Policy,
+	ctx context.Context, console *console, paths []string, policy buildgate.Policy, except ...fs.FileInfo,
 ) (api.Submission, string, error) {
 	var submission api.Submission
 	if len(paths) == 0 {
 		return submission, "", s.apply(&submission)
 	}
-	if len(paths) == 1 && namesProject(paths[0]) && s.base == "" {
-		submission.Entry, paths = filepath.Base(paths[0]), []string{filepath.Dir(paths[0])}
-	}
-	tree, err := folder.Read(ctx, paths, s.toolchain, policy)
+	paths, submission.Entry = s.sources(paths)
+	tree, err := folder.Read(ctx, paths, s.toolchain, policy, except...)
 	if err != nil {
 		return submission, "", usageError{err}
 	}
@@ -91,6 +91,14 @@ func (s *submissionFlags) read(
 	}
 	submission.Files = tree.Files
 	return submission, fromHere(tree.Root), s.apply(&submission)
+}
+
+// sources returns the paths to read. A project file that is named alone is the entry, and stands for its folder.
+func (s *submissionFlags) sources(paths []string) (read []string, entry string) {
+	if len(paths) == 1 && namesProject(paths[0]) && s.base == "" {
+		return []string{filepath.Dir(paths[0])}, filepath.Base(paths[0])
+	}
+	return paths, ""
 }
 
 // namesProject reports whether path is a project file, which stands for its folder.
@@ -131,7 +139,7 @@ func (s *submissionFlags) apply(to *api.Submission) error {
 		TimeoutMS: cmp.Or(milliseconds(s.timeout), to.Limits.TimeoutMS), MemoryMB: cmp.Or(s.limits.MemoryMB, to.Limits.MemoryMB),
 		CPUs: cmp.Or(s.limits.CPUs, to.Limits.CPUs), Pids: cmp.Or(s.limits.Pids, to.Limits.Pids),
 	}
-	return cmp.Or(s.applyLabels(to), s.applyAuthors(to.Files))
+	return cmp.Or(s.applyLabels(to), s.applyAuthors(to.Files), hideFiles(s.hidden, to.Files))
 }
 
 func (s *submissionFlags) ifGiven(name string, value *bool) *bool {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -50,12 +51,12 @@ type Batch struct {
 }
 
 // Read reads the input, less the lines that have a verdict in earlier, which may be nil. The caller must close the batch.
-func Read(input io.Reader, policy buildgate.Policy, earlier *Journal) (*Batch, error) {
+func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade.Plan) (*Batch, error) {
 	todo, err := os.CreateTemp("", "gate-batch-")
 	if err != nil {
 		return nil, err
 	}
-	b := &Batch{todo: todo, digests: map[int]string{}}
+	b := &Batch{Summary: newSummary(plan), todo: todo, digests: map[int]string{}}
 	// The open file is unlinked at once, so that nothing is left behind even if this process is killed.
 	err = os.Remove(todo.Name())
 	if err == nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/cli/batchfile"
 )
 
@@ -53,7 +54,7 @@ func run(t *testing.T, gate batchfile.Gate, input, output string) (summary batch
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	policy := buildgate.DefaultPolicy()
 	policy.MaxTotalBytes = 2
-	batch, err := batchfile.Read(strings.NewReader(input), policy, journal)
+	batch, err := batchfile.Read(strings.NewReader(input), policy, journal, grade.Plan{})
 	if err != nil {
 		return summary, err
 	}
@@ -156,6 +157,7 @@ func TestTheSummaryKeepsTheGatesFaultsOutOfThePassRateAndTheErrors(t *testing.T)
   failed      2  code 2
   refused     0
   gate faults 1  GATE0005 1
+passed means: only compiled (1)
 commonest errors, counted once a build: CS0029 2
 `
 	if got := summary.String(); got != want {

@@ -8,25 +8,34 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
-// outcome is what a summary needs of a result. A refusal has no status.
+// outcome is what a summary needs of a result.
 type outcome struct {
 	line    int
 	status  api.Status
 	cause   api.Cause
 	codes   []string // of its errors, each once
+	tests   []string // the outcomes of its failed tests, each once
+	pass    grade.Pass
+	labels  map[string]string
 	refusal *api.Refusal
 }
 
 func outcomeOf(result api.BatchResult) outcome {
-	o := outcome{line: result.Line, refusal: result.Refusal}
-	if result.Build == nil {
-		return o
+	build := result.Build
+	if build == nil {
+		return outcome{line: result.Line, status: api.LineRefused, labels: result.Refusal.Labels, refusal: result.Refusal}
 	}
-	o.status, o.cause = result.Build.Status, result.Build.Cause
-	for _, d := range result.Build.Diagnostics {
+	o := outcome{line: result.Line, status: build.Status, cause: build.Cause, pass: grade.PassOf(build.Result), labels: build.Labels}
+	for _, test := range cmp.Or(build.Tests, &api.TestReport{}).Results {
+		if test.Outcome.Failed() && !slices.Contains(o.tests, string(test.Outcome)) {
+			o.tests = append(o.tests, string(test.Outcome))
+		}
+	}
+	for _, d := range build.Diagnostics {
 		if d.Severity == api.SeverityError && d.Code != "" && !slices.Contains(o.codes, d.Code) {
 			o.codes = append(o.codes, d.Code)
 		}
@@ -42,18 +51,32 @@ type Summary struct {
 	Total   int // the input's lines that are not blank
 	Resumed int // those with a verdict from an earlier run
 
-	causes, errors, faults tally
-	firstRefusal           string
+	passes, causes, errors, tests, faults tally
+	firstRefusal                          string
+	groupBy                               string
+	grader                                *grade.Grader // nil if no grade was asked for
+}
+
+func newSummary(plan grade.Plan) Summary {
+	if plan.GroupBy == "" {
+		return Summary{}
+	}
+	return Summary{groupBy: plan.GroupBy, grader: grade.New(plan)}
 }
 
 func (s *Summary) add(o outcome) {
+	if s.grader != nil {
+		s.grader.Add(o.labels[s.groupBy], o.status)
+	}
 	switch o.status {
 	case api.StatusPassed:
 		s.Passed++
+		s.passes.add(string(o.pass))
 	case api.StatusFailed:
 		s.Failed++
 		s.causes.add(string(o.cause))
 		s.errors.add(o.codes...)
+		s.tests.add(o.tests...)
 	case api.StatusError:
 		s.Error++
 		s.faults.add(o.codes...)
@@ -87,11 +110,23 @@ func (s Summary) String() string {
 	if s.Cancelled > 0 {
 		row("cancelled", s.Cancelled, "")
 	}
-	if left := s.Total - s.Passed - s.Failed - s.Refused - s.Error - s.Cancelled; left > 0 {
-		row("not built", left, "")
+	notBuilt := s.Total - s.Passed - s.Failed - s.Refused - s.Error - s.Cancelled
+	if notBuilt > 0 {
+		row("not built", notBuilt, "")
+	}
+	if s.Passed > 0 {
+		b.WriteString("\n" + meaningOfPassed(s.passes))
 	}
 	if len(s.errors) > 0 {
 		b.WriteString("\ncommonest errors, counted once a build: " + report.Line(s.errors.String()))
+	}
+	if len(s.tests) > 0 {
+		b.WriteString("\nfailed tests, counted once a build: " + report.Line(s.tests.String()))
+	}
+	if s.grader != nil {
+		graded := s.grader.Grade()
+		graded.LeftOut.Unfinished += notBuilt
+		b.WriteString("\n" + gradeTable(graded))
 	}
 	return b.String() + "\n"
 }

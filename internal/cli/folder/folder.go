@@ -30,9 +30,9 @@ type Tree struct {
 
 // Read reads each path. A file that is named is always taken. Within a folder, Read honours .gitignore, skips .git and
 // the toolchain's output folders, and follows no link out of it. An empty toolchain follows from the files. Read stops
-// with an [*api.Refusal] as soon as the policy's limits are passed.
-func Read(ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy) (Tree, error) {
-	first := &reader{policy: policy, languages: registry.Languages}
+// with an [*api.Refusal] as soon as the policy's limits are passed. It never takes a file of except, whatever its name.
+func Read(ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy, except ...fs.FileInfo) (Tree, error) {
+	first := &reader{policy: policy, except: except, languages: registry.Languages}
 	tree, err := first.read(ctx, paths)
 	if err != nil {
 		return Tree{}, err
@@ -43,7 +43,7 @@ func Read(ctx context.Context, paths []string, toolchainName string, policy buil
 	}
 	// What is output to one toolchain can be source to another, which must not be passed over in silence.
 	language, _ := registry.Find(chosen.Name())
-	second := &reader{policy: policy, languages: []toolchain.Language{language}}
+	second := &reader{policy: policy, except: except, languages: []toolchain.Language{language}}
 	if slices.ContainsFunc(first.outputs, func(name string) bool { return !second.isOutput(name) }) {
 		return second.read(ctx, paths)
 	}
@@ -117,6 +117,7 @@ func within(folder, path string) bool {
 type reader struct {
 	root    string
 	policy  buildgate.Policy
+	except  []fs.FileInfo
 	files   map[string]api.File
 	bytes   int64
 	skipped []string
@@ -154,6 +155,13 @@ func (r *reader) add(path string, open func() (*os.File, error)) error {
 		return unreadable(path, err)
 	}
 	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return unreadable(path, err)
+	}
+	if slices.ContainsFunc(r.except, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		return nil
+	}
 	content, err := io.ReadAll(io.LimitReader(file, r.policy.MaxFileBytes+1))
 	if err != nil {
 		return unreadable(path, err)

@@ -51,7 +51,11 @@ func (h handlers) answer(ctx context.Context, build api.Build, options report.Fe
 		Content: []mcp.Content{&mcp.TextContent{Text: "Build " + build.ID + "\n" + feedback}},
 		IsError: build.Status == api.StatusError,
 	}
-	return result, verdict{ID: build.ID, Status: build.Status, Cause: build.Cause, Counts: build.Counts, Feedback: feedback}, nil
+	answer := verdict{ID: build.ID, Status: build.Status, Cause: build.Cause, Counts: build.Counts, Feedback: feedback}
+	if build.Tests != nil {
+		answer.Tests = &build.Tests.Counts
+	}
+	return result, answer, nil
 }
 
 // explain tells the model whether it is the call that must change.

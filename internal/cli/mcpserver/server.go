@@ -26,6 +26,7 @@ type Gate interface {
 var tools = map[string]func(*mcp.Server, handlers){
 	"build":    func(s *mcp.Server, h handlers) { mcp.AddTool(s, buildTool(), h.build) },
 	"run":      func(s *mcp.Server, h handlers) { mcp.AddTool(s, runTool(), h.run) },
+	"test":     func(s *mcp.Server, h handlers) { mcp.AddTool(s, testTool(), h.test) },
 	"feedback": func(s *mcp.Server, h handlers) { mcp.AddTool(s, feedbackTool(), h.feedback) },
 }
 

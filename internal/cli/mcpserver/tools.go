@@ -77,11 +77,12 @@ type feedbackInput struct {
 
 // verdict leaves out the diagnostics and the output, which would fill a model's context: the feedback stands for them.
 type verdict struct {
-	ID       string     `json:"id" jsonschema:"give it as base to build on these files"`
-	Status   api.Status `json:"status" jsonschema:"passed or failed; error is the gate's fault and says nothing about the code"`
-	Cause    api.Cause  `json:"cause,omitempty" jsonschema:"what a failure is due to: code, project, unavailable, limit or run"`
-	Counts   api.Counts `json:"counts"`
-	Feedback string     `json:"feedback"`
+	ID       string          `json:"id" jsonschema:"give it as base to build on these files"`
+	Status   api.Status      `json:"status" jsonschema:"passed or failed; error is the gate's fault and says nothing about the code"`
+	Cause    api.Cause       `json:"cause,omitempty" jsonschema:"what a failure is due to: code, project, unavailable, limit, run or tests"`
+	Counts   api.Counts      `json:"counts"`
+	Tests    *api.TestCounts `json:"tests,omitempty" jsonschema:"how the tests came out, if any started"`
+	Feedback string          `json:"feedback"`
 }
 
 func (in buildInput) submission() api.Submission {

@@ -1,0 +1,77 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+func testTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name: "test",
+		Description: "Compile code as the build tool does and, if it compiles, test it in an offline sandbox. " +
+			"With cases, the program starts once for each, and its output is compared. With suite, the language's own test runner runs. " +
+			"With neither, a base's tests run again; with no base, the suite runs. " +
+			"Returns the first failures, with input, expected and actual output.",
+		Annotations: sandboxed("Build and test code"),
+	}
+}
+
+type testInput struct {
+	buildInput
+	Cases         []testCase `json:"cases,omitempty" jsonschema:"inputs for the program, each with what it must print"`
+	Suite         *testSuite `json:"suite,omitempty" jsonschema:"{} runs the tests among the files; not with cases"`
+	Compare       string     `json:"compare,omitempty" jsonschema:"lines (the default) ignores blanks at line ends; or tokens, or exact"`
+	Tolerance     *float64   `json:"tolerance,omitempty" jsonschema:"with compare tokens: how far two numbers may differ"`
+	StopOnFailure bool       `json:"stop_on_failure,omitempty" jsonschema:"run no case after the first that fails"`
+	TestTimeoutMS int64      `json:"test_timeout_ms,omitempty" jsonschema:"the time limit of each case, or of the whole suite"`
+}
+
+type testCase struct {
+	Name   string     `json:"name,omitempty"`
+	Args   []string   `json:"args,omitempty" jsonschema:"the program's arguments"`
+	Stdin  string     `json:"stdin,omitempty" jsonschema:"the program's standard input"`
+	Expect api.Expect `json:"expect,omitzero" jsonschema:"the stdout that it must print, and its exit_code, which is 0 by default"`
+}
+
+type testSuite struct {
+	Filter  string   `json:"filter,omitempty" jsonschema:"which tests to run, in the runner's own syntax"`
+	Require []string `json:"require,omitempty" jsonschema:"names of tests that must pass"`
+}
+
+func (h handlers) test(ctx context.Context, _ *mcp.CallToolRequest, in testInput) (*mcp.CallToolResult, verdict, error) {
+	submission := in.submission()
+	if !in.keepsBaseTests() {
+		submission.Tests = in.tests()
+	}
+	result, answer, err := h.submit(ctx, submission, in.MaxChars)
+	if err == nil && answer.Status == api.StatusPassed && answer.Tests == nil {
+		const detail = "the code compiled, but the base has no tests to run; give cases or suite"
+		return nil, verdict{}, explain(api.Refuse(api.ReasonInvalidRequest, "base", detail))
+	}
+	return result, answer, err
+}
+
+func (in testInput) keepsBaseTests() bool {
+	tuned := in.Compare != "" || in.Tolerance != nil || in.StopOnFailure || in.TestTimeoutMS != 0
+	return in.Base != "" && in.Cases == nil && in.Suite == nil && !tuned
+}
+
+// tests leaves it to the gate to refuse what does not go together.
+func (in testInput) tests() *api.Tests {
+	tests := &api.Tests{
+		Compare: api.Compare(in.Compare), Tolerance: in.Tolerance, StopOnFailure: in.StopOnFailure, TimeoutMS: in.TestTimeoutMS,
+	}
+	for _, c := range in.Cases {
+		tests.Cases = append(tests.Cases, api.Case{Name: c.Name, Args: c.Args, Stdin: c.Stdin, Expect: c.Expect})
+	}
+	switch {
+	case in.Suite != nil:
+		tests.Suite = &api.Suite{Filter: in.Suite.Filter, Require: in.Suite.Require}
+	case in.Cases == nil && in.Base == "":
+		tests.Suite = &api.Suite{}
+	}
+	return tests
+}

@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+func testCommand(console *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "test PATH...",
+		Short: "Build a program, and check it against cases or run its test suite",
+		Long: `Build a program as 'gate build' does, and test it.
+
+A case is a pair of files: NAME.in is the program's input, and NAME.out what it must print. The
+program starts once for each. Case files are never sent as files, so it cannot read the answers.
+
+The cases are those in --cases, or else those under PATH. If there are none, the language's own
+test runner runs the suite. With --base and no cases, the base's tests run again.`,
+		Example: `  gate test sum/
+  gate test sum/ --cases cases/ --hidden-cases 'secret/**' --test-timeout 2s
+  gate test calc/ --suite --require TestAdd --format junit > report.xml`,
+	}
+	flags := bindTests(cmd)
+	b := bindOneBuild(cmd, console)
+
+	cmd.Args = func(_ *cobra.Command, paths []string) error {
+		if len(paths) == 0 && b.submission.base == "" {
+			return usagef("name a folder or files to test, such as 'gate test .'")
+		}
+		return nil
+	}
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		return b.printer.refusal(b.test(cmd.Context(), paths, flags))
+	}
+	return cmd
+}
+
+func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) error {
+	sources, _ := b.submission.sources(paths)
+	cases, caseFiles, err := flags.readCases(ctx, sources, b.gate.policy)
+	if err != nil {
+		return usageError{err}
+	}
+	submission, root, err := b.submission.read(ctx, b.console, paths, b.gate.policy, caseFiles...)
+	if err != nil {
+		return err
+	}
+	if submission.Base != "" && len(cases) == 0 && !flags.asksForSuite() {
+		return b.testAsBase(ctx, submission, root, flags)
+	}
+	submission.Tests, err = flags.tests(cases)
+	if err != nil {
+		return err
+	}
+	if len(cases) == 0 && !flags.asksForSuite() {
+		b.console.say("there are no NAME.in and NAME.out files, so the test suite runs")
+	}
+	return b.submit(ctx, submission, root)
+}
+
+// testAsBase sends a round with no tests, so that it keeps those of its base.
+func (b oneBuild) testAsBase(ctx context.Context, submission api.Submission, root string, flags *testFlags) error {
+	if name := flags.firstGiven(); name != "" {
+		return usagef("--%s needs cases or --suite; without them, the base's tests run as they are", name)
+	}
+	b.ended = func(build api.Build) error {
+		if build.Status == api.StatusPassed && build.Tests == nil {
+			return usagef("the code compiled, but the base has no tests to run; give cases or --suite")
+		}
+		return nil
+	}
+	return b.submit(ctx, submission, root)
+}
