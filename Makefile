@@ -24,8 +24,9 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck scripts/check-seam.sh
+	$(ENV) shellcheck scripts/check-seam.sh scripts/lint-dashboard.sh
 	scripts/check-seam.sh
+	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) golangci-lint run ./...
 
 bench: setup

@@ -4,7 +4,7 @@
 #   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
 #   setup.sh service  those, Redis and compose
 #   setup.sh test     those, a browser, Python and two real NuGet packages
-#   setup.sh lint     only golangci-lint and shellcheck
+#   setup.sh lint     only golangci-lint, shellcheck, ESLint and TypeScript
 #   setup.sh down     stops the private engine, if there is one
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -116,6 +116,16 @@ test_tools() {
   need_debian /usr/share/nupkg/NUnit.2.6.4.nupkg nupkg-nunit.2.6.4
 }
 
+# script_linters installs them under names of their own, so that they never hide a user's eslint or tsc.
+script_linters() {
+  local modules name
+  modules=$(need_npm lint eslint@9.39.5 @eslint/js@9.39.5 typescript@5.9.3)
+  for name in eslint tsc; do
+    printf '#!/usr/bin/env bash\nNODE_PATH=%q exec %q "$@"\n' "$modules" "$modules/.bin/$name" >"$tools/bin/gate-$name"
+    chmod +x "$tools/bin/gate-$name"
+  done
+}
+
 case ${1:-} in
 demo) image dotnet ;;
 image | service) "$1" ;;
@@ -128,6 +138,7 @@ lint)
     GOBIN=$tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
   fi
   if have micromamba; then need_conda shellcheck shellcheck; else need_debian shellcheck shellcheck; fi
+  script_linters
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;

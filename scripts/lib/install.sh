@@ -40,3 +40,19 @@ need_conda() {
   prefix=$(conda_prefix "$1" "$2")
   ln -sf "$(find "$prefix" -name "$1" -type f -perm -u+x | head -n 1)" "$tools/bin/$1"
 }
+
+# need_npm NAME SPEC... installs exact versions from npm, unless they are there, and prints their node_modules folder.
+need_npm() {
+  local prefix=$tools/npm/$1
+  shift
+  if [ "$(cat "$prefix/.complete" 2>/dev/null)" != "$*" ]; then
+    need_debian npm npm
+    say "installing npm's $* into $prefix"
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    npm install --prefix "$prefix" --no-save --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel error "$@" >&2 ||
+      die "could not install $*"
+    echo "$*" >"$prefix/.complete"
+  fi
+  echo "$prefix/node_modules"
+}

@@ -3,6 +3,8 @@ import {h, show, shower} from './dom.js';
 import {clip, duration, moment, number} from './format.js';
 import {live} from './live.js';
 import {buildLink, cancelButton, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
+import {batchForm, gradePanel, meaningOfPassed} from './tests/grade.js';
+import {testTotals} from './tests/results.js';
 
 const PAGE = 50;
 
@@ -22,14 +24,17 @@ export function batchesPage(root, {signal, query}) {
 
 export function batchPage(root, {signal, id, query}) {
   const [top, list] = [h('div'), h('div.card')];
-  show(root, heading('Batch'), top, list);
+  const grade = gradePanel(query, signal);
+  show(root, heading('Batch'), top, batchForm(id, query), grade.element, list);
   const offset = Number(query.get('cursor'));
   const showTop = shower(top, progress);
   const showList = shower(list, ({results, next}) => [resultTable(results), pager(link('batches', id), query, next, ['First', 'Next'])]);
   return live(signal, async () => {
     const batch = await get(route(['batches', id]), {signal});
     showTop(batch);
-    showList({results: await readResults(id, offset, signal), next: offset + PAGE < batch.total && offset + PAGE});
+    const results = await readResults(id, offset, signal, query.get('status'));
+    showList({results: results.slice(0, PAGE), next: results.length > PAGE && offset + PAGE});
+    await grade.refresh(batch);
     return finished(batch);
   });
 }
@@ -45,16 +50,17 @@ function progress(batch) {
       h('b.figure', null, `${number(done)} of ${number(total)}`),
       !finished(batch) && !batch.cancelled && cancelButton('batches', id)),
     meter(`${done} of ${total} are done`, total, ENDINGS.map(([key, tone]) => [tone, counts[key]])),
-    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, `${number(counts[key])} ${name}`])));
+    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, `${number(counts[key])} ${name}`])),
+    meaningOfPassed(batch));
 }
 
-async function readResults(id, offset, signal) {
+async function readResults(id, offset, signal, only) {
   const rows = [];
-  for await (const text of lines(route(['batches', id, 'results'], [['offset', offset], ['limit', PAGE]]), {signal})) rows.push(JSON.parse(text));
+  for await (const text of lines(route(['batches', id, 'results'], [['offset', offset], ['limit', PAGE + 1], ['status', only]]), {signal})) rows.push(JSON.parse(text));
   return rows;
 }
 
 const resultTable = results =>
   table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], results.map(({line, build, refusal}) => (build
-    ? [line, status(build), buildLink(build), gist(build)]
+    ? [line, status(build), buildLink(build), build.tests && build.status === 'passed' ? h('span.muted', null, testTotals(build.tests)) : gist(build)]
     : [line, pill('accent', 'refused'), clip(refusal.ref ?? '', 40), clip(refusal.detail, 300)])));

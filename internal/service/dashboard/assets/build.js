@@ -5,6 +5,8 @@ import {count, ends, moment} from './format.js';
 import {live} from './live.js';
 import {buildLink, cancelButton, card, empty, ended, facts, heading, labels, link, status} from './parts.js';
 import {diagnosticList, fileList} from './source.js';
+import {runNotes} from './tests/program.js';
+import {testsCard} from './tests/results.js';
 
 const MAX_OUTPUT_CHARS = 20_000;
 const MAX_ROUNDS = 12;
@@ -14,6 +16,7 @@ const CAUSES = {
   unavailable: 'It needs a package, framework or SDK that the gate lacks.',
   limit: 'It ran into a limit.',
   run: 'It compiled, but the program failed when it ran.',
+  tests: 'It compiled, but did not pass its tests.',
 };
 
 export function buildPage(root, {signal, id}) {
@@ -29,6 +32,7 @@ export function buildPage(root, {signal, id}) {
     if (!ended(build)) return;
     const sources = fileList(files, build.diagnostics);
     show(body,
+      build.tests && testsCard(build.tests),
       build.diagnostics.length > 0 && card('Diagnostics', diagnosticList(build, sources.reveal)),
       build.run && program(build.run),
       card('Files', sources.element),
@@ -120,5 +124,6 @@ const text = content => h('pre.output', {tabindex: 0}, ends(content.replaceAll('
 const program = run =>
   card(`The program exited with ${run.exit_code}`,
     [['Standard output', run.stdout], ['Standard error', run.stderr]].map(([name, content]) => content && [h('h3', null, name), text(content)]),
-    !run.stdout && !run.stderr && empty('It printed nothing.'),
-    run.truncated && h('p.muted', null, 'It printed more than was kept.'));
+    !run.stdout && !run.stderr && !run.withheld && empty('It printed nothing.'),
+    run.truncated && h('p.muted', null, 'It printed more than was kept.'),
+    runNotes(run));

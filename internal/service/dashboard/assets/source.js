@@ -2,6 +2,7 @@
 import {h, show} from './dom.js';
 import {clip, count, number} from './format.js';
 import {pill} from './parts.js';
+import {hiddenSource} from './tests/program.js';
 
 const STEP = 50; // files or diagnostics that are drawn at a time
 const OPEN_FILES = 4;
@@ -62,9 +63,9 @@ function fileView(file, diagnostics, open) {
     const n = diagnostics.filter(d => d.severity === severity).length;
     return n > 0 && pill(tone({severity}), count(n, severity));
   };
-  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(listing(decode(file), diagnostics));
+  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(file.hidden ? hiddenSource() : listing(decode(file), diagnostics));
   const details = h('details.file', {open, ontoggle},
-    h('summary', null, h('code', null, file.path), file.author && h('span.chip', null, file.author), tally('error'), tally('warning')));
+    h('summary', null, h('code', null, file.path), file.author && h('span.chip', null, file.author), file.hidden && h('span.chip', null, 'hidden'), tally('error'), tally('warning')));
   ontoggle();
   return details;
 }

@@ -1,0 +1,139 @@
+// A build's tests: how each came out and, for one that failed, what it was given and where its output differs.
+import {h, show} from '../dom.js';
+import {bytes, clip, count, duration, number} from '../format.js';
+import {card, legend, meter, pill} from '../parts.js';
+
+/**
+ * @typedef {object} TestResult
+ * @property {string} name
+ * @property {string} outcome
+ * @property {string} [message]
+ * @property {string} [path]
+ * @property {number} [line]
+ * @property {string} [stdout]
+ * @property {string} [stderr]
+ * @property {boolean} [truncated]
+ * @property {{args?: string[], stdin?: string, expect: {stdout?: string}}} [given]
+ * @property {boolean} [hidden]
+ * @property {boolean} [withheld]
+ * @property {number} [cpu_ms]
+ * @property {number} [memory_kb]
+ * @property {number} [duration_ms]
+ */
+
+/**
+ * @typedef {object} TestReport
+ * @property {'outside' | 'reported'} proof
+ * @property {{total: number, passed: number, failed: number, skipped: number}} counts
+ * @property {TestResult[]} results
+ * @property {number} [omitted]
+ */
+
+const STEP = 50; // results that are drawn at a time
+const OPEN_FAILURES = 3;
+const MAX_TEXT_CHARS = 4000;
+const TONES = /** @type {const} */ (['failed', 'skipped', 'passed']);
+
+const PROOFS = {
+  outside: 'The gate compared the output. No expected output entered a sandbox.',
+  reported: 'As reported by the test runner, which shares a process with the code.',
+};
+
+/** @param {TestResult} result */
+function toneOf({outcome}) {
+  if (outcome === 'passed') return 'passed';
+  return outcome === 'skipped' || outcome === 'not_run' ? 'skipped' : 'failed';
+}
+
+/**
+ * testTotals returns words such as "2 of 3 cases passed".
+ * @param {TestReport} tests
+ */
+export const testTotals = ({proof, counts}) =>
+  `${number(counts.passed)} of ${count(counts.total, proof === 'outside' ? 'case' : 'test')} passed`;
+
+/**
+ * testsCard lists the failures first.
+ * @param {TestReport} tests
+ * @returns {HTMLElement}
+ */
+export function testsCard(tests) {
+  const {counts, omitted} = tests;
+  const tones = TONES.filter(tone => counts[tone] > 0);
+  return card(testTotals(tests),
+    meter(testTotals(tests), counts.total, tones.map(tone => [tone, counts[tone]])),
+    legend(tones.map(tone => [tone, `${number(counts[tone])} ${tone}`])),
+    resultList(TONES.flatMap(tone => tests.results.filter(result => toneOf(result) === tone))),
+    omitted ? h('p.muted', null, `The list leaves out ${count(omitted, 'result')}.`) : null,
+    h('p.muted', null, PROOFS[tests.proof]));
+}
+
+/** @param {TestResult[]} results */
+function resultList(results) {
+  const list = h('div');
+  const more = h('button.more', {type: 'button', onclick: grow});
+  function grow() {
+    const from = list.childElementCount;
+    list.append(...results.slice(from, from + STEP).map((result, i) => resultView(result, from + i < OPEN_FAILURES)));
+    more.hidden = list.childElementCount === results.length;
+    show(more, `Show more tests (${number(results.length - list.childElementCount)} left)`);
+  }
+  grow();
+  return h('div', null, list, more);
+}
+
+/**
+ * @param {TestResult} result
+ * @param {boolean} early It is among the first of the list.
+ */
+function resultView(result, early) {
+  const tone = toneOf(result);
+  return h('details.file.test', {open: early && tone === 'failed'},
+    h('summary', null,
+      pill(tone, result.outcome.replaceAll('_', ' ')), h('code', null, result.name),
+      result.hidden && h('span.chip', null, 'hidden'), h('small', null, measures(result))),
+    h('div.stack', null, details(result)));
+}
+
+/**
+ * measures says what a program used, as far as that is known.
+ * @param {{cpu_ms?: number, memory_kb?: number, duration_ms?: number}} used
+ */
+export const measures = ({duration_ms: took, cpu_ms: cpu, memory_kb: memory}) =>
+  [took && duration(took), cpu && `${duration(cpu)} of processor time`, memory && bytes(memory * 1024)].filter(Boolean).join(', ');
+
+/** @param {TestResult} result */
+function details(result) {
+  if (result.hidden) return h('p.muted', null, 'The case is hidden, so its input and output are not shown.');
+  const {given, message, stdout = '', stderr} = result;
+  const expected = given?.expect.stdout;
+  const line = result.outcome === 'wrong_output' ? Number(/^line (\d+)/.exec(message ?? '')?.[1] ?? 0) : 0;
+  // Output that was not kept must not read as no output.
+  const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
+  const parts = [
+    message && h('p.said', null, clip(message, MAX_TEXT_CHARS)),
+    result.path && h('code', null, [result.path, result.line].filter(Boolean).join(':')),
+    given?.args && sample('Arguments', JSON.stringify(given.args)),
+    given && sample('Input', given.stdin ?? ''),
+    (showsOutput || expected !== undefined) && h('div.sides', null,
+      expected !== undefined && sample('Expected', expected, {line, tone: 'passed'}),
+      showsOutput && sample(expected === undefined ? 'Standard output' : 'Got', stdout, {line, tone: 'failed'})),
+    stderr && sample('Standard error', stderr),
+    result.truncated && h('p.muted', null, 'It printed more than was kept.'),
+    result.withheld && h('p.muted', null, 'What it printed is withheld, since it could have read a hidden file.'),
+  ];
+  return parts.some(Boolean) ? parts : h('p.muted', null, 'There is nothing more to show.');
+}
+
+/**
+ * sample shows a text under its name, and marks the line at which the gate found the first difference.
+ * @param {string} name
+ * @param {string} text
+ * @param {{line: number, tone: string}} [mark]
+ */
+function sample(name, text, mark) {
+  const lines = clip(text.replaceAll('\r\n', '\n'), MAX_TEXT_CHARS).split(/(?<=\n)/);
+  const content = lines.map((/** @type {string} */ line, /** @type {number} */ i) =>
+    (mark?.line === i + 1 ? h('mark', {'data-tone': mark.tone}, line) : line));
+  return h('div', null, h('h3', null, name), text ? h('pre.output', {tabindex: 0}, content) : h('p.muted', null, 'Nothing.'));
+}
