@@ -148,7 +148,9 @@ func TestAModelMendsAProgramWithTheTestTool(t *testing.T) {
 }
 
 func TestThePageOnTestsPrintsWhatItSays(t *testing.T) {
-	u := remote(t)
+	gatetest.SkipShort(t)
+	stack := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=dotnet,go")})
+	u := offline(t).with("GATE_URL="+stack.URL, "GATE_TOKEN="+stack.Token)
 	must(t, os.Symlink(filepath.Join(gatetest.Root(t), "examples"), filepath.Join(u.dir, "examples")))
 	page, err := os.ReadFile(filepath.Join(gatetest.Root(t), "docs", "tests.md"))
 	must(t, err)
