@@ -1,7 +1,6 @@
 package service
 
 import (
-	"flag"
 	"fmt"
 	"net/http"
 	"strings"
@@ -12,8 +11,6 @@ import (
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/service/metrics"
 )
-
-var gradedLines = flag.Int("graded-lines", 1300, "the size of the large batch that is graded; an even number")
 
 func sample(problem, verb string) string {
 	submission := script(verb)
@@ -57,14 +54,16 @@ func TestABatchIsGradedWithoutItsFaultsAndListedByStatus(t *testing.T) {
 	} {
 		want(t, query, fmt.Sprint(g.linesAt(id, query)), numbers)
 	}
-	for _, query := range []string{"?k=1", "?group_by=a&k=0", "?group_by=a&k=1;5", "/results?status=wrong", "/results?status=passed&status=failed"} {
+	for _, query := range []string{
+		"?k=1", "?group_by=a&k=0", "?group_by=a&k=1;5", "/results?status=wrong", "/results?status=passed&status=failed",
+	} {
 		wantRefusal(t, g.Do("GET /v1/batches/"+id+query, nil), http.StatusBadRequest, api.ReasonInvalidRequest)
 	}
 }
 
 func TestALargeUnfinishedBatchIsGradedAndFilteredAcrossPages(t *testing.T) {
 	g := newGate(t)
-	half := *gradedLines / 2
+	const half = 650 // so that the lines take several calls to Redis
 	var body strings.Builder
 	for i := range half {
 		body.WriteString(sample(fmt.Sprint(i), "print") + "{}\n")

@@ -4,7 +4,7 @@ import {clip, duration, moment, number} from './format.js';
 import {live} from './live.js';
 import {buildLink, cancelButton, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
 import {batchForm, gradePanel, meaningOfPassed} from './tests/grade.js';
-import {testTotals} from './tests/results.js';
+import {testedGist} from './tests/results.js';
 
 const PAGE = 50;
 
@@ -62,5 +62,5 @@ async function readResults(id, offset, signal, only) {
 
 const resultTable = results =>
   table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], results.map(({line, build, refusal}) => (build
-    ? [line, status(build), buildLink(build), build.tests && build.status === 'passed' ? h('span.muted', null, testTotals(build.tests)) : gist(build)]
+    ? [line, status(build), buildLink(build), testedGist(build) || gist(build)]
     : [line, pill('accent', 'refused'), clip(refusal.ref ?? '', 40), clip(refusal.detail, 300)])));

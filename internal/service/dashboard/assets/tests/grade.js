@@ -35,7 +35,9 @@ const phrases = counts => counts.filter(([n]) => n > 0).map(([n, what]) => `${nu
 /** @param {Batch} batch */
 export function meaningOfPassed({passes}) {
   if (!passes) return null;
-  const meanings = phrases([[passes.tested, 'passed the tests'], [passes.ran, 'ran, with output unchecked'], [passes.compiled, 'only compiled']]);
+  const meanings = phrases([
+    [passes.tested, 'passed the tests'], [passes.ran, 'ran, with output unchecked'], [passes.compiled, 'only compiled'],
+  ]);
   return meanings.length > 0 && h('p.muted', null, `Of those that passed: ${meanings.join('; ')}.`);
 }
 

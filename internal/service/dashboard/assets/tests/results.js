@@ -49,8 +49,14 @@ function toneOf({outcome}) {
  * testTotals returns words such as "2 of 3 cases passed".
  * @param {TestReport} tests
  */
-export const testTotals = ({proof, counts}) =>
+const testTotals = ({proof, counts}) =>
   `${number(counts.passed)} of ${count(counts.total, proof === 'outside' ? 'case' : 'test')} passed`;
+
+/**
+ * testedGist says in a line that a build passed its tests, if it did.
+ * @param {{status: string, tests?: TestReport}} build
+ */
+export const testedGist = ({status, tests}) => status === 'passed' && tests && h('span.muted', null, testTotals(tests));
 
 /**
  * testsCard lists the failures first.
@@ -108,6 +114,8 @@ function details(result) {
   const {given, message, stdout = '', stderr} = result;
   const expected = given?.expect.stdout;
   const line = result.outcome === 'wrong_output' ? Number(/^line (\d+)/.exec(message ?? '')?.[1] ?? 0) : 0;
+  // When words are compared, the same word can be on another line of the expected output.
+  const expectedLine = /^line \d+, word/.test(message ?? '') ? 0 : line;
   // Output that was not kept must not read as no output.
   const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
   const parts = [
@@ -116,7 +124,7 @@ function details(result) {
     given?.args && sample('Arguments', JSON.stringify(given.args)),
     given && sample('Input', given.stdin ?? ''),
     (showsOutput || expected !== undefined) && h('div.sides', null,
-      expected !== undefined && sample('Expected', expected, {line, tone: 'passed'}),
+      expected !== undefined && sample('Expected', expected, {line: expectedLine, tone: 'passed'}),
       showsOutput && sample(expected === undefined ? 'Standard output' : 'Got', stdout, {line, tone: 'failed'})),
     stderr && sample('Standard error', stderr),
     result.truncated && h('p.muted', null, 'It printed more than was kept.'),
