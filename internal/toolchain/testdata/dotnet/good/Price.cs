@@ -1,0 +1,4 @@
+static class Price
+{
+    public const int Unit = 7;
+}

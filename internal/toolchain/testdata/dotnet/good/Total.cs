@@ -1,0 +1,4 @@
+static class Total
+{
+    public static int Of(int count) => count * Price.Unit;
+}

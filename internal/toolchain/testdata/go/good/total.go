@@ -1,0 +1,3 @@
+package shop
+
+func Total(count int) int { return count * unit }

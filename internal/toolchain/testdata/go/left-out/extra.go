@@ -1,0 +1,5 @@
+//go:build ignore
+
+package shop
+
+var count int = "none"
