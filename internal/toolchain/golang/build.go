@@ -2,13 +2,10 @@ package golang
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -60,62 +57,23 @@ func (b *build) list(ctx context.Context) error {
 		return err
 	}
 	b.packages = decodeAll[listed](printed)
+	hasError := false
 	for _, p := range b.packages {
 		if p.Export != "" {
 			b.Compiled = append(b.Compiled, p.sources()...)
 		}
 		if p.Error != nil {
+			hasError = true
 			b.notePackageError(p)
 		}
 	}
 	switch {
-	case b.Succeeded() && len(b.Diagnostics) > 0:
+	case b.Succeeded() && hasError:
 		b.Exit = new(1) // as `go build` would have exited
 	case !b.Succeeded() && b.Exit != nil && b.Limit == "":
 		b.noteModuleError()
 	}
 	return nil
-}
-
-func (b *build) notePackageError(p listed) {
-	if p.Standard && p.Dir != "" {
-		return // the compiler was killed or ran out of room, and the ending says so
-	}
-	said := p.Error.Err
-	if p.Error.Pos != "" {
-		said = p.Error.Pos + ": " + strings.ReplaceAll(said, "\n", "\n\t")
-	}
-	found := b.diagnoser.read(said, p)
-	if p.Dir == "" && len(found) > 0 { // no folder has it
-		found[0].Hint = b.missingPackageHint(p.ImportPath)
-		if found[0].Hint == offlineHint {
-			found[0].Origin, b.Unavailable = api.OriginBuild, true
-		}
-	}
-	b.Diagnostics = append(b.Diagnostics, found...)
-}
-
-// missingPackageHint tells another module's package, which starts with a host's name, from a mistake in the code.
-func (b *build) missingPackageHint(importPath string) string {
-	own := b.manifest.Module.Mod.Path
-	host, _, _ := strings.Cut(importPath, "/")
-	if strings.Contains(strings.Trim(host, "."), ".") && !strings.HasPrefix(importPath+"/", own+"/") {
-		return offlineHint
-	}
-	hint := fmt.Sprintf("A package of this module is imported as %q.", own+"/FOLDER")
-	if b.module.supplied {
-		hint += " To give the module another name, submit a go.mod."
-	}
-	return hint
-}
-
-// noteModuleError explains a go command that failed before it came to any package.
-func (b *build) noteModuleError() {
-	b.Diagnostics = b.module.unsupplied(b.manifest)
-	b.Unavailable = len(b.Diagnostics) > 0
-	if !b.Unavailable && !b.module.supplied && b.LastWords != "" {
-		b.Diagnostics = []api.Diagnostic{b.module.manifestError(0, strings.TrimSpace(b.LastWords))}
-	}
 }
 
 // mainPackages returns the packages that become programs.

@@ -44,7 +44,7 @@ func (b *build) runGo(ctx context.Context, args ...string) (printed []byte, whol
 		request.Load, request.Argv = len(b.module.files), append([]string{"/bin/sh", "-c", withCache, "sh"}, request.Argv...)
 	}
 	reply, _, err := b.sandbox.Do(ctx, request, nil, func(chunk []byte) { printed = append(printed, chunk...) })
-	b.Ending, b.LastWords = toolchain.Ending(reply), reply.Stderr.Text()
+	b.Ending, b.LastWords = toolchain.Ending(reply), b.diagnoser.scrub(reply.Stderr.Text())
 	return printed, len(printed) < maxReportBytes, err
 }
 

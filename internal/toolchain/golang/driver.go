@@ -50,6 +50,7 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 	b.sandbox = sandbox
 	defer func() { sandbox.Release(err == nil && job.Lane == api.LaneFast && b.Exit != nil) }()
 	err = b.compile(ctx)
+	b.dropLastWords()
 	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, job.MaxOutput, asPrinted)
 	return b.Built, err
 }

@@ -118,6 +118,18 @@ func (m *module) tooNew(manifest *modfile.File) []api.Diagnostic {
 	return []api.Diagnostic{d}
 }
 
+// tooNewReplacements is [module.tooNew] for the submitted modules that the manifest puts in place of others.
+func (m *module) tooNewReplacements(manifest *modfile.File) []api.Diagnostic {
+	var found []api.Diagnostic
+	for _, replace := range manifest.Replace {
+		other := &module{dir: path.Join(m.dir, replace.New.Path), files: m.files}
+		if its, _ := other.readManifest(); its != nil {
+			found = append(found, other.tooNew(its)...)
+		}
+	}
+	return found
+}
+
 // unsupplied returns an error for each required module that is not among the submitted files.
 func (m *module) unsupplied(manifest *modfile.File) []api.Diagnostic {
 	if m.isVendored() {
