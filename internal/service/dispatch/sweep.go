@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -138,12 +139,18 @@ func (d *Dispatcher) clearUnneeded(ctx context.Context, queues []store.QueueStat
 	}
 	for _, queue := range queues {
 		if queue.Depth == 0 && queue.Name != store.WebhookQueue {
-			if err := d.Queue.Clear(ctx, queue.Name); err != nil {
+			if err := d.Queue.Clear(ctx, queue.Name, func() bool { return d.isEmpty(ctx, queue.Name) }); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// isEmpty reports whether the records say, now, that no build waits on the queue. In doubt, one does.
+func (d *Dispatcher) isEmpty(ctx context.Context, name string) bool {
+	queues, err := d.Store.Queues(ctx, taskGrace)
+	return err == nil && !slices.ContainsFunc(queues, func(q store.QueueState) bool { return q.Name == name && q.Depth > 0 })
 }
 
 // completeCancels goes on with the batches whose cancel was cut short.

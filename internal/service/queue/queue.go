@@ -86,9 +86,10 @@ func (q *Queue) Lost(ctx context.Context, tasks []store.Task) ([]store.Task, err
 	return lost, nil
 }
 
-// Clear drops all the tasks that wait on a queue.
-func (q *Queue) Clear(ctx context.Context, name string) error {
-	if waiting, err := q.redis.LLen(ctx, asynqKey(name, "pending")).Result(); waiting == 0 {
+// Clear drops all the tasks that wait on a queue, if unneeded then still says that none of them is needed. A task is
+// put after its record is written, so a record that is read after the task was seen cannot be missed.
+func (q *Queue) Clear(ctx context.Context, name string, unneeded func() bool) error {
+	if waiting, err := q.redis.LLen(ctx, asynqKey(name, "pending")).Result(); waiting == 0 || !unneeded() {
 		return err
 	}
 	_, err := asynq.NewInspectorFromRedisClient(q.redis).DeleteAllPendingTasks(asynqName(name))
