@@ -158,18 +158,25 @@ func TestWorkThatNobodyTakesEndsAndEverythingExpires(t *testing.T) {
 	wantFault(t, g.Wait(build.ID), api.CodeNoWorker, 0)
 	want(t, "counts", g.waitBatch(batch.ID).Counts, api.BatchCounts{Error: 150, Refused: 1})
 
-	raw := g.rawRedis()
+	g.waitUntilAllHasExpired()
+	wantRefusal(t, g.Do("GET /v1/batches/"+batch.ID, nil), http.StatusNotFound, api.ReasonNotFound)
+}
+
+// waitUntilAllHasExpired returns once Redis holds nothing that grows with the number of builds.
+func (g *gate) waitUntilAllHasExpired() {
+	g.t.Helper()
+	t, raw := g.t, g.rawRedis()
+	fixed := []string{"gate:v1:sweep", "gate:v1:usage:default", "gate:v1:toolchains", "gate:v1:worked", "asynq:queues", "asynq:workers"}
 	var left []string
 	defer func() { t.Log("keys left:", left) }()
 	gatetest.Eventually(t, patience, "only keys of a fixed number are left", func() bool {
 		left = slices.DeleteFunc(raw.Keys(t.Context(), "*").Val(), func(key string) bool {
-			return slices.Contains([]string{"gate:v1:sweep", "gate:v1:usage:default", "asynq:queues", "asynq:workers"}, key) ||
-				strings.HasPrefix(key, "asynq:servers") || raw.TTL(t.Context(), key).Val() > 0
+			isCounter := strings.HasPrefix(key, "asynq:") && strings.HasSuffix(key, ":processed") // one for each queue
+			return slices.Contains(fixed, key) || isCounter || strings.HasPrefix(key, "asynq:servers") || raw.TTL(t.Context(), key).Val() > 0
 		})
 		return len(left) == 0
 	})
 	want(t, "usage", fmt.Sprint(g.stats().StoredBytes, g.stats().Unfinished), "0 0")
-	wantRefusal(t, g.Do("GET /v1/batches/"+batch.ID, nil), http.StatusNotFound, api.ReasonNotFound)
 }
 
 func TestNothingExpiresUnderUnfinishedWork(t *testing.T) {

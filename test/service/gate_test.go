@@ -103,9 +103,29 @@ func (g *gate) as(tenant string, expires time.Time, scopes ...buildgate.Scope) g
 	return gatetest.Caller{TB: g.t, URL: g.URL, Token: token}
 }
 
+// logBuffer is a log that a test can read while it is written.
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *logBuffer) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *logBuffer) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
 type scriptedWorker struct {
 	*scripted
-	t *testing.T
+	t       *testing.T
+	metrics http.Handler
+	log     *logBuffer
 	// stopTaking is what SIGTERM starts with, and interrupt is SIGINT. interrupt returns once the worker has ended.
 	stopTaking, interrupt func()
 }
@@ -115,12 +135,14 @@ func (g *gate) addWorker(concurrency int) scriptedWorker {
 }
 
 func (g *gate) addWorkerOf(digest string, concurrency int) scriptedWorker {
-	return g.addWorkerFor("dotnet", digest, concurrency)
+	return g.addWorkerFor([]string{"dotnet"}, digest, concurrency)
 }
 
-func (g *gate) addWorkerFor(toolchain, digest string, concurrency int) scriptedWorker {
-	executor := &scripted{toolchain: toolchain, digest: digest, release: make(chan struct{})}
-	w := worker.New(g.connect(), executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease, BaseWait: g.baseWait})
+func (g *gate) addWorkerFor(toolchains []string, digest string, concurrency int) scriptedWorker {
+	executor := &scripted{toolchains: toolchains, digest: digest, release: make(chan struct{})}
+	dispatcher, log := g.connect(), new(logBuffer)
+	dispatcher.Log = slog.New(slog.NewMultiHandler(dispatcher.Log.Handler(), slog.NewTextHandler(log, nil)))
+	w := worker.New(dispatcher, executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease, BaseWait: g.baseWait})
 	building, stopBuilding := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(building)
 	var running sync.WaitGroup
@@ -135,7 +157,7 @@ func (g *gate) addWorkerFor(toolchain, digest string, concurrency int) scriptedW
 	}
 	g.t.Cleanup(interrupt)
 	gatetest.Eventually(g.t, patience, "the worker is ready", w.Ready)
-	return scriptedWorker{executor, g.t, stopTaking, interrupt}
+	return scriptedWorker{executor, g.t, dispatcher.Metrics.Handler(), log, stopTaking, interrupt}
 }
 
 func (w scriptedWorker) waitHolding(n int) {

@@ -14,8 +14,9 @@ import (
 
 // scripted is an executor that does what the lines of a job's files say.
 type scripted struct {
-	toolchain, digest string
-	engineDown        atomic.Bool
+	toolchains []string
+	digest     string
+	engineDown atomic.Bool
 	// release lets one held build go on; closing it lets them all.
 	release chan struct{}
 
@@ -34,7 +35,11 @@ func (s *scripted) EngineUp(context.Context) error {
 }
 
 func (s *scripted) Toolchains() []api.Toolchain {
-	return []api.Toolchain{{Name: s.toolchain, Digest: s.digest, Frameworks: []string{"net10.0"}, Packages: []api.Package{}}}
+	var all []api.Toolchain
+	for _, name := range s.toolchains {
+		all = append(all, api.Toolchain{Name: name, Digest: s.digest, Frameworks: []string{"net10.0"}, Packages: []api.Package{}})
+	}
+	return all
 }
 
 func (s *scripted) Pools() []api.Pool { return []api.Pool{{Name: "compiler", Idle: 1}} }
