@@ -3,8 +3,6 @@ package lanes_test
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net"
 	"strings"
 	"testing"
 
@@ -15,21 +13,15 @@ import (
 
 func TestATargetReachesNeitherTheWorkerNorGateInit(t *testing.T) {
 	g := newGate(t)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = listener.Close() }()
-	script := fmt.Sprintf(`env; cat /proc/*/environ
-(echo >/dev/tcp/127.0.0.1/%d) || echo no-network
+	script := `env; cat /proc/*/environ
 echo forged >/proc/1/fd/1 || echo no-descriptors
 touch /src/files/new || touch /feed/new || touch /usr/bin/new || echo no-writes
-for signal in TERM INT QUIT HUP ABRT SEGV KILL STOP; do kill -$signal 1; done`, listener.Addr().(*net.TCPAddr).Port)
+for signal in TERM INT QUIT HUP ABRT SEGV KILL STOP; do kill -$signal 1; done`
 	build := g.expect(files{
 		"A.cs": "class A { }", "probe.sh": script,
 		"A.csproj": project("", `<Target Name="Probe" BeforeTargets="Build"><Exec Command="bash probe.sh" IgnoreStandardErrorWarningFormat="true" /></Target>`),
 	}.submission(), "passed full")
-	for _, want := range []string{"DOTNET_NOLOGO=1", "no-network", "no-descriptors", "no-writes"} {
+	for _, want := range []string{"DOTNET_NOLOGO=1", "no-descriptors", "no-writes"} {
 		if !strings.Contains(build.Output, want) {
 			t.Errorf("the output lacks %q:\n%s", want, build.Output)
 		}

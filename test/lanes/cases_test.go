@@ -58,17 +58,17 @@ func readCases(t *testing.T, pattern string) (cases []testCase) {
 	return cases
 }
 
-// Every case runs in the lane that it takes by itself. A sample, or with -all each, runs in the full lane too.
+// Every case runs in the lane that it takes by itself. If that is the fast one, it runs in the full lane too.
 func TestCasesGetTheirVerdictInBothLanes(t *testing.T) {
 	t.Parallel()
-	for i, c := range readCases(t, "*") {
+	for _, c := range readCases(t, "*") {
 		t.Run(c.Name, func(t *testing.T) {
 			g := newGate(t)
 			auto := g.runCase(c, api.LaneAuto)
 			if c.Lane != "" && auto[0].Lane != c.Lane {
 				t.Errorf("it took the %s lane", auto[0].Lane)
 			}
-			if len(auto) == 0 || auto[0].Lane != api.LaneFast || !*all && i%12 != 0 {
+			if len(auto) == 0 || auto[0].Lane != api.LaneFast {
 				return
 			}
 			for n, full := range g.runCase(c, api.LaneFull) {

@@ -21,7 +21,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
-var all = flag.Bool("all", false, "run every case in both lanes, and every mutation")
+var all = flag.Bool("all", false, "run every mutation, and not only a sample")
 
 const secret = "hunter2-from-the-worker"
 

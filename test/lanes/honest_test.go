@@ -113,3 +113,17 @@ func TestCompleteAndCompiledSayHowFarTheCompilerGot(t *testing.T) {
 		}
 	}
 }
+
+// With this many files the resident compiler reads them in parallel, which must not turn an error into a crash.
+func TestABinaryFileAmongManySourcesGetsItsOwnError(t *testing.T) {
+	g, submitted := newGate(t), files{"Binary.cs": "MZ\x00\x00\x00\x00\x01\x02\xff"}
+	for i := range 20 {
+		submitted[fmt.Sprintf("C%d.cs", i)] = fmt.Sprintf("class C%d { }", i)
+	}
+	for _, submission := range []api.Submission{submitted.submission(), submitted.inFullLane()} {
+		build := g.build(submission)
+		if build.Status != api.StatusFailed || len(build.Diagnostics) != 1 || build.Diagnostics[0].Code != "CS2015" {
+			t.Errorf("the %s lane: %s %+v", build.Lane, build.Cause, build.Diagnostics)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package dotnet
 
 import (
+	"encoding/binary"
 	"maps"
 	"regexp"
 	"slices"
@@ -109,6 +110,20 @@ func TestASolutionThatListsMoreThanSubmittedProjectsIsLogic(t *testing.T) {
 	for _, solution := range []string{`<Project Path="../A.csproj" />`, `<Project Path="A.csproj" Type="Web" />`, `<Folder Name="/$(X)/" />`} {
 		if got := (files{"A.cs": "", "A.csproj": project(""), "A.slnx": "<Solution>" + solution + "</Solution>"}).kind(); got != "logic" {
 			t.Errorf("%s: got %s", solution, got)
+		}
+	}
+}
+
+// MSBuild reads UTF-32 and the gate does not, so the gate cannot know what such a solution lists.
+func TestASolutionInUTF32IsLogic(t *testing.T) {
+	const listsOutsider = `Project("{9A19103F-16F7-4668-BE54-9A1E7A4F7556}") = "B", "../B.csproj", "{1}"`
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		var solution []byte
+		for _, r := range "\uFEFF\r\n" + listsOutsider + "\r\nEndProject\r\n" {
+			solution = order.AppendUint32(solution, uint32(r))
+		}
+		if got := (files{"A.cs": "", "A.csproj": project(""), "A.sln": string(solution)}).kind(); got != "logic" {
+			t.Errorf("%s: got %s", order, got)
 		}
 	}
 }
