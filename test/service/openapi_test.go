@@ -77,7 +77,7 @@ func TestEveryRouteAnswersAsTheOpenAPIDocumentSays(t *testing.T) {
 			}
 		}
 	}
-	want(t, "paths", len(paths), 17)
+	want(t, "paths", len(paths), 18)
 }
 
 func pointerTo(tokens ...string) (pointer string) {
@@ -92,7 +92,7 @@ func values(mediaType string, body []byte) [][]byte {
 	switch mediaType {
 	case openapi.Lines:
 		return bytes.Split(bytes.TrimSpace(body), []byte("\n"))
-	case openapi.Text, openapi.Events:
+	case openapi.Text, openapi.Events, openapi.JUnit:
 		return [][]byte{[]byte(jsonOf(string(body)))}
 	}
 	return [][]byte{body}
