@@ -14,6 +14,7 @@ type Diagnostic struct {
 	EndColumn int      `json:"end_column,omitempty" doc:"The first column after the span."`
 	Generated bool     `json:"generated,omitempty" doc:"The build made the file at path."`
 	Author    string   `json:"author,omitempty"`
+	Test      int      `json:"test,omitempty" doc:"On an error about one test: its place in tests.results, from 1."`
 	New       *bool    `json:"new,omitempty" doc:"On a build with a base: the base did not have it."`
 }
 

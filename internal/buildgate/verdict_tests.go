@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // judgeTests judges the tests of a good build. They pass only if there is no error to give.
@@ -17,7 +16,7 @@ func judgeTests(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	}
 	skipsFail := job.RunsSuite() && guardsTests(job, tests.Sources)
 	var errors []api.Diagnostic
-	for i, r := range tests.Results {
+	for i, r := range listTests(tests.Results) {
 		if r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail {
 			errors = append(errors, testError(job, i+1, r))
 		}
@@ -63,6 +62,7 @@ var outcomeWords = map[api.TestOutcome]string{
 	api.TestNotRun:      "was not run",
 }
 
+// testError is about the listed result with that number, from 1.
 func testError(job *Job, number int, r api.TestResult) api.Diagnostic {
 	subject := fmt.Sprintf("The test %q", r.Name)
 	if !job.RunsSuite() {
@@ -73,10 +73,10 @@ func testError(job *Job, number int, r api.TestResult) api.Diagnostic {
 	}
 	message := subject + " " + outcomeWords[r.Outcome] + "."
 	if why := strings.TrimSpace(r.Message); why != "" {
-		message = subject + " " + outcomeWords[r.Outcome] + ": " + diagnostics.Clip(why, quoteBytes)
+		message = subject + " " + outcomeWords[r.Outcome] + ": " + why
 	}
 	d := GateError(api.CodeTestFailed, r.Path, message)
-	d.Line = r.Line
+	d.Line, d.Test = r.Line, number
 	return d
 }
 
@@ -128,20 +128,33 @@ func countTests(results []api.TestResult) api.TestCounts {
 	return counts
 }
 
-// reportTests lists at most MaxCases results, of which those that passed are the first to go.
+// listTests returns the results that a verdict lists: at most MaxCases, with the failed ones sure of their place, and then
+// the skipped ones. So if any test failed or was skipped, one such is listed.
+func listTests(results []api.TestResult) []api.TestResult {
+	counts := countTests(results)
+	failed := min(counts.Failed, MaxCases)
+	skipped := min(counts.Skipped, MaxCases-failed)
+	passed := MaxCases - failed - skipped
+	listed := []api.TestResult{}
+	for _, r := range results {
+		room := &passed
+		if r.Outcome.Failed() {
+			room = &failed
+		} else if r.Outcome.Skipped() {
+			room = &skipped
+		}
+		if *room > 0 {
+			*room--
+			listed = append(listed, r)
+		}
+	}
+	return listed
+}
+
 func reportTests(job *Job, results []api.TestResult) *api.TestReport {
-	report := &api.TestReport{Proof: api.ProofOutside, Counts: countTests(results), Results: []api.TestResult{}}
+	report := &api.TestReport{Proof: api.ProofOutside, Counts: countTests(results), Results: listTests(results)}
 	if job.RunsSuite() {
 		report.Proof = api.ProofReported
-	}
-	roomForPassed := MaxCases - (report.Counts.Total - report.Counts.Passed)
-	for _, r := range results {
-		if r.Outcome == api.TestPassed {
-			roomForPassed--
-		}
-		if len(report.Results) < MaxCases && (r.Outcome != api.TestPassed || roomForPassed >= 0) {
-			report.Results = append(report.Results, r)
-		}
 	}
 	report.Omitted = len(results) - len(report.Results)
 	return report

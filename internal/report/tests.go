@@ -3,9 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
@@ -25,47 +23,20 @@ type failure struct {
 	diagnostic api.Diagnostic
 }
 
-// aboutOneTest matches the start of the gate's error about one test, and captures a case's number or a test's quoted name.
-var aboutOneTest = regexp.MustCompile(`^(?:Case (\d+)(?:, "(?:[^"\\]|\\.)*",)?|The test ("(?:[^"\\]|\\.)*")) [^:.]*`)
-
 // splitFailures returns the tests that have an error of their own, in the order of the results, and the other diagnostics.
 func splitFailures(build api.Build) (failures []failure, others []api.Diagnostic) {
 	if build.Tests == nil {
 		return nil, build.Diagnostics
 	}
-	taken := map[int]bool{}
 	for _, d := range build.Diagnostics {
-		index := testOf(d, build.Tests.Results, taken)
-		if index < 0 {
+		if index := d.Test - 1; index >= 0 && index < len(build.Tests.Results) {
+			failures = append(failures, failure{TestResult: build.Tests.Results[index], index: index, diagnostic: d})
+		} else {
 			others = append(others, d)
-			continue
 		}
-		taken[index] = true
-		result := build.Tests.Results[index]
-		if result.Message != "" { // the error quotes only the start of it
-			d.Message = aboutOneTest.FindString(d.Message) + ": " + strings.TrimSpace(result.Message)
-		}
-		failures = append(failures, failure{TestResult: result, index: index, diagnostic: d})
 	}
 	slices.SortFunc(failures, func(a, b failure) int { return cmp.Compare(a.index, b.index) })
 	return failures, others
-}
-
-// testOf returns the index of the result that a diagnostic is about, or -1. Two tests of a suite can share a name.
-func testOf(d api.Diagnostic, results []api.TestResult, taken map[int]bool) int {
-	match := aboutOneTest.FindStringSubmatch(d.Message)
-	if d.Code != api.CodeTestFailed || d.Origin != api.OriginGate || match == nil {
-		return -1
-	}
-	number, _ := strconv.Atoi(match[1]) // 0 for a suite's test
-	name, _ := strconv.Unquote(match[2])
-	for i, r := range results {
-		named := number == 0 && r.Name == name && r.Path == d.Path && r.Line == d.Line
-		if (named || number == i+1) && r.Outcome != api.TestPassed && !taken[i] {
-			return i
-		}
-	}
-	return -1
 }
 
 const (
