@@ -78,6 +78,22 @@ func TestAnEarlierSubmissionIsGoneFromTheResidentSandbox(t *testing.T) {
 	}
 }
 
+func TestTheFullLanesSandboxServesOnce(t *testing.T) {
+	var uses []int
+	g := spiedGate(t, func(sandbox toolchain.Sandbox) toolchain.Sandbox {
+		uses = append(uses, sandbox.Uses())
+		return sandbox
+	})
+	submission := files{"a.go": library}.Submission()
+	for _, lane := range []api.Lane{api.LaneFull, api.LaneAuto, api.LaneAuto, api.LaneFull} {
+		submission.Options.Lane = lane
+		g.Expect(submission, "passed")
+	}
+	if want := []int{0, 0, 1, 0}; !slices.Equal(uses, want) {
+		t.Errorf("the sandboxes had served %v builds, want %v", uses, want)
+	}
+}
+
 // traced has each go command print the commands that it runs.
 type traced struct {
 	toolchain.Sandbox
