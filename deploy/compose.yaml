@@ -19,7 +19,7 @@ x-gate: &gate
 services:
   redis:
     <<: *service
-    image: ${GATE_REDIS_IMAGE:-redis:7.4.2}
+    image: ${GATE_REDIS_IMAGE:-redis:7.4.6}
     command:
       - redis-server
       - --dir

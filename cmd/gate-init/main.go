@@ -22,6 +22,6 @@ func main() {
 		fmt.Fprintln(os.Stderr, "gate-init:", err)
 		os.Exit(1)
 	}
-	supervisor := guest.Supervisor{SourceDir: guest.SourceDir, WorkDir: guest.WorkDir, Environment: os.Environ(), Jail: container}
+	supervisor := guest.Supervisor{SourceDir: guest.SourceDir, WorkDir: guest.WorkDir, Jail: container}
 	supervisor.Serve(os.Stdin, os.Stdout)
 }

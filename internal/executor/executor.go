@@ -104,9 +104,13 @@ func (e *Executor) connect(ctx context.Context) error {
 	case err != nil:
 		return err
 	}
-	info, err := engine.Info(ctx)
-	e.engine, e.cpus = engine, info.CPUs
-	return err
+	e.engine, e.cpus = engine, engine.Info.CPUs
+	if engine.Info.SELinux {
+		if err := workspace.LabelForContainers(e.feedDir); err != nil { // it may be mounted read-only, and labelled already
+			e.log.Warn("sandboxes may be unable to read the offline feed", "error", err)
+		}
+	}
+	return nil
 }
 
 // Ready reports whether the engine answers and the first sandboxes are warm.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	sources "github.com/buildgate/buildgate"
@@ -60,18 +61,31 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	if err != nil {
 		return "", err
 	}
-	arguments, variables := map[string]*string{}, []string{}
+	dockerfile := "images/" + language.Image.Folder + "/Dockerfile"
+	bases, variables := pinnedBases(dockerfile), []string{}
 	for _, base := range language.Image.Bases {
 		variables = append(variables, settings.Variable(base.Setting))
 		if chosen := s.bases[base.Setting]; chosen != nil && *chosen != "" {
-			arguments[base.Argument] = chosen
+			bases[base.Argument] = *chosen
 		}
 	}
 	name := s.Image(language)
-	if err := engine.BuildImage(ctx, name, from, "images/"+language.Image.Folder+"/Dockerfile", arguments, progress); err != nil {
+	if err := engine.BuildImage(ctx, name, from, dockerfile, bases, progress); err != nil {
 		const advice = "If a base image cannot be pulled, name a local one in"
 		return "", fmt.Errorf("building %s: %w\n%s %s", name, err, advice, strings.Join(variables, ", "))
 	}
 	image, err := engine.Image(ctx, name)
 	return image.ID, err
+}
+
+var baseArgument = regexp.MustCompile(`(?m)^ARG (\w+_IMAGE)=(\S+)`)
+
+// pinnedBases returns the official base images that a Dockerfile names, by its arguments.
+func pinnedBases(dockerfile string) map[string]string {
+	content, _ := sources.ImageSources.ReadFile(dockerfile) // embedded, so it is there
+	bases := map[string]string{}
+	for _, m := range baseArgument.FindAllStringSubmatch(string(content), -1) {
+		bases[m[1]] = m[2]
+	}
+	return bases
 }

@@ -26,9 +26,10 @@ type station struct {
 	language toolchain.Language
 	driver   toolchain.Driver
 	backend  sandbox.Backend
-	image    string // its id
-	defaults api.Limits
-	pools    map[string]pool
+	// image is the id of the image, and holds tells what is in it.
+	image, holds string
+	defaults     api.Limits
+	pools        map[string]pool
 	// reusesRunners lets one tenant's programs follow each other in a sandbox.
 	reusesRunners bool
 }
@@ -119,8 +120,8 @@ func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain
 	if err != nil {
 		return err
 	}
-	config.Image = docker.Image.ID
-	s.backend, s.image, s.driver = docker, docker.Image.ID, s.language.Open(config)
+	s.image, s.holds, config.Image = docker.Image.ID, docker.Image.Contents, docker.Image.Contents
+	s.backend, s.driver = docker, s.language.Open(config)
 	return nil
 }
 
@@ -194,7 +195,7 @@ func (s *station) ready() bool {
 
 func (s *station) describe() api.Toolchain {
 	contents := s.driver.Contents()
-	identity := fmt.Appendf(nil, "%q %q %q", version.String(), s.image, contents.Digest)
+	identity := fmt.Appendf(nil, "%q %q %q", version.String(), s.holds, contents.Digest)
 	return api.Toolchain{
 		Name: s.language.Name(), SDK: contents.SDK, Image: s.image, Digest: fmt.Sprintf("%x", sha256.Sum256(identity)),
 		Frameworks: append([]string{}, contents.Frameworks...), Packages: append([]api.Package{}, contents.Packages...),

@@ -8,19 +8,42 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/docker/docker/client"
+	"github.com/distribution/reference"
+	cliconfig "github.com/docker/cli/cli/config"
+	"github.com/docker/cli/cli/config/types"
 )
 
-// contextOptions finds the engine as the Docker CLI does: DOCKER_HOST, else the current context. The client library
-// knows only the first, and Docker Desktop, Colima and rootless engines use the second.
-func contextOptions() ([]client.Opt, error) {
+// cliConfigDir is where the Docker CLI keeps its settings.
+func cliConfigDir() string {
 	home, _ := os.UserHomeDir() // with no home there is no configuration either
-	dir := cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker"))
+	return cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker"))
+}
+
+// login is a user's credentials for one registry.
+type login = types.AuthConfig
+
+// loginFor returns what `docker login` stored for an image's registry. With none stored, it is empty.
+func loginFor(image string) (login, error) {
+	name, err := reference.ParseNormalizedNamed(image)
+	if err != nil {
+		return login{}, err
+	}
+	settings, err := cliconfig.Load(cliConfigDir())
+	if err != nil {
+		return login{}, err
+	}
+	return settings.GetAuthConfig(reference.Domain(name))
+}
+
+// findEndpoint finds the engine as the Docker CLI does: DOCKER_HOST, else the current context. The client library
+// knows only the first, and Docker Desktop, Colima and rootless engines use the second.
+func findEndpoint() (endpoint, error) {
+	dir := cliConfigDir()
 	var config struct{ CurrentContext string }
 	_ = readJSON(filepath.Join(dir, "config.json"), &config) // the CLI too goes on without it
 	name := cmp.Or(os.Getenv("DOCKER_CONTEXT"), config.CurrentContext, "default")
 	if os.Getenv("DOCKER_HOST") != "" || name == "default" {
-		return []client.Opt{client.FromEnv}, nil
+		return endpoint{}, nil
 	}
 
 	id := fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
@@ -28,15 +51,15 @@ func contextOptions() ([]client.Opt, error) {
 		Endpoints struct{ Docker struct{ Host string } }
 	}
 	if err := readJSON(filepath.Join(dir, "contexts", "meta", id, "meta.json"), &meta); err != nil {
-		return nil, fmt.Errorf("the Docker context %q cannot be read: %w; "+
+		return endpoint{}, fmt.Errorf("the Docker context %q cannot be read: %w; "+
 			"choose another with `docker context use`, or set DOCKER_HOST", name, err)
 	}
-	options := []client.Opt{client.WithHost(meta.Endpoints.Docker.Host)}
+	at := endpoint{host: meta.Endpoints.Docker.Host}
 	tls := func(name string) string { return filepath.Join(dir, "contexts", "tls", id, "docker", name) }
 	if _, err := os.Stat(tls("cert.pem")); err == nil {
-		options = append(options, client.WithTLSClientConfig(tls("ca.pem"), tls("cert.pem"), tls("key.pem")))
+		at.caFile, at.certFile, at.keyFile = tls("ca.pem"), tls("cert.pem"), tls("key.pem")
 	}
-	return options, nil
+	return at, nil
 }
 
 func readJSON(path string, into any) error {

@@ -6,14 +6,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"reflect"
+	"os"
 	"strings"
 	"sync/atomic"
-
-	cerrdefs "github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types"
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/pkg/stdcopy"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -36,7 +31,7 @@ type Docker struct {
 	AllowUnknown bool
 
 	// weaken lets this package's tests take one part of the boundary away.
-	weaken func(*container.Config, *container.HostConfig)
+	weaken func(*containerConfig, *hostConfig)
 	// imageSearched says that a sandbox has found no socket among the image's own files.
 	imageSearched atomic.Bool
 }
@@ -53,14 +48,14 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 	}
 	box := newBox(w, guest.SourceDir, guest.WorkDir)
 	box.Image, box.release = d.Image.ID, release
-	box.promote = func(ctx context.Context) error {
-		update := container.UpdateConfig{Resources: container.Resources{CPUShares: normalShares}}
-		_, err := d.Engine.docker.ContainerUpdate(ctx, name, update)
-		return err
+	box.promote = func(ctx context.Context) error { return d.Engine.docker.setShares(ctx, name, normalShares) }
+	// Podman's Docker socket cannot change a container's share, so there it is never lowered.
+	if d.Engine.Info.Podman {
+		box.promote, background = func(context.Context) error { return nil }, false
 	}
-	err = d.launch(ctx, box, name, limits, background)
+	expected, err := d.launch(ctx, box, name, limits, background)
 	if err == nil {
-		err = d.verify(ctx, box, limits)
+		err = d.verify(ctx, box, expected)
 	}
 	if err != nil {
 		box.Close()
@@ -75,6 +70,9 @@ func (d *Docker) reserve() (w *workspace.Workspace, name string, release func(),
 	if err != nil {
 		return nil, "", nil, err
 	}
+	if err := d.prepareWorkspace(w); err != nil {
+		return nil, "", nil, errors.Join(err, w.Remove())
+	}
 	name = "buildgate-" + w.Name
 	d.Engine.live.Store(name, true)
 	return w, name, func() {
@@ -85,71 +83,37 @@ func (d *Docker) reserve() (w *workspace.Workspace, name string, release func(),
 	}, nil
 }
 
-func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.Limits, background bool) error {
-	config, host := d.spec(box.workspace, limits, background)
-	if d.weaken != nil {
-		d.weaken(config, host)
-	}
-	return d.Engine.start(ctx, name, config, host, func(attached types.HijackedResponse) {
-		box.connect(attached.Conn, func(stdout, stderr io.Writer) { _, _ = stdcopy.StdCopy(stdout, stderr, attached.Reader) })
-	})
-}
-
-// start creates a container, gives its streams to listen, and only then starts it, since it may end at once.
-func (e *Engine) start(ctx context.Context, name string, config *container.Config, host *container.HostConfig,
-	listen func(types.HijackedResponse),
-) error {
-	// A create or a start that is cancelled may still happen, after the removal. So cancellation waits for each.
-	detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), engineTimeout)
-	defer cancel()
-	created, err := e.docker.ContainerCreate(detached, config, host, nil, nil, name)
-	if cerrdefs.IsInvalidArgument(err) { // most often, the source of a mount is missing
-		return fmt.Errorf("creating a container: %w; "+
-			"the engine must see GATE_WORKSPACE_ROOT and GATE_FEED_DIR at the same paths as this process does", err)
-	}
-	if err != nil {
-		return fmt.Errorf("creating a container: %w", err)
-	}
-	if len(created.Warnings) > 0 {
-		if err := e.checkLimitsKept(detached, name, host.Resources, created.Warnings); err != nil {
+// prepareWorkspace adds what only some engines need.
+func (d *Docker) prepareWorkspace(w *workspace.Workspace) error {
+	if d.Engine.Info.Podman {
+		if err := os.WriteFile(profileFile(w), []byte(seccompProfile()), 0o644); err != nil {
 			return err
 		}
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	streams := container.AttachOptions{Stream: true, Stdin: config.OpenStdin, Stdout: true, Stderr: true}
-	attached, err := e.docker.ContainerAttach(detached, name, streams)
-	if err != nil {
-		return fmt.Errorf("attaching to a container: %w", err)
-	}
-	listen(attached)
-	if err := e.docker.ContainerStart(detached, name, container.StartOptions{}); err != nil {
-		return fmt.Errorf("starting a container: %w", err)
+	if d.Engine.Info.SELinux {
+		return workspace.LabelForContainers(w.Dir)
 	}
 	return nil
 }
 
-// checkLimitsKept finds a limit that the engine has dropped, as it does with only a warning when the kernel lacks it.
-func (e *Engine) checkLimitsKept(ctx context.Context, name string, asked container.Resources, warnings []string) error {
-	created, err := e.docker.ContainerInspect(ctx, name)
-	if err != nil {
-		return fmt.Errorf("inspecting a container: %w", err)
+// launch starts the container, and returns what its guest must find.
+func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.Limits, background bool) (isolation.Expected, error) {
+	config, host := d.spec(box.workspace, limits, background)
+	if d.weaken != nil {
+		d.weaken(config, host)
 	}
-	kept := created.HostConfig.Resources
-	if kept.Memory == asked.Memory && kept.MemorySwap == asked.MemorySwap && kept.NanoCPUs == asked.NanoCPUs &&
-		reflect.DeepEqual(kept.PidsLimit, asked.PidsLimit) {
-		return nil
-	}
-	message := "The engine cannot enforce a limit, so nothing was run: " + strings.Join(warnings, " ")
-	return &buildgate.Fault{Code: api.CodeNotIsolated, Message: message}
+	kept, err := d.Engine.start(ctx, name, config, host, func(attached streams) {
+		box.connect(attached.input, func(stdout, stderr io.Writer) { _ = attached.copyOutput(stdout, stderr) })
+	})
+	expected := d.expected(box.workspace, limits)
+	expected.SwapUnlimited = kept.MemorySwap < 0
+	return expected, err
 }
 
 // verify has gate-init make its checks, and holds its report against the same rule as gate-init does.
-func (d *Docker) verify(ctx context.Context, box *Box, limits api.Limits) error {
-	reply, _, err := box.Do(ctx, guest.Request{
-		Op: guest.OpCheck, Expected: d.expected(box.workspace, limits), AllowUnknown: d.AllowUnknown, Timeout: engineTimeout,
-	}, nil, nil)
+func (d *Docker) verify(ctx context.Context, box *Box, expected isolation.Expected) error {
+	request := guest.Request{Op: guest.OpCheck, Expected: expected, AllowUnknown: d.AllowUnknown, Timeout: engineTimeout}
+	reply, _, err := box.Do(ctx, request, nil, nil)
 	switch {
 	case err != nil:
 		return err
@@ -177,18 +141,4 @@ func (d *Docker) verify(ctx context.Context, box *Box, limits api.Limits) error 
 		d.imageSearched.Store(true)
 	}
 	return nil
-}
-
-// remove kills a container and returns once it is gone. No cancellation reaches it.
-func (e *Engine) remove(name string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
-	defer cancel()
-	err := e.docker.ContainerRemove(ctx, name, container.RemoveOptions{Force: true, RemoveVolumes: true})
-	if cerrdefs.IsConflict(err) { // it has ended, and the engine is removing it already
-		err = e.awaitRemoval(ctx, name)
-	}
-	if cerrdefs.IsNotFound(err) {
-		return nil
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -46,7 +47,7 @@ func newDocker(t *testing.T) *Docker {
 		t.Fatal(err)
 	}
 	d := &Docker{Engine: engine, Owner: must(workspace.NewOwner(t.TempDir())), Log: slog.Default(), Feed: folder(t, 0o755), Environment: []string{"ONE=1"}}
-	if d.Image, err = engine.Image(t.Context(), "buildgate/dotnet-build:latest"); err != nil {
+	if d.Image, err = engine.Image(t.Context(), cmp.Or(os.Getenv("GATE_IMAGE_GO"), "buildgate/go-build:latest")); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
@@ -72,7 +73,7 @@ func TestTheEngineReportsTheBoundaryThatWasAskedFor(t *testing.T) {
 		"network":      h.NetworkMode == "none",
 		"root":         h.ReadonlyRootfs && !h.Privileged,
 		"capabilities": slices.Equal(h.CapDrop, []string{"ALL"}) && len(h.CapAdd) == 0,
-		"security":     slices.Equal(h.SecurityOpt, []string{"no-new-privileges"}),
+		"security":     slices.Equal(h.SecurityOpt, []string{"no-new-privileges", "seccomp=" + seccompProfile()}),
 		"user":         got.Config.User == "65532:65532",
 		"shm":          h.IpcMode == "none",
 		"log":          h.LogConfig.Type == "none",
@@ -87,13 +88,10 @@ func TestTheEngineReportsTheBoundaryThatWasAskedFor(t *testing.T) {
 	}
 }
 
-type (
-	config     = *container.Config
-	hostConfig = *container.HostConfig
-)
+type config = *containerConfig
 
-func bind(source, target string, readOnly bool) func(config, hostConfig) {
-	return func(_ config, h hostConfig) {
+func bind(source, target string, readOnly bool) func(config, *hostConfig) {
+	return func(_ config, h *hostConfig) {
 		h.Mounts = append(h.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: readOnly})
 	}
 }
@@ -110,37 +108,37 @@ func TestEachWeakeningOfARealContainerFailsJustItsCheck(t *testing.T) {
 
 	for _, c := range []struct {
 		check, detail string
-		weaken        func(config, hostConfig)
+		weaken        func(config, *hostConfig)
 	}{
-		{"user", "Uid", func(c config, _ hostConfig) { c.User = "1000:65532" }},
-		{"user", "Groups", func(_ config, h hostConfig) { h.GroupAdd = []string{"5"} }},
-		{"no_capabilities", "Cap", func(_ config, h hostConfig) { h.CapAdd = []string{"CHOWN"} }},
-		{"no_new_privileges", "is 0", func(_ config, h hostConfig) { h.SecurityOpt = nil }},
-		{"seccomp", "is 0", func(_ config, h hostConfig) { h.SecurityOpt = append(h.SecurityOpt, "seccomp=unconfined") }},
-		{"no_network", "eth0", func(c config, h hostConfig) {
+		{"user", "Uid", func(c config, _ *hostConfig) { c.User = "1000:65532" }},
+		{"user", "Groups", func(_ config, h *hostConfig) { h.GroupAdd = []string{"5"} }},
+		{"no_capabilities", "Cap", func(_ config, h *hostConfig) { h.CapAdd = []string{"CHOWN"} }},
+		{"no_new_privileges", "is 0", func(_ config, h *hostConfig) { h.SecurityOpt = h.SecurityOpt[1:] }},
+		{"seccomp", "is 0", func(_ config, h *hostConfig) { h.SecurityOpt[1] = "seccomp=unconfined" }},
+		{"no_network", "eth0", func(c config, h *hostConfig) {
 			c.NetworkDisabled, h.NetworkMode = false, container.NetworkMode(d.Owner.ID)
 		}},
 		// The engine then mounts /etc/hosts and its kind writable too.
-		{"read_only_root read_only_mounts", "/ is writable", func(_ config, h hostConfig) { h.ReadonlyRootfs = false }},
-		{"read_only_mounts", `"/src"`, func(_ config, h hostConfig) { h.Mounts[0].ReadOnly = false }},
-		{"read_only_mounts", `"/dev/shm"`, func(_ config, h hostConfig) { h.IpcMode = "private" }},
+		{"read_only_root read_only_mounts", "/ is writable", func(_ config, h *hostConfig) { h.ReadonlyRootfs = false }},
+		{"read_only_mounts", `"/src"`, func(_ config, h *hostConfig) { h.Mounts[0].ReadOnly = false }},
+		{"read_only_mounts", `"/dev/shm"`, func(_ config, h *hostConfig) { h.IpcMode = "private" }},
 		{"read_only_mounts", `"/etc/debian_version"`, bind(file, "/etc/debian_version", false)},
 		{"read_only_mounts", `"/tmp2"`, bind(nested, "/tmp2", false)},
 		{"read_only_mounts", `"/tmp/in"`, bind(nested, "/tmp/in", false)},
 		{"read_only_mounts", `"/a b\tc\nd\\012"`, bind(nested, "/a b\tc\nd\\012", false)},
-		{"read_only_mounts", `"/mnt/inner"`, func(c config, h hostConfig) {
+		{"read_only_mounts", `"/mnt/inner"`, func(c config, h *hostConfig) {
 			bind(nested, "/mnt", true)(c, h)
 			bind(folder(t, 0o755), "/mnt/inner", false)(c, h)
 		}},
 		{"no_sockets", `"/mnt/s"`, bind(sockets, "/mnt", true)},
 		{"no_sockets", `"/etc/debian_version"`, bind(filepath.Join(sockets, "s"), "/etc/debian_version", true)},
-		{"environment", "LEAK", func(c config, _ hostConfig) { c.Env = append(c.Env, "LEAK=value") }},
-		{"environment trusted_path", `"/tmp/bin"`, func(c config, _ hostConfig) { c.Env[2] = "PATH=/tmp/bin:/usr/bin" }},
-		{"limits", "memory", func(_ config, h hostConfig) { h.Memory, h.MemorySwap = 400<<20, 400<<20 }},
-		{"limits", "swap", func(_ config, h hostConfig) { h.MemorySwap = 400 << 20 }},
-		{"limits", "process", func(_ config, h hostConfig) { h.PidsLimit = nil }},
-		{"limits", "CPU", func(_ config, h hostConfig) { h.NanoCPUs = 0 }},
-		{"workspace", "GATE_WORKSPACE_ROOT", func(_ config, h hostConfig) { h.Mounts[0].Source = folder(t, 0o755) }},
+		{"environment", "LEAK", func(c config, _ *hostConfig) { c.Env = append(c.Env, "LEAK=value") }},
+		{"environment trusted_path", `"/tmp/bin"`, func(c config, _ *hostConfig) { c.Env[2] = "PATH=/tmp/bin:/usr/bin" }},
+		{"limits", "memory", func(_ config, h *hostConfig) { h.Memory, h.MemorySwap = 400<<20, 400<<20 }},
+		{"limits", "swap", func(_ config, h *hostConfig) { h.MemorySwap = 400 << 20 }},
+		{"limits", "process", func(_ config, h *hostConfig) { h.PidsLimit = nil }},
+		{"limits", "CPU", func(_ config, h *hostConfig) { h.NanoCPUs = 0 }},
+		{"workspace", "GATE_WORKSPACE_ROOT", func(_ config, h *hostConfig) { h.Mounts[0].Source = folder(t, 0o755) }},
 	} {
 		d.weaken, d.AllowUnknown = c.weaken, true // allowing the unknown never allows a violation
 		box, err := d.Start(t.Context(), limits, false)

@@ -5,11 +5,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/docker/docker/api/types"
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/mount"
-	"github.com/docker/docker/pkg/stdcopy"
-
 	"github.com/buildgate/buildgate/api"
 )
 
@@ -37,31 +32,23 @@ func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (int
 	config, host := d.spec(w, limits, false)
 	config.Entrypoint, config.Env = errand.Command, append(config.Env, errand.Environment...)
 	config.OpenStdin, config.AttachStdin = false, false
+	host.AutoRemove = false // so that its exit code can still be read
 	if errand.Network {
 		config.NetworkDisabled, host.NetworkMode = false, "default"
-		host.Mounts = slices.DeleteFunc(host.Mounts, func(m mount.Mount) bool { return m.Target == hostsFile })
+		host.Mounts = slices.DeleteFunc(host.Mounts, func(m mountConfig) bool { return m.Target == hostsFile })
 	}
-	var attached types.HijackedResponse
-	var ended <-chan container.WaitResponse
-	var failed <-chan error
-	err = d.Engine.start(ctx, name, config, host, func(streams types.HijackedResponse) {
-		attached = streams
-		ended, failed = d.Engine.docker.ContainerWait(ctx, name, container.WaitConditionNextExit)
-	})
-	if attached.Conn != nil {
-		defer attached.Close()
-		defer context.AfterFunc(ctx, attached.Close)()
+	var attached streams
+	_, err = d.Engine.start(ctx, name, config, host, func(s streams) { attached = s })
+	if attached.input != nil {
+		hangUp := func() { _ = attached.input.Close() }
+		defer hangUp()
+		defer context.AfterFunc(ctx, hangUp)()
 	}
 	if err != nil {
 		return 0, err
 	}
-	if _, err := stdcopy.StdCopy(errand.Stdout, errand.Stderr, attached.Reader); err != nil {
+	if err := attached.copyOutput(errand.Stdout, errand.Stderr); err != nil {
 		return 0, err
 	}
-	select {
-	case result := <-ended:
-		return result.StatusCode, nil
-	case err := <-failed:
-		return 0, err
-	}
+	return d.Engine.docker.wait(ctx, name)
 }

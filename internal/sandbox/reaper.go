@@ -3,11 +3,6 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"strings"
-	"time"
-
-	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/filters"
 
 	"github.com/buildgate/buildgate/internal/workspace"
 )
@@ -18,35 +13,21 @@ func (e *Engine) Reap(ctx context.Context, owner *workspace.Owner) (int, error) 
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
 	// Only this root's containers are listed, since whether another root's owners are alive cannot be seen from here.
-	inRoot := filters.NewArgs(filters.Arg("label", RootLabel+"="+owner.Root))
-	found, err := e.docker.ContainerList(ctx, container.ListOptions{All: true, Filters: inRoot})
+	found, err := e.docker.labelled(ctx, RootLabel, owner.Root)
 	reaped := 0
-	for _, c := range found {
-		own := c.Labels[OwnerLabel] == owner.ID
-		if len(c.Names) == 0 || !own && owner.Alive(c.Labels[OwnerLabel]) {
-			continue
-		}
-		if _, inUse := e.live.Load(strings.TrimPrefix(c.Names[0], "/")); inUse {
+	for name, labels := range found {
+		own := labels[OwnerLabel] == owner.ID
+		if _, inUse := e.live.Load(name); inUse || !own && owner.Alive(labels[OwnerLabel]) {
 			continue
 		}
 		if own { // it may have been released since the list was made
-			if _, err := e.docker.ContainerInspect(ctx, c.ID); err != nil {
+			if _, err := e.docker.resourcesOf(ctx, name); err != nil {
 				continue
 			}
 		}
-		err = errors.Join(err, e.remove(c.ID))
+		err = errors.Join(err, e.remove(name))
 		reaped++
 	}
 	folders, folderErr := owner.Reap()
 	return reaped + folders, errors.Join(err, folderErr)
-}
-
-// awaitRemoval polls, since a wait that begins just as the removal ends is never answered by some engines.
-func (e *Engine) awaitRemoval(ctx context.Context, name string) error {
-	for {
-		if _, err := e.docker.ContainerInspect(ctx, name); err != nil {
-			return err
-		}
-		time.Sleep(20 * time.Millisecond)
-	}
 }

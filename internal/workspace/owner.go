@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -23,8 +24,12 @@ type Owner struct {
 // ownerName matches an owner's folder, which starts with a dot until it is locked. Nothing else in the root is touched.
 var ownerName = regexp.MustCompile(`^\.?owner-[a-z2-7]{16}$`)
 
-// DefaultRoot is a folder of this user's under the temporary directory.
+// DefaultRoot is a folder of this user's under the temporary directory. On macOS it is in the user's cache folder, since
+// Colima shares only the home directory with its engine.
 func DefaultRoot() string {
+	if cache, err := os.UserCacheDir(); err == nil && runtime.GOOS == "darwin" {
+		return filepath.Join(cache, "buildgate", "workspaces")
+	}
 	return filepath.Join(os.TempDir(), fmt.Sprintf("buildgate-%d", os.Geteuid()))
 }
 

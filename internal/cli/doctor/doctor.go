@@ -86,22 +86,31 @@ func (d *Doctor) checkEngine(ctx context.Context) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	d.info, err = d.engine.Info(ctx)
-	if err != nil {
-		return "", err
-	}
+	d.info = d.engine.Info
 	if runtime := d.Settings.Runtime; runtime != "" && !slices.Contains(d.info.Runtimes, runtime) {
 		return "", fmt.Errorf("the engine has no runtime %q; add it to the engine's daemon.json, or unset GATE_RUNTIME", runtime)
 	}
-	return fmt.Sprintf("Docker %s at %s, %d CPUs", d.info.Version, d.info.Host, d.info.CPUs), nil
+	name := "Docker"
+	if d.info.Podman {
+		name = "Podman"
+	}
+	if d.info.Rootless {
+		name = "rootless " + name
+	}
+	return fmt.Sprintf("%s %s at %s, %d CPUs", name, d.info.Version, d.info.Host, d.info.CPUs), nil
 }
 
 func (d *Doctor) checkLimits(context.Context) (string, error) {
-	if missing := d.info.MissingLimits; len(missing) > 0 {
-		return "", fmt.Errorf("the engine cannot enforce the limits on %s; boot with `cgroup_enable=memory swapaccount=1`, "+
-			"or for a rootless engine delegate the cpu, memory and pids controllers to your user", strings.Join(missing, ", "))
+	missing := strings.Join(d.info.MissingLimits, ", ")
+	switch {
+	case d.info.Rootless && d.info.CgroupVersion == "1":
+		return "", errors.New("a rootless engine enforces no limits on cgroup v1; boot with `systemd.unified_cgroup_hierarchy=1`, or run it as root")
+	case missing == "" || d.info.Podman: // Podman does not say what it can enforce; the sandbox's own check finds out
+		return "memory, CPU and process limits, with cgroup v" + d.info.CgroupVersion, nil
+	case d.info.Rootless:
+		return "", fmt.Errorf("the engine cannot enforce the limits on %s; set `Delegate=cpu memory pids` for your user@.service", missing)
 	}
-	return "memory, swap, CPU and process limits, with cgroup v" + d.info.CgroupVersion, nil
+	return "", fmt.Errorf("the engine cannot enforce the limits on %s; boot a kernel with those cgroup controllers switched on", missing)
 }
 
 func (d *Doctor) checkImage(ctx context.Context) (string, error) {

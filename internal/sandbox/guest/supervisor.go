@@ -95,7 +95,7 @@ func (s *Supervisor) sendLive(output []byte) { s.send(Reply{Live: true}, output)
 func (s *Supervisor) handle(request Request, body []byte) (Reply, []byte, error) {
 	if request.Op == OpCheck && s.Jail != nil {
 		checks := s.Jail.Check(request.Expected)
-		s.permitted = isolation.Permit(checks, request.AllowUnknown)
+		s.permitted, s.Environment = isolation.Permit(checks, request.AllowUnknown), request.Expected.Environment
 		return Reply{Version: Version, Checks: checks}, nil, nil
 	}
 	if !s.permitted {

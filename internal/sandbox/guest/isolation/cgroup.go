@@ -83,6 +83,8 @@ func (in *inspection) limits() finding {
 	}
 	if total, _ := field(in.Root, "proc/meminfo", "SwapTotal"); math.IsNaN(swap) && len(total) > 0 && total[0] == "0" {
 		swap = 0 // the kernel does not account for swap, and has none
+	} else if in.want.SwapUnlimited {
+		return violated("the host has swap that cannot be limited: boot it with swapaccount=1, or switch its swap off")
 	}
 	atMost := func(name string, got, want float64) finding {
 		switch {

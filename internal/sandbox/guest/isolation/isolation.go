@@ -36,6 +36,10 @@ type Expected struct {
 	Pids        int64    `json:"pids"`
 	CPUs        float64  `json:"cpus"`
 	Nonce       string   `json:"nonce"`
+	// Emptied names variables that may be there if they are empty, since not every engine can unset one.
+	Emptied []string `json:"emptied,omitempty"`
+	// SwapUnlimited says that the engine has dropped the limit on swap, as it does if the kernel cannot account for it.
+	SwapUnlimited bool `json:"swap_unlimited,omitempty"`
 	// ImageSearched says that an earlier sandbox found no socket among this image's own files, which never change.
 	ImageSearched bool `json:"image_searched,omitempty"`
 }

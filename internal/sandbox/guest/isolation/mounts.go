@@ -6,6 +6,8 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
+	"syscall"
 )
 
 // scratch is the one place for files.
@@ -39,12 +41,40 @@ func (in *inspection) readOnlyMounts() finding {
 		case m.ReadOnly, m.Point == "/": // the root has its own check
 		case m.Point == scratch && m.Type == "tmpfs":
 		case kernelMounts[m.Point] == m.Type && (m.Type != "tmpfs" || !in.CanWrite(m.Point)):
-		case in.isMask(m):
+		case in.isMask(m), in.isHarmlessDevice(m):
+		case Under(m.Point, "/"+cgroupMount) && strings.HasPrefix(m.Type, "cgroup") && !in.canWriteBelow(m.Point):
 		default:
 			return violated("%q (%s) is writable", m.Point, m.Type)
 		}
 	}
 	return held("only /tmp and the kernel's own are writable")
+}
+
+// harmlessDevices has the numbers of the devices that every container gets. An engine without root cannot make them, and
+// binds the host's.
+var harmlessDevices = map[string]uint64{
+	"/dev/null": 1<<8 | 3, "/dev/zero": 1<<8 | 5, "/dev/full": 1<<8 | 7, "/dev/random": 1<<8 | 8, "/dev/urandom": 1<<8 | 9, "/dev/tty": 5 << 8,
+}
+
+func (in *inspection) isHarmlessDevice(m Mount) bool {
+	number, listed := harmlessDevices[m.Point]
+	info, err := fs.Stat(in.Root, relative(m.Point))
+	if !listed || err != nil || info.Mode()&fs.ModeCharDevice == 0 {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && uint64(stat.Rdev) == number //nolint:unconvert // it is narrower on macOS
+}
+
+// canWriteBelow reports whether this user may write anything in a tree, or cannot tell. With user namespaces, an engine
+// leaves the cgroup's files mounted writable, but they belong to a user whom the sandbox cannot become.
+func (in *inspection) canWriteBelow(dir string) bool {
+	return fs.WalkDir(in.Root, relative(dir), func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && in.CanWrite("/"+name) {
+			return fs.ErrPermission
+		}
+		return err
+	}) != nil
 }
 
 // isMask reports whether the mount is /dev/null, which the engine puts over the kernel's files to hide them.

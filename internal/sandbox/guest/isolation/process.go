@@ -76,8 +76,11 @@ func (in *inspection) network() finding {
 // environment names a variable that differs, but never gives its value, which may be a secret.
 func (in *inspection) environment() finding {
 	for _, entry := range slices.Concat(in.Environment, in.want.Environment) {
+		name, value, _ := strings.Cut(entry, "=")
+		if value == "" && slices.Contains(in.want.Emptied, name) {
+			continue
+		}
 		if !slices.Contains(in.Environment, entry) || !slices.Contains(in.want.Environment, entry) {
-			name, _, _ := strings.Cut(entry, "=")
 			return violated("%q is not as it was written out", name)
 		}
 	}
