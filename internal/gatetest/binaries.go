@@ -27,9 +27,13 @@ func Root(tb TB) string {
 	return root
 }
 
-// Binaries returns a folder with gate, gate-api and gate-worker, built from the checkout once a process.
+// Binaries returns a folder with gate, gate-api and gate-worker, built from the checkout once a process. On a machine
+// with no Go, TEST_BINARIES names one.
 func Binaries(tb TB) string {
 	tb.Helper()
+	if dir := os.Getenv("TEST_BINARIES"); dir != "" {
+		return dir
+	}
 	dir, err := buildCLI()
 	check(tb, err)
 	_, err = buildService()

@@ -62,6 +62,20 @@ func act(verb, word string, n int) {
 		os.WriteFile(word, []byte("\xff"+word), 0o644)
 	case "grow":
 		os.WriteFile(word, make([]byte, 5<<20), 0o644)
+	case "fill":
+		file, err := os.Create("/tmp/big")
+		for err == nil {
+			_, err = file.Write(make([]byte, 1<<20))
+		}
+		os.Exit(1)
+	case "threads":
+		for range n {
+			go func() {
+				runtime.LockOSThread()
+				select {}
+			}()
+		}
+		time.Sleep(time.Hour)
 	case "link":
 		os.Symlink("/etc", word)
 	case "child":

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Starts one engine in the guest, and runs the tests on it. Only those of the rootless engines run as another user.
+set -euo pipefail
+export HOME=/root
+
+as_tester() { runuser -u tester -- env XDG_RUNTIME_DIR=/run/user/1000 HOME=/home/tester "$@"; }
+
+# start_session gives a user a systemd of their own. Debian delegates the cpu, memory and pids controllers to that.
+start_session() {
+  useradd --create-home --uid 1000 tester
+  loginctl enable-linger tester
+  systemctl start user@1000.service
+}
+
+await_engine() {
+  for _ in $(seq 120); do
+    ! "$@" docker version >/dev/null 2>&1 || return 0
+    sleep 1
+  done
+  journalctl -n 30 --no-pager
+  return 1
+}
+
+run=(env)
+case $1 in
+docker) ;;
+gvisor)
+  runsc install
+  systemctl restart docker
+  run=(env GATE_RUNTIME=runsc)
+  ;;
+rootless-docker)
+  start_session
+  as_tester systemd-run --user --property Delegate=yes --setenv PATH=/usr/sbin:/usr/bin /usr/share/docker.io/contrib/dockerd-rootless.sh
+  run=(as_tester DOCKER_HOST=unix:///run/user/1000/docker.sock)
+  ;;
+rootless-podman)
+  start_session
+  as_tester systemctl --user start podman.socket
+  run=(as_tester DOCKER_HOST=unix:///run/user/1000/podman/podman.sock)
+  ;;
+esac
+await_engine "${run[@]}"
+"${run[@]}" /kit/suite.sh load
+echo "all tests passed"
