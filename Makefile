@@ -3,7 +3,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ENV := . .gate/env &&
 
-.PHONY: build setup demo test lint bench parity chaos fuzz dist up down
+.PHONY: build setup demo test lint engines bench parity chaos fuzz dist up down
 .NOTPARALLEL:
 
 build:
@@ -24,10 +24,14 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck scripts/check-seam.sh scripts/lint-dashboard.sh
+	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/engines.sh scripts/engines/*.sh
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) golangci-lint run ./...
+
+engines: build
+	@TOOLCHAINS=all scripts/setup.sh image
+	scripts/engines.sh $(ENGINES)
 
 bench: setup
 	$(ENV) go run ./test/bench $(ARGS)

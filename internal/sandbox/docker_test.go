@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,7 @@ func newDocker(t *testing.T) *Docker {
 		t.Fatal(err)
 	}
 	d := &Docker{Engine: engine, Owner: must(workspace.NewOwner(t.TempDir())), Log: slog.Default(), Feed: folder(t, 0o755), Environment: []string{"ONE=1"}}
+	d.Runtime = os.Getenv("GATE_RUNTIME")
 	if d.Image, err = engine.Image(t.Context(), cmp.Or(os.Getenv("GATE_IMAGE_GO"), "buildgate/go-build:latest")); err != nil {
 		t.Fatal(err)
 	}
@@ -106,6 +108,10 @@ func TestEachWeakeningOfARealContainerFailsJustItsCheck(t *testing.T) {
 	closed := must(d.Engine.docker.NetworkCreate(t.Context(), d.Owner.ID, network.CreateOptions{Internal: true}))
 	defer func() { _ = d.Engine.docker.NetworkRemove(context.Background(), closed.ID) }()
 
+	oddName := "/a b\tc\nd\\012"
+	if d.Engine.Info.Podman { // it cannot take a line feed in a mount
+		oddName = strings.ReplaceAll(oddName, "\n", "")
+	}
 	for _, c := range []struct {
 		check, detail string
 		weaken        func(config, *hostConfig)
@@ -125,7 +131,7 @@ func TestEachWeakeningOfARealContainerFailsJustItsCheck(t *testing.T) {
 		{"read_only_mounts", `"/etc/debian_version"`, bind(file, "/etc/debian_version", false)},
 		{"read_only_mounts", `"/tmp2"`, bind(nested, "/tmp2", false)},
 		{"read_only_mounts", `"/tmp/in"`, bind(nested, "/tmp/in", false)},
-		{"read_only_mounts", `"/a b\tc\nd\\012"`, bind(nested, "/a b\tc\nd\\012", false)},
+		{"read_only_mounts", strconv.Quote(oddName), bind(nested, oddName, false)},
 		{"read_only_mounts", `"/mnt/inner"`, func(c config, h *hostConfig) {
 			bind(nested, "/mnt", true)(c, h)
 			bind(folder(t, 0o755), "/mnt/inner", false)(c, h)

@@ -17,7 +17,7 @@ exec cat >/dev/null`
 func TestAnImageWithAnOlderGuestGivesOneErrorThatSaysHowToMendIt(t *testing.T) {
 	d := newDocker(t)
 	d.Image.Remedy = "gate image build"
-	d.weaken = func(c config, _ hostConfig) { c.Entrypoint = []string{"/bin/sh", "-c", olderGuest} }
+	d.weaken = func(c config, _ *hostConfig) { c.Entrypoint = []string{"/bin/sh", "-c", olderGuest} }
 	_, err := d.Start(t.Context(), limits, false)
 	if _, stale := errors.AsType[*StaleImageError](err); !stale {
 		t.Fatalf("got %v", err)

@@ -11,11 +11,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/spf13/pflag"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/gatetest"
+	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -44,7 +47,11 @@ func Main(m *testing.M) {
 func workspaceRoot(dir string) string { return filepath.Join(dir, "workspaces") }
 
 func open(tb gatetest.TB, dir string) (*executor.Executor, error) {
-	s := executor.DefaultSettings()
+	s, flags := executor.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
+	s.Bind(flags) // for the images and the runtime
+	if err := settings.FromEnv(flags); err != nil {
+		return nil, err
+	}
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = workspaceRoot(dir), filepath.Join(dir, "feed"), 3
 	e, err := executor.Open(context.Background(), s, executor.Options{Defaults: admission.Policy.Defaults})
 	if err == nil {
