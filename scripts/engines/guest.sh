@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Runs the kit in a QEMU guest with no network. Without KVM that takes a good while.
+# Runs the kit in a QEMU guest with no network. The processor is emulated, which works anywhere and is slow.
 
 # run_in_guest KIT ENGINE
 run_in_guest() {
@@ -20,7 +20,7 @@ TTYPath=/dev/ttyS0
 END
   mkfs.ext4 -q -F -d "$guest_root" "$disk" 8G >/dev/null
   rm -rf "${guest_root:?}/kit"
-  qemu-system-x86_64 -m 4096 -smp 2 -cpu max -accel kvm -accel tcg,thread=multi -nographic -nic none -no-reboot \
+  qemu-system-x86_64 -m 4096 -smp 2 -cpu max -accel tcg,thread=multi -nographic -nic none -no-reboot \
     -kernel "$guest_root"/boot/vmlinuz-* -initrd "$guest_root"/boot/initrd.img-* \
     -append 'root=/dev/vda rw console=ttyS0 quiet systemd.wants=kit.service systemd.mask=serial-getty@ttyS0.service' \
     -drive "file=$disk,format=raw,if=virtio,cache=unsafe" </dev/null | tee "$log" || true
