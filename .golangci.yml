@@ -10,9 +10,9 @@ linters:
     depguard:
       rules:
         docker:
-          files: ["$all", "!**/internal/sandbox/**"]
+          files: ["$all", "!**/internal/sandbox/client.go", "!**/internal/sandbox/*_test.go"]
           deny:
-            - { pkg: github.com/docker/docker, desc: only internal/sandbox knows Docker }
+            - { pkg: github.com/docker/docker, desc: "this module is frozen, so only one file knows it" }
         asynq:
           files: ["$all", "!**/internal/service/queue/**", "!$test"]
           deny:

@@ -50,7 +50,8 @@ fuzz:
 dist:
 	scripts/dist.sh $(VERSION) dist
 
-up: setup
+up: build
+	@scripts/setup.sh stack
 	@scripts/stack.sh up
 
 down:

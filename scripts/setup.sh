@@ -2,7 +2,8 @@
 # Gets what the make targets need, and writes .gate/env. It is quick when all is there.
 #   setup.sh demo     an engine, the base images and the default toolchain's image
 #   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
-#   setup.sh service  those, Redis and compose
+#   setup.sh stack    those, and compose
+#   setup.sh service  those, and a Redis server on this machine
 #   setup.sh test     those, a browser, Python and two real NuGet packages
 #   setup.sh lint     only golangci-lint, shellcheck, ESLint and TypeScript
 #   setup.sh down     stops the private engine, if there is one
@@ -99,10 +100,14 @@ image() {
   (. "$state/env" && "$root/bin/gate" image build "$@" >"$state/image.log" 2>&1) || die "$(tail -n 20 "$state/image.log")"
 }
 
-service() {
+stack() {
   image
-  need_debian redis-server redis-server
   docker compose version >/dev/null 2>&1 || need_conda docker-compose docker-compose
+}
+
+service() {
+  stack
+  need_debian redis-server redis-server
 }
 
 test_tools() {
@@ -128,7 +133,7 @@ script_linters() {
 
 case ${1:-} in
 demo) image dotnet ;;
-image | service) "$1" ;;
+image | stack | service) "$1" ;;
 test) test_tools ;;
 lint)
   if have golangci-lint || have micromamba; then
@@ -142,5 +147,5 @@ lint)
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;
-*) die "usage: $0 demo | image | service | test | lint | down" ;;
+*) die "usage: $0 demo | image | stack | service | test | lint | down" ;;
 esac

@@ -9,7 +9,7 @@ make_guest_root() {
   update_apt
   local release packages=(
     systemd-sysv udev dbus dbus-user-session libpam-systemd linux-image-cloud-amd64 initramfs-tools kmod iptables iproute2
-    docker.io docker-cli podman crun runsc rootlesskit slirp4netns uidmap
+    docker.io docker-cli podman crun runsc rootlesskit slirp4netns passt uidmap
   )
   # shellcheck source=/dev/null
   release=$(. /etc/os-release && echo "$VERSION_CODENAME")
