@@ -64,7 +64,7 @@ func (t *testFlags) firstGiven(names ...string) (given string) {
 // readCases also returns the files that the submission must leave out. Those include the cases under paths that are not
 // run, since their answers are no less secret.
 func (t *testFlags) readCases(ctx context.Context, paths []string, policy buildgate.Policy) ([]api.Case, []fs.FileInfo, error) {
-	if t.suite {
+	if t.asksForSuite() {
 		return nil, nil, nil
 	}
 	var beside casefiles.Set
@@ -72,10 +72,10 @@ func (t *testFlags) readCases(ctx context.Context, paths []string, policy buildg
 	if len(paths) > 0 {
 		beside, err = casefiles.Among(ctx, paths)
 	}
-	switch {
-	case err != nil, t.asksForSuite():
-		return nil, beside.Files(), err
-	case t.flags.Changed("cases"):
+	if err != nil {
+		return nil, nil, err
+	}
+	if t.flags.Changed("cases") {
 		cases, files, err := readCaseFolder(ctx, t.casesDir, policy)
 		return cases, append(files, beside.Files()...), err
 	}

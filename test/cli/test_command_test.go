@@ -78,7 +78,9 @@ func TestEachFlagOfTestAndRunSetsItsField(t *testing.T) {
 	})
 	sameValue(t, u.sent("test app").Tests, &api.Tests{Suite: &api.Suite{}})
 	sameValue(t, u.sent("test app --filter F --require A").Tests.Suite, &api.Suite{Filter: "F", Require: []string{"A"}})
-	sameValue(t, len(u.sent("test . --suite").Files), 5)
+	for _, asked := range []string{"--suite", "--filter F", "--require A"} {
+		sameValue(t, len(u.sent("test . "+asked).Files), 5)
+	}
 	sameValue(t, u.sent("test app --base b_0").Tests, (*api.Tests)(nil))
 	sameValue(t, u.sent("run app --fetch *.txt"+limits).Run, &api.Run{Fetch: []string{"*.txt"}, Launch: launch})
 	sameValue(t, u.sent("build app --hidden-files *.cs").Files[0].Hidden, true)
