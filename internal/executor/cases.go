@@ -69,8 +69,9 @@ func (r *runner) runCase(ctx context.Context, c buildgate.Case, timeout time.Dur
 		Stdout: done.stdout.Text(), Stderr: done.stderr.Text(), Truncated: done.truncated(),
 		CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB, DurationMS: done.Wall.Milliseconds(),
 	}
-	// A program that a limit has killed has not chosen its exit code, even if that is the expected one.
-	asExpected := done.Exit != nil && *done.Exit == c.ExitCode && (c.ExitCode == 0 || done.Limit != buildgate.LimitMemory)
+	// A program that a limit has killed or kept from starting has not chosen its exit code, even if that is the expected one.
+	chosen := done.Exit != nil && !done.notStarted && (*done.Exit == 0 || done.Limit != buildgate.LimitMemory)
+	asExpected := chosen && *done.Exit == c.ExitCode
 	switch {
 	case !asExpected:
 		result.Outcome, result.Message = r.explain(done, c.ExitCode)
@@ -94,6 +95,8 @@ func (r *runner) explain(done execution, expectedExit int) (api.TestOutcome, str
 		return api.TestCrashed, why
 	case done.Exit == nil:
 		return api.TestCrashed, "The program ended its own sandbox."
+	case done.notStarted:
+		return api.TestCrashed, "The program could not start: " + done.stderr.Text() + "."
 	}
 	why = fmt.Sprintf("exit code %d, expected %d", *done.Exit, expectedExit)
 	if said := strings.TrimSpace(done.stderr.Text()); said != "" {

@@ -35,9 +35,9 @@ type runner struct {
 	limits  api.Limits // the sandbox's
 
 	box *sandbox.Box // nil if it has none
-	// lastReset is the latest reset that held. resets counts those, and replaced the others.
-	lastReset        api.Check
-	resets, replaced int
+	// resets counts the resets that held, and replaced the others. The latest of each kind is kept.
+	lastReset, lastDoubt api.Check
+	resets, replaced     int
 }
 
 // runnerLimits are those of the sandbox that a job's program runs in. The guest enforces a smaller memory limit itself,
@@ -75,6 +75,7 @@ type execution struct {
 	guest.Measures
 	stdout, stderr guest.Output
 	work, dir      string // the work folder, and the one that it started in
+	notStarted     bool   // then the exit code is the guest's
 }
 
 // exitCode stands in for the code of a program that the gate ended.
@@ -124,6 +125,7 @@ func (r *runner) prepare(ctx context.Context) error {
 
 func (r *runner) noteReset(check api.Check) (held bool) {
 	if check.Outcome != api.OutcomeHeld {
+		r.lastDoubt = check
 		r.replaced++
 		return false
 	}
@@ -152,7 +154,7 @@ func (r *runner) try(ctx context.Context, s start) (execution, error) {
 	}
 	began := time.Now()
 	reply, _, err := r.box.Do(ctx, request, [][]byte{s.stdin}, live)
-	done := execution{toolchain.Ending(reply), reply.Measures, reply.Stdout, reply.Stderr, r.box.WorkDir, command.Dir}
+	done := execution{toolchain.Ending(reply), reply.Measures, reply.Stdout, reply.Stderr, r.box.WorkDir, command.Dir, reply.NotStarted}
 	if err != nil || reply.Exit == nil { // the guest is gone, or the program has kept it from answering
 		r.discard()
 		done.Wall = time.Since(began)
@@ -212,7 +214,7 @@ func (r *runner) resetEvidence() api.Check {
 		facts = append(facts, fmt.Sprintf("%d verified: %s", r.resets, r.lastReset.Detail))
 	}
 	if r.replaced > 0 {
-		facts = append(facts, fmt.Sprintf("%d not verified, and each of those sandboxes was replaced by a new one", r.replaced))
+		facts = append(facts, fmt.Sprintf("%d not verified, and each of those sandboxes was replaced by a new one: %s", r.replaced, r.lastDoubt.Detail))
 	}
 	return api.Check{Name: isolation.ResetCheck, Outcome: api.OutcomeHeld, Detail: strings.Join(facts, "; ")}
 }

@@ -3,6 +3,7 @@ package programs
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,6 +64,13 @@ func TestAKilledProgramDoesNotPassByExpectingThatExitCode(t *testing.T) {
 	cases[0].Expect.ExitCode, cases[1].Expect.ExitCode = 137, 137
 	build := g.test(g.actor(), api.Tests{Cases: cases, TimeoutMS: 3000, Launch: api.Launch{MemoryMB: 32}})
 	g.expect(build, "failed tests timed_out out_of_memory GATE0011 GATE0011")
+}
+
+func TestAProgramThatNeverStartedDoesNotPassByExpectingThatExitCode(t *testing.T) {
+	g := newGate(t)
+	tooMany := api.Case{Args: slices.Repeat([]string{"x"}, 45000), Expect: api.Expect{ExitCode: 126}}
+	build := g.test(g.actor(), api.Tests{Cases: []api.Case{tooMany}, Launch: api.Launch{StackMB: 1}})
+	g.contains(g.expect(build, "failed tests crashed GATE0011").Tests.Results[0].Message, "could not start")
 }
 
 func TestCasesOnALibraryFail(t *testing.T) {

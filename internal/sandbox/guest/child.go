@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// killedExit is the exit code of a process that SIGKILL ended.
-const killedExit = 128 + int(syscall.SIGKILL)
-
 // child is a running tool or program. There is one at a time.
 type child struct {
 	pid   int

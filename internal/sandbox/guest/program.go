@@ -11,7 +11,7 @@ import (
 // gaugeEvery is how often a program's processor time and memory are looked at.
 const gaugeEvery = 10 * time.Millisecond
 
-// ErrLaunchKilled says that the program's launcher was killed before it reported, which only the program can have done.
+// ErrLaunchKilled says that the program's launcher did not report: the program killed or stopped it, or the machine stalled.
 var ErrLaunchKilled = errors.New("the launcher was killed")
 
 // exec runs a program until it ends, passes a limit, or the worker hangs up. Then it kills all that the program started.
@@ -30,10 +30,11 @@ func (s *Supervisor) exec(request Request, stdin []byte) (Reply, error) {
 	})
 	if errors.Is(err, ErrLaunchKilled) {
 		killOthers()
-		return Reply{Exit: new(killedExit)}, nil
+		return Reply{}, nil // with no exit, the worker tries a new sandbox
 	}
 	if errors.Is(err, syscall.E2BIG) { // the kernel gives arguments a quarter of the stack limit
-		return Reply{Exit: new(126), Stderr: Output{Head: []byte("the arguments and variables are too large for the stack limit")}}, nil
+		why := []byte("the arguments and variables are too large for the stack limit")
+		return Reply{Exit: new(126), NotStarted: true, Stderr: Output{Head: why}}, nil
 	}
 	if err != nil {
 		return Reply{}, err

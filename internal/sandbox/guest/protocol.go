@@ -84,14 +84,16 @@ type Reply struct {
 	// Partial says that some files were left out, since they did not fit or could not be read.
 	Partial bool `json:"partial,omitempty"`
 
-	Exit     *int     `json:"exit,omitempty"` // set if the tool ended; 128 plus the signal if one ended it
-	TimedOut bool     `json:"timed_out,omitempty"`
-	Garbled  bool     `json:"garbled,omitempty"` // the tool's answer was no frame, or too large
-	Exceeded Resource `json:"exceeded,omitempty"`
-	Stdout   Output   `json:"stdout,omitzero"` // for a call, standard error too
-	Stderr   Output   `json:"stderr,omitzero"`
-	Usage    Usage    `json:"usage,omitzero"`
-	Measures Measures `json:"measures,omitzero"`
+	Exit     *int `json:"exit,omitempty"` // set if the tool ended; 128 plus the signal if one ended it
+	TimedOut bool `json:"timed_out,omitempty"`
+	Garbled  bool `json:"garbled,omitempty"` // the tool's answer was no frame, or too large
+	// NotStarted says that the guest gave Exit in the place of a program that it could not start.
+	NotStarted bool     `json:"not_started,omitempty"`
+	Exceeded   Resource `json:"exceeded,omitempty"`
+	Stdout     Output   `json:"stdout,omitzero"` // for a call, standard error too
+	Stderr     Output   `json:"stderr,omitzero"`
+	Usage      Usage    `json:"usage,omitzero"`
+	Measures   Measures `json:"measures,omitzero"`
 }
 
 // FileEntry is a file, by its path below the request's folder.

@@ -122,7 +122,7 @@ func (s *Supervisor) loadAndRun(request Request, body []byte) (Reply, []byte, er
 	used := s.meter()
 	err := s.load(request)
 	if errors.Is(err, syscall.ENOSPC) {
-		return Reply{Exit: new(1), Usage: Usage{Disk: true}}, nil, nil
+		return Reply{Exit: new(1), NotStarted: true, Usage: Usage{Disk: true}}, nil, nil
 	}
 	if err != nil {
 		return Reply{}, nil, err
@@ -135,7 +135,7 @@ func (s *Supervisor) loadAndRun(request Request, body []byte) (Reply, []byte, er
 		reply, err = s.exec(request, body)
 	}
 	if errors.Is(err, syscall.EAGAIN) {
-		return Reply{Exit: new(1), Usage: Usage{Processes: true}}, nil, nil
+		return Reply{Exit: new(1), NotStarted: true, Usage: Usage{Processes: true}}, nil, nil
 	}
 	reply.Usage = used()
 	return reply, answer, err
