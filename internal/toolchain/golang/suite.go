@@ -3,14 +3,9 @@ package golang
 import (
 	"context"
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
 	"path"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
@@ -55,11 +50,9 @@ func (b *build) testFiles(p listed) []string {
 
 func (b *build) suitePart(p listed, binary string, testFiles []string) toolchain.SuitePart {
 	flags := []string{"-test.v=test2json", "-test.paniconexit0", "-test.fullpath"}
-	var declared []string
+	declared := b.declaredTests(testFiles)
 	if filter := b.job.Tests.Suite.Filter; filter != "" {
-		flags = append(flags, "-test.run="+filter)
-	} else {
-		declared = b.declaredTests(testFiles)
+		flags, declared = append(flags, "-test.run="+filter), selected(declared, filter)
 	}
 	return toolchain.SuitePart{
 		Command: func(work string) toolchain.Command {
@@ -70,28 +63,4 @@ func (b *build) suitePart(p listed, binary string, testFiles []string) toolchain
 		},
 		Read: func(left toolchain.Leavings) toolchain.SuiteReport { return readEvents(left.Stdout, declared) },
 	}
-}
-
-// declaredTests names the test functions in the files, so that code which keeps one from running is noticed.
-func (b *build) declaredTests(files []string) []string {
-	var names []string
-	for _, file := range files {
-		content, _ := b.module.content(file)
-		parsed, err := parser.ParseFile(token.NewFileSet(), file, content, parser.SkipObjectResolution)
-		if err != nil {
-			continue // it has compiled, so its syntax is newer than this binary's parser
-		}
-		for _, declaration := range parsed.Decls {
-			if f, ok := declaration.(*ast.FuncDecl); ok && f.Recv == nil && isTestName(f.Name.Name) {
-				names = append(names, f.Name.Name)
-			}
-		}
-	}
-	return names
-}
-
-func isTestName(name string) bool {
-	rest, ok := strings.CutPrefix(name, "Test")
-	next, _ := utf8.DecodeRuneInString(rest)
-	return ok && name != "TestMain" && !unicode.IsLower(next)
 }
