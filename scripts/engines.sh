@@ -38,7 +38,7 @@ for engine in "$@"; do
   docker) "$kit/suite.sh" || failed+=("$engine") ;;
   userns | podman)
     start_local_engine "$engine"
-    DOCKER_HOST=$local_host "$kit/suite.sh" load || failed+=("$engine")
+    DOCKER_HOST=${local_host:?} "$kit/suite.sh" load || failed+=("$engine")
     stop_local_engine
     ;;
   guest-docker | guest-rootless-docker | guest-rootless-podman | guest-gvisor)

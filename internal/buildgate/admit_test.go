@@ -84,6 +84,9 @@ func TestAProtectedBaseCannotBeLoosened(t *testing.T) {
 	}
 	strict, _ := admit(`{"files": [`+file+`], "protect": ["x"], "options": {"warnings_as_errors": true}}`, nil)
 	expect(t, props, strict, "protected_boundary")
+	// A setting could keep a project's tests from running.
+	suite, _ := admit(`{"files": [`+file+`], "protect": ["x"], "tests": {"suite": {}}}`, nil)
+	expect(t, props, suite, "protected_boundary")
 	// A new solution would change what gets built, and so go around the project that has the logic.
 	checked, _ := admit(`{"files": [`+file+`, {"path": "a/A.csproj", "content": "<Project />"}], "protect": ["x"]}`, nil)
 	expect(t, `{"base": "b", "files": [{"path": "All.slnx", "content": "<Solution />"}]}`, checked, "protected_boundary")

@@ -1,6 +1,7 @@
 package buildgate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 
@@ -58,7 +59,8 @@ func (j *Job) withholdFinding(found Finding) Finding {
 func withhold(job *Job, seen Observation) Observation {
 	// Whatever runs could have read a hidden file: from the disk, or compiled into the program.
 	exposed := job.HasHiddenFiles()
-	if exposed && (seen.ReadsFiles || job.BuildLogic != api.LogicGate) {
+	readInBuild := exposed && (seen.ReadsFiles || job.BuildLogic != api.LogicGate)
+	if readInBuild {
 		seen.Compilation = withholdBuild(job, seen.Compilation)
 	}
 	if seen.Run != nil {
@@ -66,6 +68,10 @@ func withhold(job *Job, seen Observation) Observation {
 	}
 	if seen.Tests != nil {
 		seen.Tests = withholdTests(*seen.Tests, exposed)
+		isHiddenData := func(f File) bool { return f.Hidden && !slices.Contains(seen.Sources, f.Path) }
+		if job.RunsSuite() && (readInBuild || slices.ContainsFunc(job.Files, isHiddenData)) {
+			withholdNames(seen.Tests.Results, job.Tests.Suite.Require)
+		}
 	}
 	return seen
 }
@@ -131,4 +137,16 @@ func withholdTests(tests TestsObservation, exposed bool) *TestsObservation {
 		}
 	}
 	return &tests
+}
+
+// functionName is the start of a test's name. The rest, a subtest's name or a row's arguments, is made as the code runs.
+var functionName = regexp.MustCompile(`^[\pL\pN_]*`)
+
+// withholdNames puts a number for the part of each name that could quote a file. The caller knows the required names.
+func withholdNames(results []api.TestResult, required []string) {
+	for i, r := range results {
+		if function := functionName.FindString(r.Name); function != r.Name && !slices.Contains(required, r.Name) {
+			results[i].Name = fmt.Sprintf("%s #%d", function, i+1)
+		}
+	}
 }

@@ -106,7 +106,7 @@ func (d *draft) checkProtected() *api.Refusal {
 }
 
 // checkPinnedLogic refuses a round that touches build logic on a protected base. Declarative settings are pinned too
-// where a new one could undo what is protected: warnings_as_errors, logic, or another file of settings.
+// where a new one could undo what is protected: warnings_as_errors, a suite, logic, or another file of settings.
 func (d *draft) checkPinnedLogic(now Inspection) *api.Refusal {
 	job, from := d.job, d.from
 	if !from.pins() {
@@ -117,7 +117,7 @@ func (d *draft) checkPinnedLogic(now Inspection) *api.Refusal {
 	for _, finding := range slices.Concat(before.Logic, now.Logic) {
 		pinned = append(pinned, finding.Path)
 	}
-	if from.Options.WarningsAsErrors || len(pinned) > 0 || slices.ContainsFunc(before.Settings, from.Guards) {
+	if from.Options.WarningsAsErrors || from.RunsSuite() || len(pinned) > 0 || slices.ContainsFunc(before.Settings, from.Guards) {
 		pinned = slices.Concat(pinned, before.Settings, now.Settings)
 	}
 	slices.Sort(pinned)

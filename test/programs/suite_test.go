@@ -16,6 +16,8 @@ const (
 	good = "func TestGood(t *testing.T) {}\n"
 	bad  = "func TestBad(t *testing.T) { t.Error(\"no\") }\n"
 	skip = "func TestSkip(t *testing.T) { t.Skip(\"later\") }\n"
+	// An example that gives no output is not run.
+	others = "func Example() {\n// Output:\n}\nfunc Example_idle() {}\nfunc FuzzIt(f *testing.F) { f.Fuzz(func(*testing.T, int) {}) }\n"
 )
 
 func TestASuitePassesOnlyIfItsTestsReallyDid(t *testing.T) {
@@ -43,6 +45,15 @@ func TestASuitePassesOnlyIfItsTestsReallyDid(t *testing.T) {
 		"the code filters a test out": {
 			code: `func init() { os.Args = append(os.Args, "-test.skip=Bad") }`, tests: good + bad,
 			want: "failed tests passed not_run GATE0011", says: "before its runner's report was whole",
+		},
+		"the code filters out what the filter selects": {
+			code: `func init() { os.Args = append(os.Args, "-test.skip=Bad") }`, tests: good + bad + skip, suite: api.Suite{Filter: "Good|Bad/x"},
+			want: "failed tests passed not_run GATE0011", says: "before its runner's report was whole",
+		},
+		"examples and fuzz targets": {tests: others, want: "passed passed passed"},
+		"the code filters those out": {
+			code: `func init() { os.Args = append(os.Args, "-test.skip=Example|Fuzz") }`, tests: good + others,
+			want: "failed tests passed not_run not_run GATE0011", says: "before its runner's report was whole",
 		},
 		"TestMain hides a failure": {
 			tests: good + bad + "func TestMain(m *testing.M) { m.Run(); os.Exit(0) }", want: "failed tests passed failed GATE0011", says: "TestBad",
@@ -95,5 +106,22 @@ func TestASkipFailsOnlyWhereTheTestsAreGuarded(t *testing.T) {
 		submission := sources.submission()
 		submission.Protect = []string{glob}
 		g.expect(g.test(submission, api.Tests{Suite: &api.Suite{}}), want)
+	}
+}
+
+func TestASubtestsNameCannotQuoteAHiddenFile(t *testing.T) {
+	t.Parallel()
+	const names = "func TestNames(t *testing.T) { t.Run(secret(), func(*testing.T) {}); t.Run(\"known\", func(*testing.T) {}) }"
+	for _, c := range []struct{ code, hidden, want string }{
+		{`import "os"; func secret() string { s, _ := os.ReadFile("want.txt"); return string(s) }`, "want.txt", "TestNames #2"},
+		{"import _ \"embed\"\n//go:embed calc_test.go\nvar s string\nfunc secret() string { return s }", "calc_test.go", "TestNames #2"},
+		{`func secret() string { return "plain" }`, "calc_test.go", "TestNames/plain"},
+	} {
+		g := newGate(t)
+		sources := files{"calc.go": "package calc\n" + c.code, "calc_test.go": tests(names), "want.txt": "quince"}
+		build := g.test(sources.submission(c.hidden), api.Tests{Suite: &api.Suite{Require: []string{"TestNames/known"}}})
+		if got := g.expect(build, "passed passed passed passed").Tests.Results[1].Name; got != c.want {
+			t.Errorf("with %s hidden, the name is %q", c.hidden, got)
+		}
 	}
 }

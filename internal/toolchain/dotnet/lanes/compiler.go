@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -79,7 +80,7 @@ func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message 
 // toolFault is for an exception in the gate's own tool, which is never the code's fault. In the fast lane, real MSBuild
 // and the real compiler get their turn.
 func (b *build) toolFault(got *answer) error {
-	detail := "the gate's tool threw " + diagnostics.Clip(got.Fault, 200)
+	detail := "the gate's tool threw " + cmp.Or(b.job.Unvetted(diagnostics.Clip(got.Fault, 200)), "an exception")
 	if b.job.Lane == api.LaneFast {
 		return &buildgate.HandOver{Reason: forToolFault, Detail: detail}
 	}
