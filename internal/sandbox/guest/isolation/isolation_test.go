@@ -37,6 +37,41 @@ func version2(replaced map[string]string) System {
 	}}
 }
 
+var asked = Expected{User: 7, MemoryBytes: 1 << 20, Pids: 9, CPUs: 1.5, Nonce: "n"}
+
+func doubts(reports []Check) string {
+	var found []string
+	for _, r := range reports {
+		if r.Outcome != Held {
+			found = append(found, r.Name+"="+string(r.Outcome))
+		}
+	}
+	return strings.Join(found, " ")
+}
+
+func TestWithoutSwapAccountingOnlyAHostWithNoSwapWillDo(t *testing.T) {
+	want := asked
+	want.SwapUnlimited = true
+	for swap, doubt := range map[string]string{"0": "", "8": "limits=violated"} {
+		system := version2(map[string]string{"sys/fs/cgroup/memory.swap.max": "absent", "proc/meminfo": "SwapTotal: " + swap + " kB\n"})
+		if got := doubts(Run(system, want)); got != doubt {
+			t.Errorf("with %s kB of swap: got %q", swap, got)
+		}
+	}
+}
+
+func TestAVariableThatTheEngineAddsMustBeNamedAndEmpty(t *testing.T) {
+	want := asked
+	want.Emptied = []string{"container"}
+	for variable, doubt := range map[string]string{"container=": "", "container=podman": "environment=violated", "OTHER=": "environment=violated"} {
+		system := version2(nil)
+		system.Environment = []string{variable}
+		if got := doubts(Run(system, want)); got != doubt {
+			t.Errorf("%s: got %q", variable, got)
+		}
+	}
+}
+
 func TestWhatCannotBeCheckedIsUnknownAndNeverHeld(t *testing.T) {
 	const noTable = "read_only_root=unknown read_only_mounts=unknown no_sockets=unknown"
 	for _, c := range []struct{ file, text, want string }{
@@ -56,14 +91,8 @@ func TestWhatCannotBeCheckedIsUnknownAndNeverHeld(t *testing.T) {
 		{"sys/fs/cgroup/pids.max", "nine\n", "limits=unknown"},
 		{"src/nonce", "another", "workspace=violated"},
 	} {
-		reports := Run(version2(map[string]string{c.file: c.text}), Expected{User: 7, MemoryBytes: 1 << 20, Pids: 9, CPUs: 1.5, Nonce: "n"})
-		var got []string
-		for _, r := range reports {
-			if r.Outcome != Held {
-				got = append(got, r.Name+"="+string(r.Outcome))
-			}
-		}
-		if strings.Join(got, " ") != c.want || Permit(reports, false) != (c.want == "") || Permit(reports, true) == strings.Contains(c.want, "violated") {
+		reports := Run(version2(map[string]string{c.file: c.text}), asked)
+		if got := doubts(reports); got != c.want || Permit(reports, false) != (c.want == "") || Permit(reports, true) == strings.Contains(c.want, "violated") {
 			t.Errorf("%s as %q: got %v", c.file, c.text, got)
 		}
 		if Permit(reports[1:], true) {
