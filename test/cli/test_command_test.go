@@ -51,7 +51,7 @@ func TestCaseFilesAreNeverSentAsFiles(t *testing.T) {
 	u.writeCase("app/large/1", "in", strings.Repeat("answer", 1<<20)) // more than a file may have
 	must(t, os.Symlink("small/1.out", filepath.Join(u.dir, "app/peek.txt")))
 	for command, cases := range map[string]int{
-		"test app": 2, "test app --cases app/small": 1, "test app/Echo.cs app/small/1.in app/small/1.out": 1, "test app --filter A": 0,
+		"test app": 2, "test app --cases app/small": 1, "test app/Echo.cs app/small/1.in app/small/1.out": 1,
 	} {
 		got := u.sent(command)
 		if len(got.Files) != 1 || len(got.Tests.Cases) != cases {

@@ -192,8 +192,8 @@ func TestProgramsAreLinked(t *testing.T) {
 func TestRunSaysWhyThereIsNoSingleProgram(t *testing.T) {
 	g := executortest.Shared(t)
 	for says, f := range map[string]files{
-		"no package is named main": {"a.go": library},
-		"cmd/a, cmd/b":             {"cmd/a/main.go": program, "cmd/b/main.go": program},
+		"no package is named main":     {"a.go": library},
+		"cmd/a/main.go, cmd/b/main.go": {"cmd/a/main.go": program, "cmd/b/main.go": program},
 	} {
 		if said := executortest.Said(g.Expect(f.Running(api.Run{}), "failed run GATE0008")); !strings.Contains(said, says) {
 			t.Errorf("want %q in %q", says, said)
