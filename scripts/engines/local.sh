@@ -30,8 +30,8 @@ start_local_engine() {
       --exec-root "$local_run/exec" --pidfile "$local_run/dockerd.pid" -H "$local_host"
     )
   fi
-  # nsenter, because `ip netns exec` would hide the cgroup mounts.
-  nsenter "--net=/var/run/netns/$local_netns" "${command[@]}" </dev/null >"$local_run/log" 2>&1 &
+  # nsenter, because `ip netns exec` would hide the cgroup mounts. Podman's monitor writes a file, oom, where it starts.
+  nsenter "--wd=$local_run" "--net=/var/run/netns/$local_netns" "${command[@]}" </dev/null >"$local_run/log" 2>&1 &
   echo $! >"$local_run/${command[0]}.started"
   DOCKER_HOST=$local_host wait_for 90 engine_answers || die "$1 did not start: $(tail -n 5 "$local_run/log")"
 }
