@@ -9,32 +9,37 @@ type Build struct {
 	Labels    map[string]string `json:"labels,omitempty"`
 	Toolchain string            `json:"toolchain" required:"false" doc:"The one that builds it."`
 	Result
-	Cached     bool      `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
-	Attempts   int       `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
-	Base       string    `json:"base,omitempty"`
-	Protect    []string  `json:"protect,omitempty" doc:"The globs in force."`
-	Batch      string    `json:"batch,omitempty" doc:"The batch that the build is a line of."`
-	Timings    Timings   `json:"timings"`
-	CreatedAt  time.Time `json:"created_at"`
-	StartedAt  time.Time `json:"started_at,omitzero" required:"false"`
-	FinishedAt time.Time `json:"finished_at,omitzero" required:"false"`
+	Cached     bool              `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
+	Attempts   int               `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
+	Base       string            `json:"base,omitempty"`
+	Protect    []string          `json:"protect,omitempty" doc:"The globs in force."`
+	Owners     map[string]string `json:"owners,omitempty" doc:"The owners in force, by glob."`
+	Options    Options           `json:"options,omitzero" required:"false" doc:"Those in force that differ from the defaults."`
+	Fixed      []Diagnostic      `json:"fixed,omitempty" doc:"The base's diagnostics that this round checked, and no longer has. Their places are the old ones."`
+	Unchecked  []Unchecked       `json:"unchecked,omitempty" doc:"Earlier diagnostics that this round did not get far enough to check."`
+	Batch      string            `json:"batch,omitempty" doc:"The batch that the build is a line of."`
+	Timings    Timings           `json:"timings"`
+	CreatedAt  time.Time         `json:"created_at"`
+	StartedAt  time.Time         `json:"started_at,omitzero" required:"false"`
+	FinishedAt time.Time         `json:"finished_at,omitzero" required:"false"`
 }
 
 // Result is the part of a build that follows from building it.
 type Result struct {
-	Status          Status       `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
-	Cause           Cause        `json:"cause,omitempty" enum:"code,project,unavailable,limit,run,tests" doc:"Why a failed build failed."`
-	Diagnostics     []Diagnostic `json:"diagnostics" nullable:"false" doc:"Errors first, then by path, line and column."`
-	Counts          Counts       `json:"counts"`
-	Complete        bool         `json:"complete" doc:"True only when no error can be hiding others."`
-	ExitCode        *int         `json:"exit_code,omitempty" doc:"The build tool's; absent if it did not run to its end."`
-	Output          string       `json:"output" doc:"The start and end of what the build printed."`
-	OutputTruncated bool         `json:"output_truncated"`
-	Lane            Lane         `json:"lane" enum:"fast,full"`
-	Limits          Limits       `json:"limits"`
-	Evidence        Evidence     `json:"evidence"`
-	Run             *RunResult   `json:"run,omitempty" doc:"Present once the program ran."`
-	Tests           *TestReport  `json:"tests,omitempty" doc:"Present once the tests have started."`
+	Status          Status           `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
+	Cause           Cause            `json:"cause,omitempty" enum:"code,project,unavailable,limit,run,tests" doc:"Why a failed build failed."`
+	Diagnostics     []Diagnostic     `json:"diagnostics" nullable:"false" doc:"Errors first, then by path, line and column."`
+	Counts          Counts           `json:"counts"`
+	Complete        bool             `json:"complete" doc:"True only when no error can be hiding others."`
+	Checked         map[string]Stage `json:"checked,omitempty" doc:"On a build that failed to compile: how far each folder's sources got. One that is not listed is like the folder above it."`
+	ExitCode        *int             `json:"exit_code,omitempty" doc:"The build tool's; absent if it did not run to its end."`
+	Output          string           `json:"output" doc:"The start and end of what the build printed."`
+	OutputTruncated bool             `json:"output_truncated"`
+	Lane            Lane             `json:"lane" enum:"fast,full"`
+	Limits          Limits           `json:"limits"`
+	Evidence        Evidence         `json:"evidence"`
+	Run             *RunResult       `json:"run,omitempty" doc:"Present once the program ran."`
+	Tests           *TestReport      `json:"tests,omitempty" doc:"Present once the tests have started."`
 }
 
 // Status says where a build is, and how it ended.
@@ -73,7 +78,7 @@ type Counts struct {
 	Errors   int  `json:"errors"`
 	Warnings int  `json:"warnings"`
 	Omitted  int  `json:"omitted" doc:"How many the list leaves out."`
-	Fixed    *int `json:"fixed,omitempty" doc:"On a build with a base: how many of the base's diagnostics are gone."`
+	Fixed    *int `json:"fixed,omitempty" doc:"On a build with a base: how many of the base's diagnostics were checked, and are gone."`
 }
 
 // Evidence says what was checked.
@@ -160,6 +165,13 @@ type Timings struct {
 type BuildList struct {
 	Builds []Build `json:"builds" nullable:"false"`
 	Next   string  `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+}
+
+// Feedback is a build's feedback for all who took part.
+type Feedback struct {
+	Status  Status            `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
+	Text    string            `json:"text" doc:"The whole build's."`
+	Authors map[string]string `json:"authors" doc:"Each author's, by name."`
 }
 
 // FileList holds a build's sources.

@@ -13,10 +13,58 @@ type Diagnostic struct {
 	EndLine   int      `json:"end_line,omitempty"`
 	EndColumn int      `json:"end_column,omitempty" doc:"The first column after the span."`
 	Generated bool     `json:"generated,omitempty" doc:"The build made the file at path."`
-	Author    string   `json:"author,omitempty"`
+	Author    string   `json:"author,omitempty" doc:"Who can mend it: its file's author or, if that file is protected, a related one's."`
 	Test      int      `json:"test,omitempty" doc:"On an error about one test: its place in tests.results, from 1."`
-	New       *bool    `json:"new,omitempty" doc:"On a build with a base: the base did not have it."`
+	TestName  string   `json:"test_name,omitempty" doc:"That test's name."`
+	New       *bool    `json:"new,omitempty" doc:"On a build with a base: the base did not have it, nor carry it as unchecked."`
+	// Related is a pointer so that Diagnostic stays comparable. [Diagnostic.Places] reads it.
+	Related *[]Related `json:"related,omitempty" doc:"Other places that it is about, the nearest first."`
 }
+
+// Related is another place that a diagnostic is about, such as the first of two declarations, or a frame of a crash.
+type Related struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	Column  int    `json:"column,omitempty" doc:"Absent on a crash's frame."`
+	Author  string `json:"author,omitempty"`
+	Message string `json:"message"`
+}
+
+// Places returns the related places, if there are any.
+func (d Diagnostic) Places() []Related {
+	if d.Related == nil {
+		return nil
+	}
+	return *d.Related
+}
+
+// SetPlaces gives the diagnostic these related places, or none.
+func (d *Diagnostic) SetPlaces(places []Related) {
+	d.Related = nil
+	if len(places) > 0 {
+		d.Related = &places
+	}
+}
+
+// Unchecked is a diagnostic of an earlier round that no round since has got far enough to check.
+type Unchecked struct {
+	Diagnostic
+	Needs Stage `json:"needs" enum:"none,syntax,declarations,bodies,build,run,tests" doc:"The stage that a round must get through to check it."`
+}
+
+// Stage is how far the checking of a file got.
+type Stage string
+
+// The stages, in order. A compiler may stop after any of the first three. StageRun and StageTests each follow StageBuild.
+const (
+	StageNone         Stage = "none"
+	StageSyntax       Stage = "syntax"
+	StageDeclarations Stage = "declarations"
+	StageBodies       Stage = "bodies"
+	StageBuild        Stage = "build"
+	StageRun          Stage = "run"
+	StageTests        Stage = "tests"
+)
 
 // Severity tells errors from warnings.
 type Severity string
@@ -49,4 +97,6 @@ const (
 	CodeRunFailed     = "GATE0008" // the program exited nonzero
 	CodeSwitchedOff   = "GATE0009" // a warning: #if switches off all the code in a file
 	CodeTestFailed    = "GATE0011" // a test did not pass
+	CodeIdleGlob      = "GATE0012" // a warning: a glob in protect or owners matches no file
+	CodeNoCode        = "GATE0013" // a warning: a source file has no code in it
 )

@@ -19,6 +19,7 @@ type Submission struct {
 	Base      string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits, tests and authors carry over."`
 	Delete    []string          `json:"delete,omitempty" doc:"Paths of the base to drop."`
 	Protect   []string          `json:"protect,omitempty" doc:"Globs that no later build on this base may add, change or delete."`
+	Owners    map[string]string `json:"owners,omitempty" doc:"From a glob to the only author who may write its files in a later round. The longest glob that matches counts."`
 	Run       *Run              `json:"run,omitempty" doc:"After a good build, run the program in a new sandbox."`
 	Tests     *Tests            `json:"tests,omitempty" doc:"After a good build, run these tests. A submission has run or tests, not both."`
 	Webhook   string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`

@@ -104,13 +104,15 @@ type Filter struct {
 	Status api.Status
 	Labels map[string]string
 	Batch  string // only this batch's builds
+	Base   string // only the rounds on this build
 	Limit  int
 	Cursor string // the Next of the page before
 }
 
 // List returns a page of builds, newest first.
 func (c *Client) List(ctx context.Context, filter Filter) (api.BuildList, error) {
-	query := optional("status", string(filter.Status), "batch", filter.Batch, "cursor", filter.Cursor, "limit", positive(filter.Limit))
+	query := optional(
+		"status", string(filter.Status), "batch", filter.Batch, "base", filter.Base, "cursor", filter.Cursor, "limit", positive(filter.Limit))
 	for key, value := range filter.Labels {
 		query.Add("label", key+":"+value)
 	}
@@ -128,6 +130,13 @@ func (c *Client) Feedback(ctx context.Context, id string, options FeedbackOption
 	query := optional("author", options.Author, "max_chars", positive(options.MaxChars))
 	text, err := c.fetch(ctx, get(query, "builds", id, "feedback"))
 	return string(text), err
+}
+
+// FeedbackByAuthor returns every author's feedback in one call. A maxChars of zero means the service's default.
+func (c *Client) FeedbackByAuthor(ctx context.Context, id string, maxChars int) (api.Feedback, error) {
+	r := get(optional("max_chars", positive(maxChars)), "builds", id, "feedback")
+	r.accept = "application/json"
+	return call[api.Feedback](ctx, c, r)
 }
 
 // SARIF returns a build's diagnostics as a SARIF 2.1.0 log.

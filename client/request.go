@@ -29,6 +29,7 @@ type request struct {
 	method string
 	path   []string // the segments after /v1
 	query  url.Values
+	accept string
 	// A request with a body starts something, and has a key.
 	body        *io.SectionReader
 	contentType string
@@ -102,6 +103,9 @@ func (c *Client) send(ctx context.Context, r request, read func(io.Reader) error
 	}
 	req.Header.Set("Authorization", "Bearer "+c.token)
 	req.Header.Set("User-Agent", "buildgate-client/"+version.String())
+	if r.accept != "" {
+		req.Header.Set("Accept", r.accept)
+	}
 	if r.body != nil {
 		req.ContentLength = r.body.Size()
 		req.Header.Set("Content-Type", r.contentType)

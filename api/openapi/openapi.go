@@ -47,6 +47,14 @@ type Content struct {
 	MediaType, Description string
 	// Type is any value of the body's type; of one line's, for [Lines].
 	Type any
+
+	asJSON any
+}
+
+// OrJSON returns the content with a second form, of the value's type, for a caller who asks for JSON.
+func (c Content) OrJSON(value any) Content {
+	c.asJSON = value
+	return c
 }
 
 type generator struct{ schemas huma.Registry }
@@ -108,7 +116,11 @@ func (g generator) operation(from Operation) *huma.Operation {
 }
 
 func (g generator) content(c Content) map[string]*huma.MediaType {
-	return map[string]*huma.MediaType{c.MediaType: {Schema: g.schema(c.Type)}}
+	types := map[string]*huma.MediaType{c.MediaType: {Schema: g.schema(c.Type)}}
+	if c.asJSON != nil {
+		types[JSON] = &huma.MediaType{Schema: g.schema(c.asJSON)}
+	}
+	return types
 }
 
 func (g generator) schema(value any) *huma.Schema {

@@ -44,6 +44,8 @@ type draft struct {
 	// from is the base's job or, with no base, an empty one that holds the defaults.
 	from *Job
 	job  *Job
+	// namedAuthors has each submitted file's clean path, with the author that the submission names, if any.
+	namedAuthors map[string]string
 }
 
 func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api.Refusal) {
@@ -59,10 +61,10 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 		if base.Job == nil {
 			return nil, api.Refuse(api.ReasonNotFound, "base", "the base %q is unknown, or has expired", diagnostics.Clip(sub.Base, 80))
 		}
-		d.from, job.Baseline = base.Job, NewBaseline(base.Build)
+		d.from = base.Job
 	}
 	steps := []func() *api.Refusal{
-		d.chooseToolchain, d.mergeFiles, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests, d.checkProtected,
+		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests, d.checkProtected,
 	}
 	for _, step := range steps {
 		if refusal := step(); refusal != nil {
@@ -72,6 +74,7 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 	if refusal := d.inspect(grant); refusal != nil {
 		return nil, refusal
 	}
+	job.Baseline = NewBaseline(base.Build, d.toolchain)
 	return job, nil
 }
 

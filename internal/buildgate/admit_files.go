@@ -30,6 +30,7 @@ func (d *draft) mergeFiles() *api.Refusal {
 		gone[path] = true
 	}
 	given := make([]File, len(sub.Files))
+	d.namedAuthors = make(map[string]string, len(given))
 	for i, f := range sub.Files {
 		file, refusal := d.readFile(fmt.Sprintf("files[%d]", i), f)
 		if refusal != nil {
@@ -37,7 +38,7 @@ func (d *draft) mergeFiles() *api.Refusal {
 		}
 		old, _ := from.File(file.Path)
 		file.Author, file.Hidden = cmp.Or(f.Author, old.Author), f.Hidden || old.Hidden
-		given[i], gone[file.Path] = file, true
+		given[i], gone[file.Path], d.namedAuthors[file.Path] = file, true, f.Author
 	}
 
 	var paths workspace.PathSet

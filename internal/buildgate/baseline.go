@@ -4,54 +4,85 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 
 	"github.com/buildgate/buildgate/api"
 )
 
-// Baseline counts a base's listed diagnostics by a fingerprint that leaves out their position, so that one which only
-// moved is the same.
+// maxOpenBytes bounds the text of the diagnostics that a round keeps from its base. One beyond it is never listed as fixed.
+const maxOpenBytes = 256 << 10
+
+// Baseline is what a base left open: its diagnostics, and those that it carried unchecked.
 type Baseline struct {
+	// Counts has them all, by a fingerprint that leaves out their position, so that one which only moved is the same.
 	Counts map[string]int `json:"counts"`
+	// Open lists them. A job of the first release has only the counts.
+	Open []api.Unchecked `json:"open,omitempty"`
 }
 
 // NewBaseline returns the baseline of an ended build, and nil for one that has not ended.
-func NewBaseline(base api.Build) *Baseline {
+func NewBaseline(base api.Build, language Toolchain) *Baseline {
 	if !base.Status.Ended() {
 		return nil
 	}
-	b := &Baseline{Counts: map[string]int{}}
+	var open []api.Unchecked
 	if base.Status != api.StatusError { // the gate's fault is nothing that a round could fix
 		for _, d := range base.Diagnostics {
-			b.Counts[fingerprint(d)]++
+			open = append(open, api.Unchecked{Diagnostic: d, Needs: stageOf(d, base, language)})
+		}
+	}
+	b, size := &Baseline{Counts: map[string]int{}}, 0
+	for _, old := range append(open, base.Unchecked...) {
+		b.Counts[fingerprint(old.Diagnostic)]++
+		old.Hint, old.Related, old.New, old.Test = "", nil, nil, 0
+		const perDiagnostic = 128
+		size += perDiagnostic + len(old.Message) + len(old.Path) + len(old.Author) + len(old.TestName)
+		if size <= maxOpenBytes {
+			b.Open = append(b.Open, old)
 		}
 	}
 	return b
 }
 
 func fingerprint(d api.Diagnostic) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q", d.Severity, d.Code, d.Path, d.Message))
+	identity := fmt.Appendf(nil, "%q%q%q%q", d.Severity, d.Code, d.Path, d.Message)
+	if d.TestName != "" { // a test that fails in another way is still the same failure
+		identity = fmt.Appendf(nil, "%q", d.TestName)
+	}
+	sum := sha256.Sum256(identity)
 	return hex.EncodeToString(sum[:8])
 }
 
-// mark says which diagnostics are new, and how many are gone. With no baseline, all are new.
-func (b *Baseline) mark(result *api.Result) {
-	left, fixed := map[string]int{}, 0
-	if b != nil {
-		for key, n := range b.Counts {
-			left[key] = n
-			fixed += n
-		}
+// mark says which of a round's diagnostics are new, and sorts those that it no longer has into fixed and unchecked.
+// With no baseline, all are new.
+func (b *Baseline) mark(build *api.Build) {
+	build.Counts.Fixed = new(0)
+	if b == nil {
+		b = &Baseline{}
 	}
-	for i := range result.Diagnostics {
-		key := fingerprint(result.Diagnostics[i])
-		result.Diagnostics[i].New = new(left[key] == 0)
+	left, kept := maps.Clone(b.Counts), map[string]int{}
+	for i, d := range build.Diagnostics {
+		key := fingerprint(d)
+		build.Diagnostics[i].New = new(left[key] == 0)
 		if left[key] > 0 {
 			left[key]--
-			fixed--
+			kept[key]++
 		}
 	}
-	if result.Status != api.StatusPassed && result.Status != api.StatusFailed {
-		fixed = 0 // nothing was judged
+	for _, old := range b.Open {
+		switch key := fingerprint(old.Diagnostic); {
+		case kept[key] > 0:
+			kept[key]--
+		case hasChecked(build.Result, old):
+			build.Fixed = append(build.Fixed, old.Diagnostic)
+		default:
+			build.Unchecked = append(build.Unchecked, old)
+		}
 	}
-	result.Counts.Fixed = &fixed
+	*build.Counts.Fixed = len(build.Fixed)
+	if len(b.Open) == 0 && build.Status == api.StatusPassed {
+		for _, n := range left {
+			*build.Counts.Fixed += n
+		}
+	}
 }

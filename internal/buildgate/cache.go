@@ -23,6 +23,9 @@ func CacheKey(job *Job, toolchainDigest string) string {
 	for _, f := range job.Files {
 		key = fmt.Appendf(key, "%q %s %t %t\n", f.Path, f.Digest, f.Hidden, job.Guards(f.Path))
 	}
+	for _, warning := range idleGlobs(job) {
+		key = fmt.Appendf(key, "%q\n", warning.Message)
+	}
 	sum := sha256.Sum256(key)
 	return hex.EncodeToString(sum[:])
 }

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -127,8 +126,8 @@ func explain(err error, body []byte) *api.Refusal {
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		target := targetOf(semantic.JSONPointer)
 		if errors.Is(err, json.ErrUnknownName) {
-			return api.Refuse(api.ReasonInvalidRequest, target, "unknown field %q; did you mean %q?",
-				target, nearestField(semantic.GoType, semantic.JSONPointer.LastToken()))
+			return api.Refuse(api.ReasonInvalidRequest, target, "unknown field %q; %s",
+				target, suggestField(semantic.GoType, semantic.JSONPointer.LastToken()))
 		}
 		if target == "" {
 			return api.Refuse(api.ReasonInvalidRequest, "", "the request must be a JSON object")
@@ -169,19 +168,18 @@ func targetOf(pointer jsontext.Pointer) string {
 	return strings.TrimPrefix(target.String(), ".")
 }
 
-func nearestField(t reflect.Type, unknown string) string {
-	unknown = strings.ToLower(diagnostics.Clip(unknown, 80))
-	best, least := "", 0
+// suggestField names the field that is near an unknown one or, if none is, all of them.
+func suggestField(t reflect.Type, unknown string) string {
+	var names []string
 	for _, field := range reflect.VisibleFields(t) {
-		if field.Anonymous {
-			continue
-		}
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if distance := levenshtein.ComputeDistance(unknown, name); best == "" || distance < least {
-			best, least = name, distance
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !field.Anonymous {
+			names = append(names, name)
 		}
 	}
-	return best
+	if name, near := text.Nearest(unknown, names); near {
+		return fmt.Sprintf("did you mean %q?", name)
+	}
+	return "the fields there are " + strings.Join(names, ", ")
 }
 
 func kindName(t reflect.Type) string {

@@ -63,11 +63,14 @@ func withhold(job *Job, seen Observation) Observation {
 	if readInBuild {
 		seen.Compilation = withholdBuild(job, seen.Compilation)
 	}
+	if exposed {
+		seen.Diagnostics = withholdPlaces(job, seen.Diagnostics)
+	}
 	if seen.Run != nil {
 		seen.Run = withholdRun(*seen.Run, exposed)
 	}
 	if seen.Tests != nil {
-		seen.Tests = withholdTests(*seen.Tests, exposed)
+		seen.Tests = withholdTests(*seen.Tests, exposed, job.RunsSuite())
 		isHiddenData := func(f File) bool { return f.Hidden && !slices.Contains(seen.Sources, f.Path) }
 		if job.RunsSuite() && (readInBuild || slices.ContainsFunc(job.Files, isHiddenData)) {
 			withholdNames(seen.Tests.Results, job.Tests.Suite.Require)
@@ -105,9 +108,22 @@ func withholdBuild(job *Job, built Compilation) Compilation {
 	return built
 }
 
+// withholdPlaces drops the related places in hidden files, since their messages quote declarations.
+func withholdPlaces(job *Job, list []api.Diagnostic) []api.Diagnostic {
+	list = slices.Clone(list)
+	for i, d := range list {
+		list[i].SetPlaces(slices.DeleteFunc(slices.Clone(d.Places()), func(place api.Related) bool {
+			_, shown := job.Source(place.Path)
+			return !shown
+		}))
+	}
+	return list
+}
+
 func withholdRun(run RunObservation, exposed bool) *RunObservation {
 	if exposed && run.Result != nil {
 		ran := run.Result
+		run.Crash = nil
 		run.Result = &api.RunResult{
 			ExitCode: ran.ExitCode, DurationMS: ran.DurationMS, CPUMS: ran.CPUMS, MemoryKB: ran.MemoryKB, Withheld: true,
 		}
@@ -116,15 +132,18 @@ func withholdRun(run RunObservation, exposed bool) *RunObservation {
 }
 
 // withholdTests copies what stays, so that a field which is added later is withheld until it is named here.
-func withholdTests(tests TestsObservation, exposed bool) *TestsObservation {
+func withholdTests(tests TestsObservation, exposed, isSuite bool) *TestsObservation {
 	tests.Results = slices.Clone(tests.Results)
 	for i, r := range tests.Results {
 		if !exposed && !r.Hidden {
 			continue
 		}
 		tests.Results[i] = api.TestResult{
-			Name: r.Name, Outcome: r.Outcome, Path: r.Path, Line: r.Line, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true,
+			Name: r.Name, Outcome: r.Outcome, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true,
 			CPUMS: r.CPUMS, MemoryKB: r.MemoryKB, DurationMS: r.DurationMS,
+		}
+		if isSuite { // a case's place comes from what it printed
+			tests.Results[i].Path, tests.Results[i].Line = r.Path, r.Line
 		}
 		if !r.Hidden {
 			tests.Results[i].Given = r.Given

@@ -49,6 +49,7 @@ type Job struct {
 
 	Base    string   `json:"base,omitempty"`
 	Protect []string `json:"protect,omitempty"`
+	Owners  []Owner  `json:"owners,omitempty"` // the first that matches counts
 	// Baseline is what the base's diagnostics were. It is nil if there is no base, or the base had not ended.
 	Baseline *Baseline `json:"baseline,omitempty"`
 
@@ -67,6 +68,27 @@ type Options struct {
 	WarningsAsErrors bool     `json:"warnings_as_errors,omitempty"`
 	AllErrors        bool     `json:"all_errors,omitempty"`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitempty"`
+}
+
+// unusual returns those that differ from the defaults.
+func (o Options) unusual() api.Options {
+	var options api.Options
+	if o.Lane == api.LaneFull {
+		options.Lane = o.Lane
+	}
+	if !o.Cache {
+		options.Cache = new(false)
+	}
+	if o.WarningsAsErrors {
+		options.WarningsAsErrors = new(true)
+	}
+	if o.AllErrors {
+		options.AllErrors = new(true)
+	}
+	if len(o.AllowUncompiled) > 0 {
+		options.AllowUncompiled = o.AllowUncompiled
+	}
+	return options
 }
 
 // File is a file with a clean, relative path.
@@ -141,10 +163,17 @@ func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Ma
 
 // NewBuild returns the record of a job that has just been queued.
 func NewBuild(job *Job, now time.Time) api.Build {
-	return api.Build{
+	build := api.Build{
 		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Base: job.Base, Protect: job.Protect,
-		Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
+		Options: job.Options.unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
 	}
+	if len(job.Owners) > 0 {
+		build.Owners = map[string]string{}
+	}
+	for _, owner := range job.Owners {
+		build.Owners[owner.Glob] = owner.Author
+	}
+	return build
 }
 
 // EmptyResult returns a result that claims nothing: that of a queued, running or cancelled job.
@@ -161,14 +190,13 @@ func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Bui
 	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
 	result.Counts.Fixed = nil
 	for i := range result.Diagnostics {
-		d := &result.Diagnostics[i]
-		f, _ := job.File(d.Path)
-		d.Author, d.New = f.Author, nil
+		result.Diagnostics[i].New = nil
+		attribute(job, &result.Diagnostics[i])
 	}
+	build.Result, build.FinishedAt, build.Fixed, build.Unchecked = result, now.UTC(), nil, nil
 	if job.Base != "" {
-		job.Baseline.mark(&result)
+		job.Baseline.mark(&build)
 	}
-	build.Result, build.FinishedAt = result, now.UTC()
 	// Two machines' clocks can differ, and a time is never negative.
 	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
 	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}

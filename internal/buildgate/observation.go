@@ -57,6 +57,10 @@ type Compilation struct {
 	// Sources must all be among Compiled, which went through a whole compilation, as submitted, where nothing of the
 	// submission runs. SwitchedOff are those of them whose code is all under a false #if.
 	Sources, Compiled, SwitchedOff []string
+	// Blank are the sources that have no code.
+	Blank []string
+	// Reached says, of a build that failed, which stage the compiler got through in each source. By default it is none.
+	Reached map[string]api.Stage
 	// HowToInclude starts the hint on a source that was not compiled.
 	HowToInclude string
 	// Unconfirmed says why a build that succeeded could not be compiled again. It is empty if it could.
@@ -71,6 +75,18 @@ type Compilation struct {
 type RunObservation struct {
 	Ending
 	Result *api.RunResult
+	// Crash is nil unless the program failed, and its runtime named a submitted line.
+	Crash *Crash
+}
+
+// Crash is a runtime's report of a crash, as the program's standard error has it. The program could have forged it.
+type Crash struct {
+	// Start is the offset at which the report starts.
+	Start int
+	// What says what went wrong, without the stack.
+	What string
+	// Frames has the innermost first. The message of each names its function.
+	Frames []api.Related
 }
 
 // TestsObservation is what was seen of the tests.

@@ -22,6 +22,8 @@ type Toolchain interface {
 	CheckPath(path string) error
 	// Inspect refuses a job in which it cannot tell what to build.
 	Inspect(job *Job) (Inspection, *api.Refusal)
+	// IsSyntaxError reports an error that others often follow from.
+	IsSyntaxError(d api.Diagnostic) bool
 }
 
 // Inspection is what a toolchain sees in a job's files.

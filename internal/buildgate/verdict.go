@@ -20,13 +20,7 @@ func Judge(job *Job, seen Observation) api.Result {
 	case job.Tests != nil:
 		cause, errors = judgeTests(job, seen)
 	}
-	list := slices.Concat(seen.Diagnostics, errors)
-	for _, path := range seen.SwitchedOff {
-		warning := GateError(api.CodeSwitchedOff, path, "All the code in this file is switched off by #if, so none of it was checked.")
-		warning.Severity = api.SeverityWarning
-		list = append(list, warning)
-	}
-	return report(job, seen, cause, list)
+	return report(job, seen, cause, slices.Concat(seen.Diagnostics, errors, slips(job, seen.Compilation)))
 }
 
 // BuildFailure returns why the build alone fails. It is empty for a build whose program may be run.
@@ -73,7 +67,10 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	result.Counts.Warnings += seen.Omitted.Warnings
 	result.Counts.Omitted += seen.Omitted.Errors + seen.Omitted.Warnings
 	allChecked := seen.Complete && !seen.Crashed && len(uncompiled(job, seen)) == 0
-	result.Complete = cause == "" || cause == api.CauseRun || cause == api.CauseTests || cause == api.CauseCode && allChecked
+	result.Complete = compiled(result) || cause == api.CauseCode && allChecked
+	if !compiled(result) && cause != api.CauseLimit && !seen.Crashed {
+		result.Checked = checkedFolders(seen.Compilation)
+	}
 	result.ExitCode, result.Output, result.OutputTruncated, result.Limits = seen.Exit, seen.Output, seen.Truncated, seen.Limits
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
 	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, seen.Compiled))

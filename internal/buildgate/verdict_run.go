@@ -22,7 +22,15 @@ func judgeRun(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	if run.Exit == nil {
 		return api.CauseRun, one(api.CodeRunFailed, "The program ended its own sandbox.")
 	}
-	return api.CauseRun, one(api.CodeRunFailed, quote(fmt.Sprintf("The program exited with code %d", *run.Exit), run.Result.Stderr))
+	exited := fmt.Sprintf("The program exited with code %d", *run.Exit)
+	if run.Crash == nil {
+		return api.CauseRun, one(api.CodeRunFailed, quote(exited, run.Result.Stderr))
+	}
+	innermost := run.Crash.Frames[0]
+	d := GateError(api.CodeRunFailed, innermost.Path, quote(exited, run.Crash.What))
+	d.Line = innermost.Line
+	d.SetPlaces(run.Crash.Frames)
+	return api.CauseRun, []api.Diagnostic{d}
 }
 
 func noProgram(seen Observation) string {

@@ -76,7 +76,7 @@ func testError(job *Job, number int, r api.TestResult) api.Diagnostic {
 		message = subject + " " + outcomeWords[r.Outcome] + ": " + why
 	}
 	d := GateError(api.CodeTestFailed, r.Path, message)
-	d.Line, d.Test = r.Line, number
+	d.Line, d.Test, d.TestName = r.Line, number, r.Name
 	return d
 }
 

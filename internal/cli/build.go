@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -119,6 +120,6 @@ func (b oneBuild) build(ctx context.Context, body []byte, root string) error {
 		if err != nil {
 			return err
 		}
-		return b.printer.build(build, report.SourceOf(func() ([]api.File, error) { return g.Files(ctx, build.ID) }), root)
+		return b.printer.build(build, sync.OnceValues(func() ([]api.File, error) { return g.Files(ctx, build.ID) }), root)
 	})
 }

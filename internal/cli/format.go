@@ -57,7 +57,8 @@ func (p *printer) refusal(err error) error {
 }
 
 // build prints a build and returns its exit code.
-func (p *printer) build(build api.Build, source report.Source, root string) error {
+func (p *printer) build(build api.Build, files func() ([]api.File, error), root string) error {
+	source := report.SourceOf(files)
 	finish := p.finish(exitForStatus(build.Status))
 	switch p.format {
 	case "json":
@@ -67,6 +68,9 @@ func (p *printer) build(build api.Build, source report.Source, root string) erro
 	case "junit":
 		return finish(report.JUnit(build))
 	case "feedback":
+		if p.feedback.Author != "" {
+			p.feedback.Authors = report.AuthorsOf(build, files)
+		}
 		return finish([]byte(report.Feedback(build, source, p.feedback)), nil)
 	}
 	if build.Run != nil {

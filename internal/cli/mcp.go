@@ -17,22 +17,27 @@ func mcpCommand(console *console) *cobra.Command {
 		Short: "Serve the gate to a model, as Model Context Protocol tools on stdio",
 		Long: `Serve the gate to a model, as Model Context Protocol tools on standard input and output.
 
-Sources come only in a call's arguments: the tools read no file of this machine.
+Sources come in a call's arguments. The tools read no file of this machine, but for folders below --mcp-roots.
 Cancelling a call stops its build.`,
 		Example: `  gate mcp
-  gate mcp --mcp-tools build,run,test,feedback`,
+  gate mcp --mcp-tools build,run,test,feedback,toolchains --mcp-roots ~/src/shop`,
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().SortFlags = false
-	var allowed []string
+	var allowed, roots []string
 	settings.Bind(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringSliceVar(&allowed, "mcp-tools", []string{"build", "feedback"}, "the `TOOLS` to offer, of build, run, test and feedback")
+		f.StringSliceVar(&allowed, "mcp-tools", []string{"build", "feedback"}, "the `TOOLS` to offer, of build, run, test, feedback and toolchains")
+		f.StringSliceVar(&roots, "mcp-roots", nil, "the `FOLDERS` below which a call may name one to build; none by default")
 	})
 	completeWith(cmd, "mcp-tools", mcpserver.Tools()...)
 	chosen := bindGate(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return chosen.with(cmd.Context(), console, true, func(g gate) error {
-			server, err := mcpserver.New(g, allowed)
+			folders, err := mcpserver.AllowFolders(roots, chosen.policy)
+			if err != nil {
+				return usageError{err}
+			}
+			server, err := mcpserver.New(g, allowed, folders)
 			if err != nil {
 				return usageError{err}
 			}

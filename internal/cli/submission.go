@@ -31,7 +31,7 @@ type submissionFlags struct {
 	toolchain, entry, lane, ref, base        string
 	cache, warningsAsErrors, allErrors       bool
 	allowUncompiled, labels, authors, remove []string
-	protect, hidden                          []string
+	protect, owners, hidden                  []string
 	timeout                                  time.Duration
 	limits                                   api.Limits
 }
@@ -57,6 +57,7 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.StringVar(&s.base, "base", "", "start from the files of the service's build with this `ID`")
 	f.StringArrayVar(&s.remove, "delete", nil, "a `PATH` of the base to drop")
 	f.StringArrayVar(&s.protect, "protect", nil, "a `GLOB` that no later build on this base may touch")
+	f.StringArrayVar(&s.owners, "owner", nil, "the only author who may write some files in later builds, as `GLOB=NAME`")
 	f.StringArrayVar(&s.hidden, "hidden-files", nil, "a `GLOB` of files that no answer may show, and no later build may touch")
 	cmd.Flags().AddFlagSet(f)
 	completeWith(cmd, "lane", string(api.LaneAuto), string(api.LaneFull))
@@ -139,7 +140,9 @@ func (s *submissionFlags) apply(to *api.Submission) error {
 		TimeoutMS: cmp.Or(milliseconds(s.timeout), to.Limits.TimeoutMS), MemoryMB: cmp.Or(s.limits.MemoryMB, to.Limits.MemoryMB),
 		CPUs: cmp.Or(s.limits.CPUs, to.Limits.CPUs), Pids: cmp.Or(s.limits.Pids, to.Limits.Pids),
 	}
-	return cmp.Or(s.applyLabels(to), s.applyAuthors(to.Files), hideFiles(s.hidden, to.Files))
+	return cmp.Or(
+		addPairs(&to.Labels, s.labels, "--label %q must be KEY=VALUE"), addPairs(&to.Owners, s.owners, "--owner %q must be GLOB=NAME"),
+		s.applyAuthors(to.Files), hideFiles(s.hidden, to.Files))
 }
 
 func (s *submissionFlags) ifGiven(name string, value *bool) *bool {
@@ -152,16 +155,16 @@ func (s *submissionFlags) ifGiven(name string, value *bool) *bool {
 // milliseconds rounds up, since a limit of zero would mean the default.
 func milliseconds(d time.Duration) int64 { return (d + time.Millisecond - 1).Milliseconds() }
 
-func (s *submissionFlags) applyLabels(to *api.Submission) error {
-	for _, label := range s.labels {
-		key, value, ok := strings.Cut(label, "=")
+func addPairs(to *map[string]string, pairs []string, complaint string) error {
+	for _, pair := range pairs {
+		key, value, ok := strings.Cut(pair, "=")
 		if !ok || key == "" {
-			return usagef("--label %q must be KEY=VALUE", label)
+			return usagef(complaint, pair)
 		}
-		if to.Labels == nil {
-			to.Labels = map[string]string{}
+		if *to == nil {
+			*to = map[string]string{}
 		}
-		to.Labels[key] = value
+		(*to)[key] = value
 	}
 	return nil
 }

@@ -34,13 +34,22 @@ func Tidy(all []api.Diagnostic, limit int) ([]api.Diagnostic, api.Counts) {
 			counts.Warnings++
 		}
 		d.Message, d.Code, d.Path = Clip(d.Message, maxMessageBytes), Clip(d.Code, 128), Clip(d.Path, 4096)
-		size += len(d.Message) + len(d.Path)
+		size += Size(*d)
 		if i < limit && size <= maxListBytes {
 			kept++
 		}
 	}
 	counts.Omitted = len(list) - kept
 	return slices.Clone(list[:kept]), counts
+}
+
+// Size returns the bytes of a diagnostic's text.
+func Size(d api.Diagnostic) int {
+	size := len(d.Message) + len(d.Path) + len(d.Hint)
+	for _, place := range d.Places() {
+		size += len(place.Message) + len(place.Path)
+	}
+	return size
 }
 
 func compare(a, b api.Diagnostic) int {

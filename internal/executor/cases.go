@@ -75,6 +75,9 @@ func (r *runner) runCase(ctx context.Context, c buildgate.Case, timeout time.Dur
 	switch {
 	case !asExpected:
 		result.Outcome, result.Message = r.explain(done, c.ExitCode)
+		if crash := r.crashOf(done); crash != nil && result.Outcome == api.TestCrashed {
+			result.Path, result.Line = crash.Frames[0].Path, crash.Frames[0].Line
+		}
 	case c.Compared && comparison.Difference() != "":
 		result.Outcome, result.Message = api.TestWrongOutput, comparison.Difference()
 	}

@@ -29,7 +29,7 @@ func (r *runner) run(ctx context.Context) error {
 		ExitCode: done.exitCode(), Stdout: done.stdout.Text(), Stderr: done.stderr.Text(), Truncated: done.truncated(),
 		DurationMS: done.Wall.Milliseconds(), CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB,
 	}
-	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result}
+	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result, Crash: r.crashOf(done)}
 	if len(run.Fetch) == 0 {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,12 +18,16 @@ const (
 	maxRepeatsListed = 8
 	maxMessageChars  = 1500
 	maxStreamChars   = 1500
+	maxNameChars     = 80
+	maxAuthorsListed = 20
 )
 
 // FeedbackOptions tune [Feedback].
 type FeedbackOptions struct {
-	// Author keeps only the diagnostics on that author's files, and what concerns everyone: those on no file, and failed tests.
+	// Author keeps only the diagnostics on that author's files, and what concerns everyone: those on no file, crashes and failed tests.
 	Author string
+	// Authors are all that the build has. If it is not nil, an Author who is not among them is warned of.
+	Authors []string
 	// MaxChars bounds the text, in Unicode code points. Zero or less means DefaultMaxChars.
 	MaxChars int
 }
@@ -36,8 +41,10 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	failures, listed := splitFailures(build)
 	text := opening(build)
 	if options.Author != "" {
-		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return d.Author != options.Author && d.Path != "" })
-		text += share(build, options.Author)
+		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool {
+			return d.Author != options.Author && d.Path != "" && !isPlacedCrash(d)
+		})
+		text += cmp.Or(unknownAuthor(options), share(build, options.Author))
 	}
 	if hidesErrors(build) {
 		text += hiddenErrorsNote + "\n"
@@ -46,15 +53,19 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	var parts []part
 	errors := 0
 	sources, hinted := newExcerpter(build, source), map[string]bool{}
-	for _, group := range fold(sources.language, listed) {
-		if group[0].Severity == api.SeverityError {
+	for _, g := range fold(sources.language, listed) {
+		if g.same[0].Severity == api.SeverityError {
 			errors++
 		}
-		parts = append(parts, part{text: entry(group, sources, hinted), diagnostics: len(group)})
+		parts = append(parts, part{text: entry(g, sources, hinted), diagnostics: len(g.same) + g.following})
 	}
 	if build.Run != nil {
+		stderr := build.Run.Stderr
+		if slices.ContainsFunc(listed, isPlacedCrash) {
+			stderr, _ = beforeCrash(sources.language, stderr)
+		}
 		// What a program printed matters more than the warnings.
-		parts = slices.Insert(parts, errors, part{text: program(build.Run)})
+		parts = slices.Insert(parts, errors, part{text: program(build.Run, stderr)})
 	}
 	parts = slices.Insert(parts, errors, failureParts(failures, sources)...)
 	return fit(text, parts, len(listed)+len(failures)+build.Counts.Omitted, limit)
@@ -119,6 +130,19 @@ var causes = map[api.Cause]string{
 	api.CauseTests:       "The code compiled, but did not pass its tests.\n",
 }
 
+// unknownAuthor keeps a mistyped name from being told that its files are well.
+func unknownAuthor(options FeedbackOptions) string {
+	if options.Authors == nil || slices.Contains(options.Authors, options.Author) {
+		return ""
+	}
+	warning := fmt.Sprintf("Warning: this build has no author %q", head(options.Author, maxNameChars))
+	if len(options.Authors) == 0 {
+		return warning + ", nor any other.\n"
+	}
+	names := options.Authors[:min(len(options.Authors), maxAuthorsListed)]
+	return warning + ". Its authors are " + Line(head(strings.Join(names, ", "), maxAuthorsListed*maxNameChars)) + ".\n"
+}
+
 // share tells an author how much of the trouble is theirs, so that no diagnostics is never taken for a pass.
 func share(build api.Build, author string) string {
 	if len(build.Diagnostics) == 0 {
@@ -139,58 +163,4 @@ func share(build api.Build, author string) string {
 		text += fmt.Sprintf(", among the first %d of the build", len(build.Diagnostics))
 	}
 	return text + ".\n"
-}
-
-// entry renders the first of a group in full, and only the places of the others. A hint is given once.
-func entry(group []api.Diagnostic, sources *excerpter, hinted map[string]bool) string {
-	var b strings.Builder
-	d := group[0]
-	if d.Path != "" {
-		b.WriteString(place(d) + ": ")
-	}
-	b.WriteString(kind(d))
-	if slices.ContainsFunc(group, func(d api.Diagnostic) bool { return d.New != nil && *d.New }) {
-		b.WriteString(" (new)")
-	}
-	b.WriteString(": " + indented(head(d.Message, maxMessageChars), "    ") + "\n")
-	b.WriteString(sources.excerpt(d, func(carets string) string { return carets }))
-	var places []string
-	for i, d := range group {
-		if d.Hint != "" && !hinted[d.Hint] {
-			hinted[d.Hint] = true
-			b.WriteString("    hint: " + indented(d.Hint, "    ") + "\n")
-		}
-		if i > 0 && i <= maxRepeatsListed {
-			places = append(places, place(d))
-		}
-	}
-	if more := len(group) - 1 - len(places); more > 0 {
-		places = append(places, fmt.Sprintf("and %d more", more))
-	}
-	if len(places) > 0 {
-		b.WriteString("    also at: " + strings.Join(places, ", ") + "\n")
-	}
-	return b.String()
-}
-
-func program(run *api.RunResult) string {
-	text := fmt.Sprintf("The program exited with %d.\n", run.ExitCode)
-	if measures(run) != "" {
-		text += "It used " + measures(run) + ".\n"
-	}
-	for _, stream := range [][2]string{{"stderr", run.Stderr}, {"stdout", run.Stdout}} {
-		if stream[1] != "" {
-			text += "Its " + stream[0] + ":\n    " + indented(ends(stream[1], maxStreamChars), "    ") + "\n"
-		}
-	}
-	return text + runNotes(run)
-}
-
-// ends keeps the start and the end of a long text, where a program says what it did and how it died.
-func ends(text string, limit int) string {
-	runes := []rune(text)
-	if len(runes) <= limit {
-		return text
-	}
-	return string(runes[:limit/2]) + "\n…\n" + string(runes[len(runes)-limit/2:])
 }

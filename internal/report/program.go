@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 const maxFetchedListed = 20
@@ -46,3 +47,36 @@ func fetched(files []api.File) string {
 	}
 	return "Fetched: " + strings.Join(names, ", ")
 }
+
+// program says what a run printed. stderr is what is left to show of its standard error.
+func program(run *api.RunResult, stderr string) string {
+	text := fmt.Sprintf("The program exited with %d.\n", run.ExitCode)
+	if measures(run) != "" {
+		text += "It used " + measures(run) + ".\n"
+	}
+	for _, stream := range [][2]string{{"stderr", stderr}, {"stdout", run.Stdout}} {
+		if stream[1] != "" {
+			text += "Its " + stream[0] + ":\n    " + indented(ends(stream[1], maxStreamChars), "    ") + "\n"
+		}
+	}
+	return text + runNotes(run)
+}
+
+// ends keeps the start and the end of a long text, where a program says what it did and how it died.
+func ends(text string, limit int) string {
+	runes := []rune(text)
+	if len(runes) <= limit {
+		return text
+	}
+	return string(runes[:limit/2]) + "\n…\n" + string(runes[len(runes)-limit/2:])
+}
+
+// beforeCrash returns what a program printed before its runtime's report of a crash, which a placed error stands for.
+func beforeCrash(language toolchain.Toolchain, stderr string) (before, what string) {
+	if crash, found := language.ReadCrash(stderr, ""); found {
+		return stderr[:crash.Start], crash.What
+	}
+	return stderr, ""
+}
+
+func isPlacedCrash(d api.Diagnostic) bool { return d.Code == api.CodeRunFailed && d.Path != "" }

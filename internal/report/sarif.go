@@ -76,12 +76,29 @@ func sarifResults(build api.Build) (rules, results []object) {
 		if d.Path != "" {
 			result["locations"] = []object{{"physicalLocation": sarifLocation(d)}}
 		}
+		if d.Related != nil {
+			result["relatedLocations"] = sarifRelated(d.Places())
+		}
 		if d.New != nil {
 			result["baselineState"] = map[bool]string{true: "new", false: "unchanged"}[*d.New]
 		}
 		results = append(results, result)
 	}
 	return rules, results
+}
+
+func sarifRelated(places []api.Related) (locations []object) {
+	for i, other := range places {
+		location := object{
+			"id": i, "message": object{"text": other.Message},
+			"physicalLocation": sarifLocation(api.Diagnostic{Path: other.Path, Line: other.Line, Column: other.Column}),
+		}
+		if other.Author != "" {
+			location["properties"] = object{"author": other.Author}
+		}
+		locations = append(locations, location)
+	}
+	return locations
 }
 
 func sarifNotifications(list []api.Diagnostic) []object {

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -39,4 +40,20 @@ func languageOf(build api.Build) toolchain.Toolchain {
 		return language
 	}
 	return registry.Languages[0]
+}
+
+// AuthorsOf returns a build's authors, for [FeedbackOptions]. It is nil if the files cannot be loaded.
+func AuthorsOf(build api.Build, load func() ([]api.File, error)) []string {
+	files, err := load()
+	if err != nil {
+		return nil
+	}
+	var job buildgate.Job
+	for _, f := range files {
+		job.Files = append(job.Files, buildgate.File{Author: f.Author})
+	}
+	for glob, author := range build.Owners {
+		job.Owners = append(job.Owners, buildgate.Owner{Glob: glob, Author: author})
+	}
+	return job.Authors()
 }

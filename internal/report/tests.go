@@ -30,7 +30,12 @@ func splitFailures(build api.Build) (failures []failure, others []api.Diagnostic
 	}
 	for _, d := range build.Diagnostics {
 		if index := d.Test - 1; index >= 0 && index < len(build.Tests.Results) {
-			failures = append(failures, failure{TestResult: build.Tests.Results[index], index: index, diagnostic: d})
+			result := build.Tests.Results[index]
+			if build.Tests.Proof == api.ProofOutside && result.Path != "" { // the place stands for the stack
+				before, what := beforeCrash(languageOf(build), result.Stderr)
+				result.Stderr = before + what
+			}
+			failures = append(failures, failure{TestResult: result, index: index, diagnostic: d})
 		} else {
 			others = append(others, d)
 		}
@@ -114,7 +119,7 @@ func failureParts(failures []failure, sources *excerpter) (parts []part) {
 	failures = slices.Concat(open, hidden)
 	shown := min(len(failures), maxFailuresShown)
 	for _, f := range failures[:shown] {
-		text := entry([]api.Diagnostic{f.diagnostic}, sources, map[string]bool{}) + testDetails(f.TestResult)
+		text := entry(&group{same: []api.Diagnostic{f.diagnostic}}, sources, map[string]bool{}) + testDetails(f.TestResult)
 		parts = append(parts, part{text: text, diagnostics: 1})
 	}
 	if shown < len(failures) {
@@ -124,7 +129,6 @@ func failureParts(failures []failure, sources *excerpter) (parts []part) {
 }
 
 func namesOf(failures []failure) string {
-	const maxNameChars = 80
 	var names []string
 	for _, f := range failures[:min(len(failures), maxRepeatsListed)] {
 		names = append(names, fmt.Sprintf("%q (%s)", head(f.Name, maxNameChars), f.Outcome))

@@ -63,12 +63,17 @@ func (o TextOptions) diagnostic(d api.Diagnostic, sources *excerpter) string {
 	if d.Severity == api.SeverityWarning {
 		colour = yellow
 	}
-	shown := d
-	if o.Root != "" && sources.source != nil {
-		if _, submitted := sources.source(d.Path); submitted {
-			shown.Path = path.Join(o.Root, d.Path)
+	locate := func(p string) string {
+		if o.Root == "" || sources.source == nil {
+			return p
 		}
+		if _, submitted := sources.source(p); !submitted {
+			return p
+		}
+		return path.Join(o.Root, p)
 	}
+	shown := d
+	shown.Path = locate(d.Path)
 	var b strings.Builder
 	if d.Path != "" {
 		b.WriteString(o.paint(bold, place(shown)+":") + " ")
@@ -81,7 +86,7 @@ func (o TextOptions) diagnostic(d api.Diagnostic, sources *excerpter) string {
 	if d.Hint != "" {
 		fmt.Fprintf(&b, "    %s %s\n", o.paint(cyan, "hint:"), indented(d.Hint, "    "))
 	}
-	return b.String()
+	return b.String() + related(d, locate)
 }
 
 func (o TextOptions) paint(code, text string) string {

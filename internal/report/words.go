@@ -30,6 +30,9 @@ func totals(build api.Build) string {
 	if fixed := build.Counts.Fixed; fixed != nil && *fixed > 0 {
 		text += fmt.Sprintf(", %d fixed", *fixed)
 	}
+	if n := len(build.Unchecked); n > 0 {
+		text += fmt.Sprintf(", %d from before not checked again", n)
+	}
 	return text
 }
 

@@ -23,6 +23,8 @@ type Program struct {
 	// Suite has the starts of the test runner, if the job has a suite. TestSources names the files that hold its tests.
 	Suite       []SuitePart
 	TestSources []string
+	// Root is the folder in which the sources were compiled, as a crash's report names it.
+	Root string
 	// RanOutOfMemory recognises a runtime that gave up before the kernel had anything to kill. It may be nil.
 	RanOutOfMemory func(exit int, stderr string) bool
 }

@@ -15,8 +15,9 @@ type Toolchain interface {
 	// Lines splits a source file as the compiler does, so that line 1 is at index 0. It returns none for a file that
 	// renumbers its lines, since an excerpt of that would mislead.
 	Lines(content []byte) []string
-	// IsSyntaxError reports an error that others often follow from.
-	IsSyntaxError(d api.Diagnostic) bool
+	// ReadCrash finds the runtime's report of a crash in a program's standard error. root is the folder in which the
+	// sources were compiled; frames elsewhere are left out.
+	ReadCrash(stderr, root string) (crash buildgate.Crash, found bool)
 	// AddHints adds advice to the errors that models typically cause.
 	AddHints(job *buildgate.Job, list []api.Diagnostic)
 }

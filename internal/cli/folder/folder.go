@@ -32,7 +32,18 @@ type Tree struct {
 // the toolchain's output folders, and follows no link out of it. An empty toolchain follows from the files. Read stops
 // with an [*api.Refusal] as soon as the policy's limits are passed. It never takes a file of except, whatever its name.
 func Read(ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy, except ...fs.FileInfo) (Tree, error) {
-	first := &reader{policy: policy, except: except, languages: registry.Languages}
+	return readAs(ctx, paths, toolchainName, reader{policy: policy, except: except})
+}
+
+// ReadBelow reads a folder as [Read] does. It takes no file from outside root, even if a link is made on the way to the
+// folder meanwhile. Neither path may have a link in it.
+func ReadBelow(ctx context.Context, root, below string, policy buildgate.Policy) (Tree, error) {
+	return readAs(ctx, []string{filepath.Join(root, below)}, "", reader{policy: policy, bound: root})
+}
+
+func readAs(ctx context.Context, paths []string, toolchainName string, blank reader) (Tree, error) {
+	first, second := blank, blank
+	first.languages = registry.Languages
 	tree, err := first.read(ctx, paths)
 	if err != nil {
 		return Tree{}, err
@@ -43,7 +54,7 @@ func Read(ctx context.Context, paths []string, toolchainName string, policy buil
 	}
 	// What is output to one toolchain can be source to another, which must not be passed over in silence.
 	language, _ := registry.Find(chosen.Name())
-	second := &reader{policy: policy, except: except, languages: []toolchain.Language{language}}
+	second.languages = []toolchain.Language{language}
 	if slices.ContainsFunc(first.outputs, func(name string) bool { return !second.isOutput(name) }) {
 		return second.read(ctx, paths)
 	}
@@ -57,7 +68,7 @@ func (r *reader) read(ctx context.Context, paths []string) (Tree, error) {
 	}
 	r.root, r.files = root, map[string]api.File{}
 	for _, n := range named {
-		if n.isFolder {
+		if n.isFolder || r.bound != "" {
 			err = r.readFolder(ctx, n.path)
 		} else {
 			err = r.add(n.path, func() (*os.File, error) { return os.Open(n.path) })
@@ -115,7 +126,9 @@ func within(folder, path string) bool {
 
 // reader gathers files within the policy's limits.
 type reader struct {
-	root    string
+	root string
+	// bound, unless it is empty, is a folder that nothing may be read outside of.
+	bound   string
 	policy  buildgate.Policy
 	except  []fs.FileInfo
 	files   map[string]api.File

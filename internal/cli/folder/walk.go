@@ -23,7 +23,7 @@ func (r *reader) readFolder(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.OpenRoot(resolved)
+	dir, err := r.open(resolved)
 	if err != nil {
 		return err
 	}
@@ -33,6 +33,19 @@ func (r *reader) readFolder(ctx context.Context, path string) error {
 		return err
 	}
 	return (&walker{reader: r, top: path, real: resolved, dir: dir}).walk(ctx, ".", rules)
+}
+
+func (r *reader) open(folder string) (*os.Root, error) {
+	if r.bound == "" {
+		return os.OpenRoot(folder)
+	}
+	bound, err := os.OpenRoot(r.bound)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = bound.Close() }()
+	below, _ := filepath.Rel(r.bound, folder) // both are absolute
+	return bound.OpenRoot(below)
 }
 
 func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) error {

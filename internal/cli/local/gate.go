@@ -32,6 +32,8 @@ type Engine interface {
 	attempt.Builder
 	// Serve gets a toolchain ready, unless it is. Its error may be an [*api.Refusal].
 	Serve(ctx context.Context, toolchain string) error
+	// Toolchains describes those that are ready.
+	Toolchains() []api.Toolchain
 	Close() error
 }
 
@@ -85,6 +87,21 @@ func (g *Gate) Close() error {
 		return nil
 	}
 	return g.engine.Close()
+}
+
+// Toolchains returns those that have an image on this machine, and the limits.
+func (g *Gate) Toolchains(ctx context.Context) (api.Toolchains, error) {
+	if err := g.Start(); err != nil {
+		return api.Toolchains{}, err
+	}
+	for _, name := range g.admission.Toolchains.Names() {
+		err := g.engine.Serve(ctx, name)
+		if _, notSetUp := errors.AsType[*api.Refusal](err); err != nil && !notSetUp {
+			return api.Toolchains{}, err
+		}
+	}
+	policy := g.admission.Policy
+	return api.Toolchains{Toolchains: g.engine.Toolchains(), Defaults: policy.Defaults, Ceilings: policy.Ceilings}, nil
 }
 
 // BuildJSON builds a submission and returns the ended build, which it remembers for a while. The error is an

@@ -5,6 +5,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // Sizes are estimates: the text, and a round figure for each struct around it.
@@ -16,7 +17,7 @@ const (
 func resultSize(result api.Result) int {
 	size := perResult + len(result.Output)
 	for _, d := range result.Diagnostics {
-		size += perItem + len(d.Message) + len(d.Hint) + len(d.Path)
+		size += perItem + diagnostics.Size(d)
 	}
 	if result.Run != nil {
 		size += len(result.Run.Stdout) + len(result.Run.Stderr)
@@ -38,6 +39,11 @@ func jobSize(job *buildgate.Job) int {
 	size := 0
 	for _, f := range job.Blobs() {
 		size += perItem + len(f.Path) + len(f.Content)
+	}
+	if job.Baseline != nil { // the build lists them again, as fixed or unchecked
+		for _, d := range job.Baseline.Open {
+			size += 2*perItem + diagnostics.Size(d.Diagnostic)
+		}
 	}
 	if job.Run != nil {
 		size += len(job.Run.Stdin)

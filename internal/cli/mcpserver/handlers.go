@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,16 +13,19 @@ import (
 	"github.com/buildgate/buildgate/internal/report"
 )
 
-type handlers struct{ gate Gate }
+type handlers struct {
+	gate    Gate
+	folders Folders
+}
 
 func (h handlers) build(ctx context.Context, _ *mcp.CallToolRequest, in buildInput) (*mcp.CallToolResult, verdict, error) {
-	return h.submit(ctx, in.submission(), in.MaxChars)
+	return h.submit(ctx, in, in.submission())
 }
 
 func (h handlers) run(ctx context.Context, _ *mcp.CallToolRequest, in runInput) (*mcp.CallToolResult, verdict, error) {
 	submission := in.submission()
 	submission.Run = &api.Run{Args: in.Args, Stdin: in.Stdin, TimeoutMS: in.RunTimeoutMS}
-	return h.submit(ctx, submission, in.MaxChars)
+	return h.submit(ctx, in.buildInput, submission)
 }
 
 func (h handlers) feedback(ctx context.Context, _ *mcp.CallToolRequest, in feedbackInput) (*mcp.CallToolResult, verdict, error) {
@@ -31,7 +36,19 @@ func (h handlers) feedback(ctx context.Context, _ *mcp.CallToolRequest, in feedb
 	return h.answer(ctx, build, report.FeedbackOptions{Author: in.Author, MaxChars: in.MaxChars})
 }
 
-func (h handlers) submit(ctx context.Context, submission api.Submission, maxChars int) (*mcp.CallToolResult, verdict, error) {
+func (h handlers) toolchains(ctx context.Context, _ *mcp.CallToolRequest, _ struct{}) (*mcp.CallToolResult, api.Toolchains, error) {
+	all, err := h.gate.Toolchains(ctx)
+	if err != nil {
+		return nil, api.Toolchains{}, explain(err)
+	}
+	return nil, all, nil
+}
+
+func (h handlers) submit(ctx context.Context, in buildInput, submission api.Submission) (*mcp.CallToolResult, verdict, error) {
+	skipped, err := h.addFolder(ctx, in, &submission)
+	if err != nil {
+		return nil, verdict{}, explain(err)
+	}
 	body, err := report.JSONLine(submission)
 	if err != nil {
 		return nil, verdict{}, err
@@ -40,13 +57,38 @@ func (h handlers) submit(ctx context.Context, submission api.Submission, maxChar
 	if err != nil {
 		return nil, verdict{}, explain(err)
 	}
-	return h.answer(ctx, build, report.FeedbackOptions{MaxChars: maxChars})
+	result, answer, err := h.answer(ctx, build, report.FeedbackOptions{MaxChars: in.MaxChars})
+	if len(skipped) > 0 {
+		answer.LeftOut = skipped
+		result.Content = append(result.Content, &mcp.TextContent{Text: report.Block(strings.Join(skipped, "\n"))})
+	}
+	return result, answer, err
+}
+
+// addFolder gives the submission the files of the call's folder, and returns the first notes on what was left out.
+func (h handlers) addFolder(ctx context.Context, in buildInput, to *api.Submission) ([]string, error) {
+	if in.Folder == "" {
+		return nil, nil
+	}
+	if len(in.Files) > 0 {
+		return nil, api.Refuse(api.ReasonInvalidRequest, "folder", "give folder or files, not both")
+	}
+	tree, err := h.folders.read(ctx, in.Folder)
+	to.Files = tree.Files
+	const maxNotes = 10
+	if more := len(tree.Skipped) - maxNotes; more > 0 {
+		tree.Skipped = append(tree.Skipped[:maxNotes], fmt.Sprintf("%d more are left out", more))
+	}
+	return tree.Skipped, err
 }
 
 // answer marks only the gate's fault as the tool's error. A failed build is what the tool is for.
 func (h handlers) answer(ctx context.Context, build api.Build, options report.FeedbackOptions) (*mcp.CallToolResult, verdict, error) {
-	source := report.SourceOf(func() ([]api.File, error) { return h.gate.Files(ctx, build.ID) })
-	feedback := report.Feedback(build, source, options)
+	files := sync.OnceValues(func() ([]api.File, error) { return h.gate.Files(ctx, build.ID) })
+	if options.Author != "" {
+		options.Authors = report.AuthorsOf(build, files)
+	}
+	feedback := report.Feedback(build, report.SourceOf(files), options)
 	result := &mcp.CallToolResult{
 		Content: []mcp.Content{&mcp.TextContent{Text: "Build " + build.ID + "\n" + feedback}},
 		IsError: build.Status == api.StatusError,

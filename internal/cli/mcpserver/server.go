@@ -1,5 +1,5 @@
 // Package mcpserver offers a gate to a model as tools of the Model Context Protocol. It does not know whether the gate
-// is a service, and it never reads the host's files: sources come only in a call's arguments.
+// is a service. It reads the host's files only below the roots that it is given.
 package mcpserver
 
 import (
@@ -21,20 +21,22 @@ type Gate interface {
 	BuildJSON(ctx context.Context, body []byte) (api.Build, error)
 	Get(ctx context.Context, id string) (api.Build, error)
 	Files(ctx context.Context, id string) ([]api.File, error)
+	Toolchains(ctx context.Context) (api.Toolchains, error)
 }
 
 var tools = map[string]func(*mcp.Server, handlers){
-	"build":    func(s *mcp.Server, h handlers) { mcp.AddTool(s, buildTool(), h.build) },
-	"run":      func(s *mcp.Server, h handlers) { mcp.AddTool(s, runTool(), h.run) },
-	"test":     func(s *mcp.Server, h handlers) { mcp.AddTool(s, testTool(), h.test) },
-	"feedback": func(s *mcp.Server, h handlers) { mcp.AddTool(s, feedbackTool(), h.feedback) },
+	"build":      func(s *mcp.Server, h handlers) { mcp.AddTool(s, buildTool(h.folders), h.build) },
+	"run":        func(s *mcp.Server, h handlers) { mcp.AddTool(s, runTool(), h.run) },
+	"test":       func(s *mcp.Server, h handlers) { mcp.AddTool(s, testTool(), h.test) },
+	"feedback":   func(s *mcp.Server, h handlers) { mcp.AddTool(s, feedbackTool(), h.feedback) },
+	"toolchains": func(s *mcp.Server, h handlers) { mcp.AddTool(s, toolchainsTool(), h.toolchains) },
 }
 
 // Tools returns the names of all the tools.
 func Tools() []string { return slices.Sorted(maps.Keys(tools)) }
 
 // New returns a server with only the allowed tools. A name that it does not know is an error, since the list is a guard.
-func New(gate Gate, allowed []string) (*mcp.Server, error) {
+func New(gate Gate, allowed []string, folders Folders) (*mcp.Server, error) {
 	if len(allowed) == 0 {
 		return nil, errors.New("no tool is allowed; the tools are " + strings.Join(Tools(), ", "))
 	}
@@ -44,7 +46,7 @@ func New(gate Gate, allowed []string) (*mcp.Server, error) {
 		if !known {
 			return nil, fmt.Errorf("there is no tool %q; the tools are %s", name, strings.Join(Tools(), ", "))
 		}
-		add(server, handlers{gate})
+		add(server, handlers{gate, folders})
 	}
 	return server, nil
 }

@@ -46,7 +46,7 @@ func (h handlers) test(ctx context.Context, _ *mcp.CallToolRequest, in testInput
 	if !in.keepsBaseTests() {
 		submission.Tests = in.tests()
 	}
-	result, answer, err := h.submit(ctx, submission, in.MaxChars)
+	result, answer, err := h.submit(ctx, in.buildInput, submission)
 	if err == nil && answer.Status == api.StatusPassed && answer.Tests == nil {
 		const detail = "the code compiled, but the base has no tests to run; give cases or suite"
 		return nil, verdict{}, explain(api.Refuse(api.ReasonInvalidRequest, "base", detail))

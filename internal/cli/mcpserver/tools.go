@@ -9,7 +9,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
-func buildTool() *mcp.Tool {
+func buildTool(folders Folders) *mcp.Tool {
 	var languages []string
 	for _, language := range registry.Languages {
 		languages = append(languages, language.Profile().Summary)
@@ -18,7 +18,7 @@ func buildTool() *mcp.Tool {
 		Name: "build",
 		Description: "Compile code in an offline sandbox. Returns the verdict, and each error with its source line. " +
 			strings.Join(languages, " ") + " " +
-			"To mend a failed build, send only the changed files, with its id as base.",
+			"To mend a failed build, send only the changed files, with its id as base." + folders.describe(),
 		Annotations: sandboxed("Build code"),
 	}
 }
@@ -40,6 +40,14 @@ func feedbackTool() *mcp.Tool {
 	}
 }
 
+func toolchainsTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name:        "toolchains",
+		Description: "List the languages that the gate builds, with their versions, frameworks and offline packages, and its limits.",
+		Annotations: &mcp.ToolAnnotations{Title: "List the toolchains", ReadOnlyHint: true, OpenWorldHint: new(false)},
+	}
+}
+
 func sandboxed(title string) *mcp.ToolAnnotations {
 	return &mcp.ToolAnnotations{Title: title, DestructiveHint: new(false), OpenWorldHint: new(false)}
 }
@@ -51,15 +59,17 @@ type file struct {
 }
 
 type buildInput struct {
-	Files            []file   `json:"files,omitempty" jsonschema:"the files to build; with base, those to add or replace"`
-	Base             string   `json:"base,omitempty" jsonschema:"the id of an earlier build to start from"`
-	Delete           []string `json:"delete,omitempty" jsonschema:"paths of the base to drop"`
-	Protect          []string `json:"protect,omitempty" jsonschema:"globs that no later build on this base may add, change or delete"`
-	Entry            string   `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
-	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
-	AllErrors        *bool    `json:"all_errors,omitempty" jsonschema:"go on past declaration errors, which hide errors in method bodies"`
-	TimeoutMS        int64    `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
-	MaxChars         int      `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
+	Files            []file            `json:"files,omitempty" jsonschema:"the files to build; with base, those to add or replace"`
+	Folder           string            `json:"folder,omitempty" jsonschema:"a folder of the host to build in place of files, if the host allows that"`
+	Base             string            `json:"base,omitempty" jsonschema:"the id of an earlier build to start from"`
+	Delete           []string          `json:"delete,omitempty" jsonschema:"paths of the base to drop"`
+	Protect          []string          `json:"protect,omitempty" jsonschema:"globs that no later build on this base may add, change or delete"`
+	Owners           map[string]string `json:"owners,omitempty" jsonschema:"from a glob to the only author who may write its files in later builds"`
+	Entry            string            `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
+	WarningsAsErrors *bool             `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
+	AllErrors        *bool             `json:"all_errors,omitempty" jsonschema:"false stops at declaration errors, as the compiler does; true by default"`
+	TimeoutMS        int64             `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
+	MaxChars         int               `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
 }
 
 type runInput struct {
@@ -83,12 +93,16 @@ type verdict struct {
 	Counts   api.Counts      `json:"counts"`
 	Tests    *api.TestCounts `json:"tests,omitempty" jsonschema:"how the tests came out, if any started"`
 	Feedback string          `json:"feedback"`
+	LeftOut  []string        `json:"left_out,omitempty" jsonschema:"what in the folder was not built, and why"`
 }
 
 func (in buildInput) submission() api.Submission {
 	submission := api.Submission{
-		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
+		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Owners: in.Owners, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
 		Options: api.Options{WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors},
+	}
+	if in.AllErrors == nil && in.Base == "" { // a round keeps its base's
+		submission.Options.AllErrors = new(true)
 	}
 	for _, f := range in.Files {
 		submission.Files = append(submission.Files, api.File{Path: f.Path, Content: &f.Content, Author: f.Author})

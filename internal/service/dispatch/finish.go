@@ -8,6 +8,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/service/store"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // Verdict returns the verdict that ends a record with a result, as long as the record stays as it is.
@@ -17,7 +18,9 @@ func (d *Dispatcher) Verdict(ctx context.Context, record store.Record, result ap
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return store.Verdict{}, err
 		}
-		job.Baseline = buildgate.NewBaseline(base.Build)
+		if language, known := registry.Find(job.Toolchain); known {
+			job.Baseline = buildgate.NewBaseline(base.Build, language)
+		}
 	}
 	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: buildgate.Finish(record.Build, record.Job, result, time.Now())}, nil
 }

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"math"
 	"net/http"
 	"strings"
 
@@ -40,7 +39,7 @@ func (s *server) listBuilds(c *call) error {
 	if err != nil {
 		return err
 	}
-	filter := store.Filter{Status: api.Status(c.query.Get("status")), Batch: c.query.Get("batch"), Labels: c.query["label"]}
+	filter := store.Filter{Status: api.Status(c.query.Get("status")), Batch: c.query.Get("batch"), Base: c.query.Get("base"), Labels: c.query["label"]}
 	if status := filter.Status; status != "" && status != api.StatusQueued && status != api.StatusRunning && !status.Ended() {
 		return api.Refuse(api.ReasonInvalidRequest, "status", "status must be queued, running, passed, failed, error or cancelled")
 	}
@@ -55,22 +54,6 @@ func (s *server) listBuilds(c *call) error {
 		return err
 	}
 	return c.json(http.StatusOK, list)
-}
-
-func (s *server) feedback(c *call) error {
-	maxChars, err := c.number("max_chars", 1, math.MaxInt32, 0)
-	if err != nil {
-		return err
-	}
-	if _, err := s.readBuild(c, c.Param("id")); err != nil {
-		return err
-	}
-	record, err := s.readSources(c, c.Param("id"))
-	if err != nil {
-		return err
-	}
-	options := report.FeedbackOptions{Author: c.query.Get("author"), MaxChars: maxChars}
-	return c.String(http.StatusOK, report.Feedback(record.Build, record.Job.Source, options))
 }
 
 func (s *server) sarif(c *call) error {

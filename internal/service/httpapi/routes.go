@@ -34,7 +34,8 @@ func (s *server) routes() []route {
 		get("/v1/builds", "listBuilds", "List builds, newest first", read, s.listBuilds).with(
 			query("status", "", "Only builds with this status."),
 			query("label", []string{}, "Only builds with this label, as name:value. It can be repeated."),
-			query("batch", "", "Only this batch's builds."), limit, cursor,
+			query("batch", "", "Only this batch's builds."),
+			query("base", "", "Only the rounds on this build."), limit, cursor,
 		).gives(jsonOf(api.BuildList{}, "A page.")),
 		get("/v1/builds/{id}", "getBuild", "Read a build", read, s.getBuild).with(wait).
 			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).
@@ -45,9 +46,9 @@ func (s *server) routes() []route {
 			gives(content(openapi.Events, "",
 				"Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
 		get("/v1/builds/{id}/feedback", "getFeedback", "Render a build for a model's next prompt", read, s.feedback).with(
-			query("author", "", "Only the diagnostics on this author's files, those on no file, and failed tests."),
+			query("author", "", "Only the diagnostics on this author's files, those on no file, crashes and failed tests."),
 			query("max_chars", 0, "Cut the text to this many characters."), wait,
-		).gives(content(openapi.Text, "", "The feedback.")),
+		).gives(content(openapi.Text, "", "The feedback. With `Accept: application/json`, every author's.").OrJSON(api.Feedback{})),
 		get("/v1/builds/{id}/sarif", "getSARIF", "Render a build as SARIF 2.1.0", read, s.sarif).with(wait).
 			gives(content(openapi.SARIF, map[string]any{}, "The log.")),
 		get("/v1/builds/{id}/junit", "getJUnit", "Render a build and its tests as JUnit XML", read, s.junit).with(wait).

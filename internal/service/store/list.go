@@ -16,13 +16,14 @@ type Page struct {
 type Filter struct {
 	Status api.Status
 	Batch  string
+	Base   string
 	// Labels are each "name:value".
 	Labels []string
 }
 
 // termsOf names the indexes that list a build, but for that of its status.
 func termsOf(build api.Build) []string {
-	filter := Filter{Batch: build.Batch}
+	filter := Filter{Batch: build.Batch, Base: build.Base}
 	for name, value := range build.Labels {
 		filter.Labels = append(filter.Labels, name+":"+value)
 	}
@@ -36,6 +37,9 @@ func (f Filter) terms() []string {
 	}
 	if f.Batch != "" {
 		terms = append(terms, "batch:"+digest(f.Batch))
+	}
+	if f.Base != "" {
+		terms = append(terms, "base:"+digest(f.Base))
 	}
 	for _, label := range f.Labels {
 		terms = append(terms, "label:"+digest(label))

@@ -1,14 +1,11 @@
 package dotnet
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
@@ -21,9 +18,8 @@ func Frameworks() []string { return []string{"net8.0", "net9.0", "net10.0", "net
 // cutOffCodes are what the compiler says when something is still open.
 var cutOffCodes = set("CS1513 CS1026 CS1035 CS1039 CS1010 CS8997 CS1733 CS1003 CS1027 CS1038")
 
-// AddHints implements toolchain.Toolchain. A hint about a whole file is given once.
+// AddHints implements toolchain.Toolchain. Each is about a whole file, and is given once.
 func (Toolchain) AddHints(job *buildgate.Job, list []api.Diagnostic) {
-	var declared map[string][]string
 	lines, hinted := map[string][]string{}, map[string]bool{}
 	for i := range list {
 		d := &list[i]
@@ -35,14 +31,7 @@ func (Toolchain) AddHints(job *buildgate.Job, list []api.Diagnostic) {
 			lines[d.Path] = splitLines(content)
 		}
 		if hint := fileHint(*d, lines[d.Path]); hint != "" && !hinted[d.Path] {
-			d.Hint, hinted[d.Path] = hint, true
-		} else if name := missingName(*d); name != "" {
-			if declared == nil {
-				declared = declaredTypes(job)
-			}
-			if own := declared[name]; len(own) > 0 {
-				d.Hint = UsingHint(own)
-			}
+			d.Hint, d.Related, hinted[d.Path] = hint, nil, true
 		}
 	}
 }
@@ -65,46 +54,4 @@ func fileHint(d api.Diagnostic, lines []string) string {
 		return toolchain.CutOffHint
 	}
 	return ""
-}
-
-// missingName returns the name that the compiler did not find, if that is what the diagnostic says.
-func missingName(d api.Diagnostic) string {
-	parts := strings.SplitN(d.Message, "'", 3)
-	if d.Code != "CS0246" && d.Code != "CS0103" || len(parts) < 3 {
-		return ""
-	}
-	name, _, _ := strings.Cut(parts[1], "<")
-	return name
-}
-
-var declaration = regexp.MustCompile(`(?m)(?:^|[{;])[ \t]*(?:namespace\s+([\pL\pN_.]+)|` +
-	`(?:(?:public|internal|static|sealed|abstract|partial|readonly|ref|unsafe)\s+)*` +
-	`(?:record\s+(?:class|struct)|class|struct|interface|enum|record)\s+([\pL\pN_]+))`)
-
-// declaredTypes maps the submission's type names to their namespaces. It reads text, not syntax, so it only serves hints.
-func declaredTypes(job *buildgate.Job) map[string][]string {
-	declared, budget := map[string][]string{}, 1<<20
-	for _, f := range job.Files {
-		if !isSource(f.Path) || f.Hidden || len(f.Content) > budget {
-			continue
-		}
-		budget -= len(f.Content)
-		namespace := ""
-		for _, m := range declaration.FindAllStringSubmatch(text.String(f.Content), -1) {
-			if m[1] != "" {
-				namespace = m[1]
-			} else if namespace != "" && !slices.Contains(declared[m[2]], namespace) {
-				declared[m[2]] = append(declared[m[2]], namespace)
-			}
-		}
-	}
-	return declared
-}
-
-// UsingHint advises on a type that is in one of these namespaces.
-func UsingHint(namespaces []string) string {
-	if len(namespaces) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("A type of that name exists; add `using %s;`.", strings.Join(namespaces[:min(len(namespaces), 3)], ";` or `using "))
 }

@@ -142,7 +142,7 @@ func TestAPlanDoesNotDependOnTheSources(t *testing.T) {
 }
 
 func TestHintsNameWhatModelsGetWrong(t *testing.T) {
-	job := files{"Cut.cs": "class A {\n int M() { return\n", "Whole.cs": "class B { int n = (1; }", "Use.cs": "class C : Cart { }", "Cart.cs": "namespace Shop.Core;\npublic sealed record Cart;"}.job()
+	job := files{"Cut.cs": "class A {\n int M() { return\n", "Whole.cs": "class B { int n = (1; }"}.job()
 	for _, c := range []struct {
 		d    api.Diagnostic
 		want string
@@ -150,7 +150,6 @@ func TestHintsNameWhatModelsGetWrong(t *testing.T) {
 		{api.Diagnostic{Path: "Cut.cs", Code: "CS1513", Line: 2}, "cut off"},
 		{api.Diagnostic{Path: "Cut.cs", Code: "CS1513", Line: 1}, ""},
 		{api.Diagnostic{Path: "Whole.cs", Code: "CS1026", Line: 1}, ""},
-		{api.Diagnostic{Path: "Use.cs", Code: "CS0246", Line: 1, Message: "The type 'Cart' could not be found"}, "using Shop.Core;"},
 	} {
 		c.d.Severity, c.d.Origin = api.SeverityError, api.OriginCompiler
 		list := []api.Diagnostic{c.d}

@@ -28,6 +28,19 @@ func (Toolchain) Lines(content []byte) []string {
 	return lines
 }
 
+// noCode matches a source that has only white space and comments.
+var noCode = regexp.MustCompile(`^(?:[\s\pZ\x{FEFF}\x1a]|//[^\n\r\x{85}\x{2028}\x{2029}]*(?:[\n\r\x{85}\x{2028}\x{2029}]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
+
+// BlankSources returns the paths of the sources that have no code.
+func (l *Layout) BlankSources() (paths []string) {
+	for _, f := range l.Files {
+		if isSource(f.Path) && noCode.MatchString(text.String(f.Content)) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
 // syntaxCode matches the codes of the lexer's and the parser's errors.
 var syntaxCode = regexp.MustCompile(`^CS(10(0[0-4]|09|1[0-4]|2[2-8]|3[1-359]|4[0134]|56|7[23])|15(1[3-59]|2[4-69]|85|97)` +
 	`|1646|1733|80(7[67]|8[67])|8124|8180|8635|8641|8803|899[7-9])$`)

@@ -21,6 +21,8 @@ type build struct {
 	// loaded says that the sandbox has the files and the cache.
 	loaded   bool
 	packages []listed
+	// cutShort says that the compiler stopped at each package's tenth error.
+	cutShort bool
 }
 
 // compile compiles every package with its tests, and then links the programs.
@@ -51,6 +53,7 @@ func (b *build) list(ctx context.Context) error {
 	list := []string{"list", "-e", "-export", "-test", "-deps", "-json=" + listedFields}
 	printed, whole, err := b.runGo(ctx, append(list, "-gcflags=-e", "./...")...)
 	if err == nil && !whole && b.Succeeded() { // without -e, the compiler stops at a package's tenth error
+		b.cutShort = true
 		printed, _, err = b.runGo(ctx, append(list, "./...")...)
 	}
 	if err != nil {
@@ -67,6 +70,7 @@ func (b *build) list(ctx context.Context) error {
 			b.notePackageError(p)
 		}
 	}
+	b.noteReached()
 	switch {
 	case b.Succeeded() && hasError:
 		b.Exit = new(1) // as `go build` would have exited

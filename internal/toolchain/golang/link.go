@@ -42,7 +42,7 @@ func (b *build) link(ctx context.Context) error {
 		return err
 	}
 	return b.take(ctx, &toolchain.Program{
-		Executables: []string{program},
+		Executables: []string{program}, Root: guest.WorkDir,
 		Command: func(work string) toolchain.Command {
 			return toolchain.Command{Argv: []string{path.Join(work, program)}, Dir: path.Join(work, b.module.dir), Env: b.programVariables()}
 		},

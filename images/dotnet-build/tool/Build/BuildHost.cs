@@ -45,11 +45,11 @@ internal static class BuildHost
             return (Exceptions.Explain(thrown), []);
         }
         recorder.Findings.WriteTo(answer, request.MaxFindings);
-        if (answer.ExitCode != 0 && !request.AllErrors)
+        if (answer.ExitCode != 0 && recorder.Plan.Steps.Count == 0)
         {
             return (answer, []);
         }
-        answer.PackageCode = Packages.BringCode(recorder.Plan);
+        answer.PackageCode = (answer.ExitCode == 0 || request.AllErrors) && Packages.BringCode(recorder.Plan);
         var (entry, named) = (Path.Join(request.Root, request.Program ?? request.Entry), request.Program is not null);
         if (answer.ExitCode == 0 && request.WantProgram)
         {

@@ -55,8 +55,9 @@ internal sealed class Recorder(Request request, Answer answer)
         var words = CommandLineParser.SplitCommandLineIntoArguments(call.CommandLine[start..], removeHashComments: true).ToList();
         var arguments = CSharpCommandLineParser.Default.Parse(words, Path.GetDirectoryName(call.Project), sdkDirectory: null);
 
-        Reconcile(call, succeeded, arguments);
-        if (!succeeded && !request.AllErrors)
+        // A compilation that failed on its code is kept, so that the resident compiler can advise on it.
+        var failedOnCode = Reconcile(call, succeeded, arguments);
+        if (!succeeded && !failedOnCode && !request.AllErrors)
         {
             return;
         }
@@ -73,9 +74,9 @@ internal sealed class Recorder(Request request, Answer answer)
 
     /// <summary>
     /// Takes the compiler's findings from its own log, since MSBuild misreads its text. What MSBuild heard besides is
-    /// kept as MSBuild's, because it can fail the build.
+    /// kept as MSBuild's, because it can fail the build. Returns whether the compiler had an error in a source.
     /// </summary>
-    private void Reconcile(CompilerCall call, bool succeeded, CSharpCommandLineArguments arguments)
+    private bool Reconcile(CompilerCall call, bool succeeded, CSharpCommandLineArguments arguments)
     {
         var logged = SarifLog.Take(arguments.ErrorLogOptions?.Path, arguments.SourceFiles.Select(source => source.Path));
         var errors = call.Heard.Where(f => f.Error).ToList();
@@ -84,25 +85,25 @@ internal sealed class Recorder(Request request, Answer answer)
             // Each line of a crash's stack trace has become an error.
             answer.Crash = string.Join('\n', errors.Take(3).Select(f => f.Message[..Math.Min(f.Message.Length, 300)]));
             answer.OutOfMemory = errors.Any(f => f.Message.Contains("OutOfMemoryException", StringComparison.Ordinal) || f.Message == "Out of memory.");
-            return;
+            return false;
         }
 
         // With -warnAsError, MSBuild promotes a code that the compiler still logs as a warning.
         var promoted = errors.Select(f => f.Code).ToHashSet();
         promoted.ExceptWith(call.Heard.Where(f => !f.Error).Concat(logged.Where(f => f.Error)).Select(f => f.Code));
-        var types = new TypeIndex(arguments.MetadataReferences.Select(r => r.Reference));
         var explained = false;
         foreach (var finding in logged)
         {
             var relative = Sdk.Relative(finding.Path ?? "", request.Root);
             var error = finding.Error || promoted.Contains(finding.Code);
             explained |= error;
-            Findings.Add(types.Annotate(finding with { Error = error, Path = relative ?? finding.Path, Generated = relative is not null && IsGenerated(relative) }));
+            Findings.Add(finding with { Error = error, Path = relative ?? finding.Path, Generated = relative is not null && IsGenerated(relative) });
         }
         var codes = logged.Select(f => f.Code).ToHashSet();
         foreach (var finding in call.Heard.Where(f => f.Error ? !explained : !codes.Contains(f.Code)))
         {
             Findings.Add(finding);
         }
+        return logged.Any(f => f.Line > 0 && (f.Error || promoted.Contains(f.Code)));
     }
 }

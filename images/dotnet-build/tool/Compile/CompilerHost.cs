@@ -1,5 +1,6 @@
 using System.Text;
 using System.Text.Json;
+using Gate.Advice;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 
@@ -8,7 +9,7 @@ namespace Gate.Compile;
 /// <summary>
 /// The resident compiler. "build" is the fast lane. "confirm" compiles again what the full lane built, with no analyzer
 /// or generator. "reveal" compiles again what the full lane failed on, past declaration errors. "inspect" says whether
-/// bare sources are a program.
+/// bare sources are a program. "advise" says how to mend the errors of either lane.
 /// </summary>
 internal static class CompilerHost
 {
@@ -24,7 +25,12 @@ internal static class CompilerHost
         {
             var broken = round % 4 == 3;
             var text = Encoding.UTF8.GetBytes(broken ? sample.Replace("_items.Count", "_items.Size + Missing.Value", StringComparison.Ordinal) : sample);
-            var (answer, _) = Handle(new Request { Op = "build", PlanKey = "library", Files = [new("Orders.cs", text.Length, $"warm{round}")] }, text);
+            List<FileEntry> files = [new("Orders.cs", text.Length, $"warm{round}")];
+            var (answer, _) = Handle(new Request { Op = "build", PlanKey = "library", Files = files }, text);
+            if (broken)
+            {
+                Handle(new Request { Op = "advise", PlanKey = "library", Files = files, Errors = answer.Findings }, text);
+            }
             if ((answer.ExitCode != 0) != broken)
             {
                 Console.Error.WriteLine($"the sample did not build as it should: {answer.Findings.FirstOrDefault()}");
@@ -45,9 +51,9 @@ internal static class CompilerHost
         {
             return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
         }
-        // The full lane's plan is used once, and can be large.
-        var plan = request.Op == "build" ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
-        return new PlanRunner(plan, files, request).Run();
+        // The full lane's plan has no key: it is used once, and can be large.
+        var plan = request.IsFastLane ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
+        return request.Op == "advise" ? (Advisor.Advise(plan, files, request), []) : new PlanRunner(plan, files, request).Run();
     }
 
     private static PreparedPlan Prepare(Request request, byte[] body)
@@ -56,7 +62,8 @@ internal static class CompilerHost
         try
         {
             var plan = JsonSerializer.Deserialize(json, Json.Default.Plan)!;
-            return new PreparedPlan(plan, [.. plan.Steps.Select(step => new PreparedStep(step, confirming: request.Op == "confirm"))]);
+            var confirming = request.Op is "confirm" or "advise" && !request.IsFastLane;
+            return new PreparedPlan(plan, [.. plan.Steps.Select(step => new PreparedStep(step, confirming))]);
         }
         catch (Exception e) when (e is JsonException or ArgumentException or NullReferenceException or IOException or UnauthorizedAccessException)
         {

@@ -32,7 +32,10 @@ internal static class EntryPoints
             .SelectMany(tree => tree.GetCompilationUnitRoot().Members.Where(m => m.IsKind(SyntaxKind.GlobalStatement)).Take(1))
             .Select(statement => statement.GetLocation());
         var other = submitted.GetValueOrDefault(chosen) ?? "a generated file";
-        return mains.Concat(statements).Where(place => IsGuarded(place.SourceTree)).Select(place => At(place, submitted[place.SourceTree!], other));
+        var start = compilation.GetEntryPoint(default)!.Locations[0].GetLineSpan().StartLinePosition;
+        List<Place> related = submitted.ContainsKey(chosen) ? [new(other, start.Line + 1, start.Character + 1, "the program would start here")] : [];
+        return mains.Concat(statements).Where(place => IsGuarded(place.SourceTree))
+            .Select(place => At(place, submitted[place.SourceTree!], other) with { Related = related });
     }
 
     private static bool CouldStart(IMethodSymbol method) =>

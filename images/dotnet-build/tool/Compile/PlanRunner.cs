@@ -18,6 +18,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
     private readonly HashSet<string> _active = [];
     private readonly List<Finding> _displaced = [];
     private readonly List<List<string>> _sourcesByStep = [];
+    private readonly List<Reach> _reached = [];
 
     public (Answer, byte[]) Run()
     {
@@ -34,6 +35,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         answer.Compiled = [.. _compiled];
         answer.SwitchedOff = [.. _compiled.Except(_active)];
         answer.Displaced = _displaced;
+        answer.Reached = answer.ExitCode == 0 ? [] : _reached;
         _findings.WriteTo(answer, request.MaxFindings);
         if (answer.ExitCode == 0 && request.WantTests)
         {
@@ -46,14 +48,15 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
 
     private Outcome Compile(PreparedStep step)
     {
-        var inputs = new Inputs(step, _plan.Root, files, probed: request.Op == "build");
+        var inputs = new Inputs(step, _plan.Root, files, probed: request.IsFastLane);
         _sourcesByStep.Add([.. inputs.Submitted.Values]);
-        var compilation = step.Start(what => Made(what)!).AddSyntaxTrees(inputs.All);
+        var compilation = step.Start((Rebuilt what) => Made(what)!).AddSyntaxTrees(inputs.All);
         var compiler = new StepCompiler(step, request.AllErrors);
         var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);
+        _reached.Add(new Reach(outcome.Stage, _sourcesByStep[^1]));
         foreach (var diagnostic in outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed))
         {
-            _findings.Add(step.Types.Annotate(Describe(diagnostic, step.Confirming)));
+            _findings.Add(Describe(diagnostic, step.Confirming));
         }
         if (outcome.Products is not null)
         {

@@ -42,7 +42,6 @@ internal sealed class PreparedStep
             return anchor;
         });
         _empty = CSharpCompilation.Create(Arguments.CompilationName, references: planned.References.Where(r => r.From is null).Select(Load), options: options);
-        Types = new TypeIndex(planned.References.Select(r => r.Path));
 
         if (!confirming)
         {
@@ -63,8 +62,6 @@ internal sealed class PreparedStep
 
     public CSharpParseOptions ParseOptions { get; }
 
-    public TypeIndex Types { get; }
-
     public ImmutableArray<DiagnosticAnalyzer> Analyzers { get; } = [];
 
     public ImmutableArray<ISourceGenerator> Generators { get; } = [];
@@ -77,9 +74,15 @@ internal sealed class PreparedStep
     public SyntaxTree CarriedTree(string path) => _carried.GetOrAdd(path, _ => Trees.Parse(path, Planned.Carried[path], digest: null, ParseOptions));
 
     /// <summary>A compilation with no sources yet. Without project references, it shares its bound references.</summary>
-    public CSharpCompilation Start(Func<Rebuilt, byte[]> rebuilt) => Planned.References.All(r => r.From is null)
+    public CSharpCompilation Start(Func<Rebuilt, byte[]> rebuilt) => Start((PlannedReference r) => FromBytes(r, rebuilt(r.From!)));
+
+    /// <summary>The same, with the other projects as source, so that their symbols have places.</summary>
+    public CSharpCompilation StartFromSource(Func<int, CSharpCompilation> earlier) =>
+        Start((PlannedReference r) => earlier(r.From!.Step).ToMetadataReference([.. r.Aliases ?? []], r.Embed));
+
+    private CSharpCompilation Start(Func<PlannedReference, MetadataReference> project) => Planned.References.All(r => r.From is null)
         ? _empty
-        : _empty.WithReferences(Planned.References.Select(r => r.From is null ? Load(r) : FromBytes(r, rebuilt(r.From))));
+        : _empty.WithReferences(Planned.References.Select(r => r.From is null ? Load(r) : project(r)));
 
     private static MetadataReferenceProperties Properties(PlannedReference r) => new(MetadataImageKind.Assembly, [.. r.Aliases ?? []], r.Embed);
 

@@ -7,7 +7,21 @@ using Microsoft.CodeAnalysis.Emit;
 namespace Gate.Compile;
 
 /// <summary>How a step came out. It has products only if it had no error.</summary>
-internal sealed record Outcome(ImmutableArray<Diagnostic> Diagnostics, bool Complete, Dictionary<Product, byte[]>? Products = null);
+internal sealed record Outcome(ImmutableArray<Diagnostic> Diagnostics, bool Complete, Dictionary<Product, byte[]>? Products = null)
+{
+    public string Stage { get; init; } = Stages.Bodies;
+}
+
+/// <summary>How far csc gets.</summary>
+internal static class Stages
+{
+    public const string Syntax = "syntax", Declarations = "declarations", Bodies = "bodies";
+
+    public static string Of(Compilation compilation, CancellationToken cancel) =>
+        compilation.GetParseDiagnostics(cancel).Any(Roslyn.IsTrueError) ? Syntax
+        : compilation.GetDeclarationDiagnostics(cancel).Any(Roslyn.IsTrueError) ? Declarations
+        : Bodies;
+}
 
 /// <summary>Compiles one step in csc's order, and stops where csc stops: after syntax errors, and after declaration errors.</summary>
 internal sealed class StepCompiler(PreparedStep step, bool allErrors)
@@ -37,7 +51,7 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
         var parsed = !found.Any(Roslyn.IsTrueError);
         if (!parsed && !allErrors)
         {
-            return new Outcome(found, Complete: false);
+            return new Outcome(found, Complete: false) { Stage = Stages.Syntax };
         }
 
         var folder = step.Arguments.GeneratedFilesOutputDirectory ?? step.Arguments.OutputDirectory;
@@ -54,10 +68,10 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
         {
             if (!allErrors)
             {
-                return new Outcome(found, Complete: false);
+                return new Outcome(found, Complete: false) { Stage = Stages.Declarations };
             }
             found = found.AddRange(watched.GetDiagnostics());
-            return new Outcome(analysis?.Finish(found) ?? found, Complete: parsed);
+            return new Outcome(analysis?.Finish(found) ?? found, Complete: parsed) { Stage = parsed ? Stages.Bodies : Stages.Syntax };
         }
 
         var (result, products) = Emit(watched);

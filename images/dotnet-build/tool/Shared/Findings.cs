@@ -10,8 +10,8 @@ internal sealed record Finding(bool Error, string? Code, string Message)
     public int EndLine { get; set; }
     public int EndColumn { get; set; }
     public bool Generated { get; set; }
-    /// <summary>The namespaces, among the references, that have the type which the compiler did not find.</summary>
-    public string? Namespaces { get; set; }
+    /// <summary>Only for a displaced entry point.</summary>
+    public List<Place>? Related { get; set; }
 }
 
 /// <summary>Collects findings, each once, and answers with the first of them and a count of the rest.</summary>

@@ -7,7 +7,7 @@ namespace Gate;
 /// <summary>A request. For the compiler, the body is the plan and then each file's bytes.</summary>
 internal sealed class Request
 {
-    /// <summary>"warm" or "build"; for the compiler also "inspect", "confirm" and "reveal".</summary>
+    /// <summary>"warm" or "build"; for the compiler also "inspect", "confirm", "reveal" and "advise".</summary>
     public string Op { get; set; } = "";
     public int Rounds { get; set; }
     public int MaxFindings { get; set; } = 1000;
@@ -32,12 +32,27 @@ internal sealed class Request
     /// <summary>Names the plan: the digest of its bytes or, if the body has none, a plan made with the image.</summary>
     public string PlanKey { get; set; } = "";
     public int PlanSize { get; set; }
+    [JsonIgnore]
+    public bool IsFastLane => PlanKey.Length > 0;
     public List<FileEntry> Files { get; set; } = [];
     /// <summary>The files that are hidden or protected.</summary>
     public List<string> Guarded { get; set; } = [];
-    /// <summary>The compiler goes on past declaration errors. MSBuild records its failed compilations too.</summary>
+    public List<string> Hidden { get; set; } = [];
+    /// <summary>The compiler goes on past declaration errors.</summary>
     public bool AllErrors { get; set; }
+
+    /// <summary>The errors to advise on, and the submission's project files.</summary>
+    public List<Finding> Errors { get; set; } = [];
+    public List<string> Projects { get; set; } = [];
 }
+
+/// <summary>How to mend an error, and the other places that it is about.</summary>
+internal sealed record Tip(string? Hint, List<Place> Related);
+
+internal sealed record Place(string Path, int Line, int Column, string Message);
+
+/// <summary>The stage that a compilation got through, "syntax", "declarations" or "bodies", with its submitted sources.</summary>
+internal sealed record Reach(string Stage, List<string> Sources);
 
 internal sealed record FileEntry(string Path, int Size, string? Digest = null);
 
@@ -71,6 +86,10 @@ internal sealed class Answer
     public List<string> SwitchedOff { get; set; } = [];
     /// <summary>Entry points in guarded files that are not the program's. Each message names the file that has that.</summary>
     public List<Finding> Displaced { get; set; } = [];
+    /// <summary>For a build that failed.</summary>
+    public List<Reach> Reached { get; set; } = [];
+    /// <summary>One for each of the request's errors, as far as there was time.</summary>
+    public List<Tip> Tips { get; set; } = [];
 
     public string? Program { get; set; }
     public string? ProgramFolder { get; set; }

@@ -29,6 +29,9 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 		if b.job.Guards(f.Path) {
 			message.Guarded = append(message.Guarded, f.Path)
 		}
+		if f.Hidden {
+			message.Hidden = append(message.Hidden, f.Path)
+		}
 	}
 	claim := toolchain.Claim{Pool: compilers, Limits: b.config.Defaults}
 	// A job that asked for more memory gets it in the compiler too. Its other limits bind only its own build logic.

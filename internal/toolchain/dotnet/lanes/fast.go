@@ -28,9 +28,11 @@ func (b *build) fast(ctx context.Context) error {
 	b.seen.Exit, b.seen.Complete, b.seen.Compiled = &got.ExitCode, got.Complete, got.Compiled
 	b.seen.Output, b.seen.Truncated = diagnostics.Print(b.seen.Diagnostics, b.job.MaxOutput, asPrinted)
 	if got.ExitCode == 0 {
-		b.noteSuccess(got)
+		b.noteSuccess(got, guest.WorkDir)
+		return nil
 	}
-	return nil
+	b.noteReached(got)
+	return b.advise(ctx, p, b.layout.CompilerFiles())
 }
 
 // asPrinted returns what csc would have printed.

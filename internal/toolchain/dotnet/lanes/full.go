@@ -88,7 +88,10 @@ func (b *build) full(ctx context.Context) error {
 	}
 	b.seen.Unavailable = dotnet.MarkUnavailable(b.seen.Diagnostics, b.Contents().Packages) || ran.answer.SDKMissing
 	if !b.seen.Succeeded() || b.seen.Crashed || diagnostics.HasError(b.seen.Diagnostics) {
-		return b.reveal(ctx, ran.answer)
+		if err := b.reveal(ctx, ran.answer); err != nil || len(ran.answer.body) == 0 {
+			return err
+		}
+		return b.advise(ctx, plan{bytes: ran.answer.body}, b.layout.SourceFiles())
 	}
 	return b.confirm(ctx, ran.answer.body, ran.root)
 }
@@ -117,7 +120,7 @@ func (b *build) confirm(ctx context.Context, plan []byte, root string) error {
 	}
 	b.seen.Compiled = got.Compiled
 	if got.ExitCode == 0 {
-		b.noteSuccess(got)
+		b.noteSuccess(got, root)
 		b.noteSuite(got, root)
 		return nil
 	}

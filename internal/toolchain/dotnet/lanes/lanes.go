@@ -113,6 +113,7 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 	b := &build{driver: d, bench: bench, job: job, layout: layout}
 	b.missingAdapter = layout.SupplyTestProject(job, d.Contents().Packages)
 	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
+	b.seen.Blank = layout.BlankSources()
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"
 	if err := b.observe(ctx); err != nil && !errors.Is(err, errNoted) {
 		return toolchain.Built{}, err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
@@ -32,7 +33,11 @@ type toolRequest struct {
 	PlanSize  int         `json:"plan_size,omitempty"`
 	Files     []fileEntry `json:"files,omitempty"`
 	Guarded   []string    `json:"guarded,omitempty"`
+	Hidden    []string    `json:"hidden,omitempty"`
 	AllErrors bool        `json:"all_errors,omitempty"`
+
+	Errors   []finding `json:"errors,omitempty"`
+	Projects []string  `json:"projects,omitempty"`
 }
 
 func (r toolRequest) encode() json.RawMessage {
@@ -64,6 +69,8 @@ type answer struct {
 	Compiled    list[string]  `json:"compiled"`
 	SwitchedOff list[string]  `json:"switched_off"`
 	Displaced   list[finding] `json:"displaced"`
+	Reached     list[reach]   `json:"reached"`
+	Tips        list[tip]     `json:"tips"`
 
 	Program       string                `json:"program"`
 	ProgramFolder string                `json:"program_folder"`
@@ -79,6 +86,16 @@ type answer struct {
 // isSound reports that neither the compiler nor the gate's tool around it threw.
 func (a *answer) isSound() bool { return a.Crash == nil && a.Fault == "" }
 
+type reach struct {
+	Stage   api.Stage    `json:"stage"`
+	Sources list[string] `json:"sources"`
+}
+
+type tip struct {
+	Hint    string            `json:"hint"`
+	Related list[api.Related] `json:"related"`
+}
+
 type testProject struct {
 	Folder    string         `json:"folder"`
 	Framework string         `json:"framework"`
@@ -93,17 +110,18 @@ type testFile struct {
 }
 
 type finding struct {
-	Error      bool   `json:"error"`
-	Compiler   bool   `json:"compiler"`
-	Generated  bool   `json:"generated"`
-	Code       string `json:"code"`
-	Message    string `json:"message"`
-	Path       string `json:"path"`
-	Namespaces string `json:"namespaces"`
-	Line       int32  `json:"line"`
-	Column     int32  `json:"column"`
-	EndLine    int32  `json:"end_line"`
-	EndColumn  int32  `json:"end_column"`
+	Error     bool   `json:"error"`
+	Compiler  bool   `json:"compiler"`
+	Generated bool   `json:"generated"`
+	Code      string `json:"code"`
+	Message   string `json:"message"`
+	Path      string `json:"path"`
+	Line      int32  `json:"line"`
+	Column    int32  `json:"column"`
+	EndLine   int32  `json:"end_line"`
+	EndColumn int32  `json:"end_column"`
+	// Related is only for a displaced entry point.
+	Related list[api.Related] `json:"related,omitempty"`
 }
 
 // decodeAnswer returns nil if the tool gave no answer, or one that cannot be read.

@@ -1,14 +1,12 @@
 package lanes
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
-	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
 // unanswered is the ending of a tool that gave no answer. Even with exit code 0, that is no success.
@@ -38,7 +36,7 @@ func (b *build) noteFindings(got *answer, root string) {
 	for _, f := range got.Findings {
 		d := api.Diagnostic{
 			Severity: api.SeverityWarning, Origin: api.OriginBuild, Code: f.Code, Message: scrub(f.Message, root),
-			Path: f.Path, Generated: f.Generated, Hint: dotnet.UsingHint(strings.Fields(fmt.Sprintf("%.500s", f.Namespaces))),
+			Path: f.Path, Generated: f.Generated,
 		}
 		if f.Line > 0 {
 			d.Line, d.Column = int(f.Line), int(max(f.Column, 0))
@@ -62,6 +60,20 @@ func (b *build) noteDiagnostic(d api.Diagnostic) {
 		d.Path, d.Generated, d.Line, d.Column, d.EndLine, d.EndColumn = b.layout.StandsFor, false, 0, 0, 0, 0
 	}
 	b.seen.Diagnostics = append(b.seen.Diagnostics, d)
+}
+
+// noteReached records how far a failed build got. A source that several projects compile counts as the least checked.
+func (b *build) noteReached(got *answer) {
+	b.seen.Reached = map[string]api.Stage{}
+	for _, stage := range []api.Stage{api.StageBodies, api.StageDeclarations, api.StageSyntax} {
+		for _, step := range got.Reached {
+			for _, source := range step.Sources {
+				if step.Stage == stage {
+					b.seen.Reached[source] = stage
+				}
+			}
+		}
+	}
 }
 
 // noteCrash records a compiler that threw, if it did.

@@ -16,7 +16,7 @@ import (
 const maxProgramPathBytes = 2048
 
 // noteSuccess takes what the resident compiler made of a build with no error. A program starts in its project's folder.
-func (b *build) noteSuccess(built *answer) {
+func (b *build) noteSuccess(built *answer, root string) {
 	b.seen.SwitchedOff, b.seen.NoProgram = built.SwitchedOff, built.NoProgram
 	b.noteDisplaced(built.Displaced)
 	if built.Program == "" {
@@ -29,7 +29,7 @@ func (b *build) noteSuccess(built *answer) {
 		return
 	}
 	b.seen.Program = &toolchain.Program{
-		Files: files, RanOutOfMemory: ranOutOfMemory,
+		Files: files, Root: root, RanOutOfMemory: ranOutOfMemory,
 		Command: func(work string) toolchain.Command {
 			return toolchain.Command{
 				Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(work, output, built.Program)},
@@ -62,6 +62,7 @@ func (b *build) noteDisplaced(places []finding) {
 			Hint:    "Remove the top-level statements, or the other Main, from that file.",
 			Path:    at.Path, Line: int(at.Line), Column: int(at.Column), EndLine: int(at.EndLine), EndColumn: int(at.EndColumn),
 		}
+		d.SetPlaces(at.Related)
 		isWarning := func(other api.Diagnostic) bool {
 			return other.Code == d.Code && other.Path == d.Path && other.Line == d.Line
 		}

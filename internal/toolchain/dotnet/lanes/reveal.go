@@ -35,6 +35,7 @@ func (b *build) reveal(ctx context.Context, failed *answer) error {
 		return d.Origin == api.OriginCompiler && omitted[d.Severity] > 0
 	})
 	b.noteFindings(got, guest.WorkDir)
+	b.noteReached(got)
 	// The list is not known to be complete with several projects, since one that waited for a failed project is not in
 	// the plan, or with build logic, since a target that was never reached may have errors.
 	b.seen.Compiled, b.seen.Complete = got.Compiled, got.Complete && len(b.layout.Projects) <= 1 && !logic

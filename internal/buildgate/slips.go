@@ -1,0 +1,72 @@
+package buildgate
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// slips returns warnings on what is allowed, but was hardly meant.
+func slips(job *Job, built Compilation) []api.Diagnostic {
+	list := idleGlobs(job)
+	for _, p := range built.SwitchedOff {
+		list = append(list, gateWarning(api.CodeSwitchedOff, p, "All the code in this file is switched off by #if, so none of it was checked."))
+	}
+	for _, p := range built.Blank {
+		warning := gateWarning(api.CodeNoCode, p, "This source file has no code in it.")
+		warning.Hint = "Send the whole file, or delete it."
+		list = append(list, warning)
+	}
+	return list
+}
+
+func gateWarning(code, path, message string) api.Diagnostic {
+	warning := GateError(code, path, message)
+	warning.Severity = api.SeverityWarning
+	return warning
+}
+
+// idleGlobs warns of each glob in protect or owners that matches no file.
+func idleGlobs(job *Job) (list []api.Diagnostic) {
+	check := func(field, glob string) {
+		if slices.ContainsFunc(job.Files, func(f File) bool { return protects([]string{glob}, f.Path) }) {
+			return
+		}
+		message := fmt.Sprintf("The glob %q in %s matches no file. The nearest path is %q.", glob, field, nearestPath(job.Files, glob))
+		list = append(list, gateWarning(api.CodeIdleGlob, "", message))
+	}
+	for _, glob := range job.Protect {
+		check("protect", glob)
+	}
+	for _, owner := range job.Owners {
+		check("owners", owner.Glob)
+	}
+	return list
+}
+
+// nearestPath returns the path that has the name, of a file or a folder, most like the last name in the glob.
+func nearestPath(files []File, glob string) string {
+	const longest = 64 // of a name that is compared
+	wanted := path.Base(strings.TrimRight(strings.ToLower(glob), "*/"))
+	wanted = diagnostics.Clip(strings.ReplaceAll(wanted, "*", ""), longest)
+	best, least, seen := "", 0, map[string]bool{}
+	for _, f := range files {
+		for name := range strings.SplitSeq(strings.ToLower(f.Path), "/") {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			distance := levenshtein.ComputeDistance(wanted, diagnostics.Clip(name, longest))
+			if best == "" || distance < least {
+				best, least = f.Path, distance
+			}
+		}
+	}
+	return best
+}

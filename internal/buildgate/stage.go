@@ -1,0 +1,103 @@
+package buildgate
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// A diagnostic that is gone is fixed only if the round got through the stage that had found it.
+
+var compilerStages = []api.Stage{api.StageNone, api.StageSyntax, api.StageDeclarations, api.StageBodies}
+
+func compareStages(a, b api.Stage) int {
+	return cmp.Compare(slices.Index(compilerStages, a), slices.Index(compilerStages, b))
+}
+
+// checkedFolders says how far a failed build got in each folder: as far as in the least checked of its sources.
+func checkedFolders(built Compilation) map[string]api.Stage {
+	least := map[string]api.Stage{}
+	for _, source := range built.Sources {
+		stage, folder := built.Reached[source], path.Dir(source)
+		if !slices.Contains(compilerStages, stage) {
+			stage = api.StageNone
+		}
+		if other, known := least[folder]; !known || compareStages(stage, other) < 0 {
+			least[folder] = stage
+		}
+	}
+	checked := map[string]api.Stage{}
+	// In this order, each comes after the folders above it.
+	for _, folder := range append([]string{"."}, slices.Sorted(maps.Keys(least))...) {
+		if stage, known := least[folder]; known && stage != stageIn(checked, folder) {
+			checked[folder] = stage
+		}
+	}
+	if len(checked) == 0 {
+		return nil
+	}
+	return checked
+}
+
+func stageIn(checked map[string]api.Stage, folder string) api.Stage {
+	for checked[folder] == "" && folder != path.Dir(folder) {
+		folder = path.Dir(folder)
+	}
+	return cmp.Or(checked[folder], api.StageNone)
+}
+
+// compiled reports whether the build itself was good, whatever came of a run or of tests.
+func compiled(result api.Result) bool {
+	return result.Status == api.StatusPassed || result.Cause == api.CauseRun || result.Cause == api.CauseTests
+}
+
+// stageOf returns the stage that found one of a build's diagnostics or, if that is not known, the last that could have.
+func stageOf(d api.Diagnostic, build api.Build, language Toolchain) api.Stage {
+	// With all_errors, the compiler reports on more than it can vouch for.
+	reached, wentOn := stageIn(build.Checked, path.Dir(d.Path)), build.Options.AllErrors != nil
+	switch {
+	case d.Severity == api.SeverityError && build.Cause == api.CauseRun:
+		return api.StageRun
+	case d.Severity == api.SeverityError && build.Cause == api.CauseTests:
+		return api.StageTests
+	case d.Code == api.CodeIdleGlob || d.Code == api.CodeNoCode:
+		return api.StageNone
+	case d.Origin != api.OriginCompiler || d.Path == "" || d.Generated:
+		return api.StageBuild
+	case language.IsSyntaxError(d):
+		return api.StageSyntax
+	case reached == api.StageNone || wentOn:
+		return api.StageBodies
+	}
+	return reached
+}
+
+// hasChecked reports whether a round would have listed an earlier diagnostic, if that were still true.
+func hasChecked(round api.Result, old api.Unchecked) bool {
+	judged := round.Status == api.StatusPassed || round.Status == api.StatusFailed
+	mayBeOmitted := round.Counts.Omitted > 0 && (old.Severity != api.SeverityError || round.Counts.Errors > len(round.Diagnostics))
+	switch {
+	case old.TestName != "":
+		return round.Tests != nil && hasPassed(round.Tests.Results, old.TestName)
+	case !judged, mayBeOmitted:
+		return false
+	case old.Needs == api.StageRun:
+		return round.Status == api.StatusPassed && round.Run != nil
+	case old.Needs == api.StageTests:
+		return round.Status == api.StatusPassed && round.Tests != nil
+	case compiled(round):
+		return true
+	case old.Needs == api.StageBuild:
+		return false
+	}
+	return compareStages(stageIn(round.Checked, path.Dir(old.Path)), old.Needs) >= 0
+}
+
+// hasPassed reports whether there is a test of that name, and every one has passed.
+func hasPassed(results []api.TestResult, name string) bool {
+	named := slices.DeleteFunc(slices.Clone(results), func(r api.TestResult) bool { return r.Name != name })
+	return len(named) > 0 && countTests(named).Passed == len(named)
+}

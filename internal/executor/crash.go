@@ -1,0 +1,35 @@
+package executor
+
+import (
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+const (
+	maxFrames        = 8
+	maxFunctionBytes = 200
+)
+
+// crashOf returns the crash that ended a program, with the frames in submitted files. It is nil if there are none.
+func (r *runner) crashOf(done execution) *buildgate.Crash {
+	if done.Succeeded() {
+		return nil
+	}
+	crash, _ := r.language.ReadCrash(done.stderr.Text(), r.program.Root)
+	frames := slices.DeleteFunc(crash.Frames, func(frame api.Related) bool {
+		_, submitted := r.job.File(frame.Path)
+		return !submitted
+	})
+	frames = slices.Compact(frames) // a recursion repeats one
+	if len(frames) == 0 {
+		return nil
+	}
+	crash.Frames = frames[:min(len(frames), maxFrames)]
+	for i, frame := range crash.Frames {
+		crash.Frames[i].Message = "in " + diagnostics.Clip(frame.Message, maxFunctionBytes)
+	}
+	return &crash
+}
