@@ -3,16 +3,20 @@ package lanes_test
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
+	"net/url"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/report"
 )
 
 // The format is described in testdata/cases/README.md.
@@ -31,6 +35,8 @@ type step struct {
 		Exactly            *[]map[string]any
 		Includes, Excludes []map[string]any
 		Mentions           []string
+		Equals             map[string]any
+		Feedback           map[string]struct{ Has, Lacks []string }
 	}
 }
 
@@ -90,6 +96,9 @@ func (g gate) agree(fast, full api.Build) {
 	if fast.Status != full.Status || fast.Cause != full.Cause || !reflect.DeepEqual(fast.Counts, full.Counts) {
 		g.Errorf("fast: %s %s %+v; full: %s %s %+v", fast.Status, fast.Cause, fast.Counts, full.Status, full.Cause, full.Counts)
 	}
+	if !maps.Equal(fast.Checked, full.Checked) {
+		g.Errorf("the fast lane checked %v, and the full lane %v", fast.Checked, full.Checked)
+	}
 	for _, pair := range [][2]api.Build{{fast, full}, {full, fast}} {
 		for _, d := range pair[0].Diagnostics {
 			if !slices.ContainsFunc(pair[1].Diagnostics, func(other api.Diagnostic) bool { return reflect.DeepEqual(d, other) }) {
@@ -122,6 +131,7 @@ func (g gate) runCase(c testCase, lane api.Lane) (builds []api.Build) {
 			}
 		}
 		g.check(s, built.Build, built.Build.Diagnostics, said)
+		g.checkFeedback(s, built)
 		previous, builds = built, append(builds, built.Build)
 	}
 	return builds
@@ -145,11 +155,40 @@ func (g gate) check(s step, answer any, diagnostics []api.Diagnostic, said strin
 	for _, pattern := range s.Want.Mentions {
 		ok = ok && regexp.MustCompile("(?i)"+pattern).MatchString(said)
 	}
+	for path, want := range s.Want.Equals {
+		ok = ok && valueAt(plain(answer), strings.Split(path, ".")) == want
+	}
 	if !ok {
 		got, _ := json.Marshal(answer)
 		want, _ := json.Marshal(s.Want)
 		g.Errorf("got %.1500s\nwant %.1000s", got, want)
 	}
+}
+
+func (g gate) checkFeedback(s step, built buildgate.Base) {
+	for rawQuery, want := range s.Want.Feedback {
+		query, _ := url.ParseQuery(rawQuery)
+		options := report.FeedbackOptions{Author: query.Get("author"), Authors: built.Job.Authors()}
+		options.MaxChars, _ = strconv.Atoi(query.Get("max_chars"))
+		feedback := report.Feedback(built.Build, built.Job.Source, options)
+		for _, pattern := range slices.Concat(want.Has, want.Lacks) {
+			if regexp.MustCompile(pattern).MatchString(feedback) != slices.Contains(want.Has, pattern) {
+				g.Errorf("%s, with %q:\n%s", rawQuery, pattern, feedback)
+			}
+		}
+	}
+}
+
+func valueAt(value any, path []string) any {
+	for _, name := range path {
+		object, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		value = object[name]
+		if i, err := strconv.Atoi(name); err == nil && i < len(list) {
+			value = list[i]
+		}
+	}
+	return value
 }
 
 func plain(value any) (generic any) {

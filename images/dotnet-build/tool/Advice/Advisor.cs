@@ -36,7 +36,7 @@ internal static class Advisor
 
     private static Tip? TipFor(Site site) => site.Error.Code switch
     {
-        "CS1061" or "CS0117" or "CS1929" or "CS0426" => Awaits.Missing(site) ?? Awaits.Needless(site) ?? Members.Missing(site),
+        "CS1061" or "CS0117" or "CS1929" or "CS0426" => Awaits.Missing(site) ?? Awaits.Needless(site) ?? Calls.Declaration(site) ?? Members.Missing(site),
         "CS0246" or "CS0234" => Names.MissingType(site),
         "CS0103" => Names.MissingValue(site),
         "CS1501" or "CS1503" or "CS7036" or "CS1729" or "CS1739" or "CS1620" or "CS1615" or "CS0411" or "CS0305" or "CS0308"
