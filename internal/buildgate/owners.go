@@ -15,15 +15,17 @@ type Owner struct {
 	Author string `json:"author"`
 }
 
-// ownerOf returns the author of the first glob that matches, if one does.
-func ownerOf(owners []Owner, path string) string {
+// claimOn returns the first owner whose glob matches, if one does.
+func claimOn(owners []Owner, path string) Owner {
 	for _, owner := range owners {
 		if protects([]string{owner.Glob}, path) {
-			return owner.Author
+			return owner
 		}
 	}
-	return ""
+	return Owner{}
 }
+
+func ownerOf(owners []Owner, path string) string { return claimOn(owners, path).Author }
 
 // mergeOwners holds a round to its base's owners, and adds the submission's. Those come last, so they displace none.
 func (d *draft) mergeOwners() *api.Refusal {
@@ -109,8 +111,11 @@ func (d *draft) checkOwnersKept(given []Owner) *api.Refusal {
 		paths = append(paths, f.Path)
 	}
 	for _, path := range paths {
-		now := ownerOf(given, path)
-		if now != "" && cmp.Or(ownerOf(d.from.Owners, path), now) != now {
+		claim := claimOn(given, path)
+		if claim.Author == "" || slices.Contains(d.from.Owners, claim) { // one that is only sent again takes nothing
+			continue
+		}
+		if cmp.Or(ownerOf(d.from.Owners, path), claim.Author) != claim.Author {
 			return api.Refuse(api.ReasonProtectedBoundary, "owners", "%q belongs to %q, and a round cannot change that",
 				diagnostics.Clip(path, 200), ownerOf(d.from.Owners, path))
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/report"
+	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 func TestFeedbackPutsSyntaxErrorsFirstAndFoldsRepeats(t *testing.T) {
@@ -100,5 +101,30 @@ func TestFeedbackNeverBlamesTheCodeForTheGatesFault(t *testing.T) {
 	build.Status, build.Cause = api.StatusError, ""
 	if got := report.Feedback(build, nil, report.FeedbackOptions{}); !strings.HasPrefix(got, "ERROR (the gate's fault): the code was not judged") {
 		t.Error(got)
+	}
+}
+
+func TestAFenceOrACutOffFileIsOneEntry(t *testing.T) {
+	for hint, wantEntries := range map[string]int{toolchain.FenceHint("```", "C#"): 2, toolchain.CutOffHint: 3} {
+		cause := errorAt("CS1056", "A.cs", 5, 1, 2)
+		cause.Hint = hint
+		build := failed(errorAt("CS1001", "A.cs", 1, 1, 2), cause, errorAt("CS1002", "A.cs", 5, 4, 5), errorAt("CS1003", "B.cs", 1, 1, 2))
+		got := report.Feedback(build, nil, report.FeedbackOptions{})
+		if strings.Count(got, ": error ") != wantEntries || !strings.Contains(got, "may follow from it") || !strings.Contains(got, "CS1003") {
+			t.Errorf("want %d entries in:\n%s", wantEntries, got)
+		}
+	}
+}
+
+func TestRelatedPlacesAreInTheFeedbackAndInSARIF(t *testing.T) {
+	d := errorAt("CS0101", "A.cs", 1, 1, 2)
+	d.SetPlaces([]api.Related{{Path: "B.cs", Line: 7, Column: 3, Author: "bob-agent", Message: "the other\x1b[2J one"}})
+	got := report.Feedback(failed(d), nil, report.FeedbackOptions{})
+	if !strings.Contains(got, "see B.cs:7:3 [bob-agent]: the other") || strings.Contains(got, "\x1b") {
+		t.Errorf("%q", got)
+	}
+	log, err := report.SARIF(failed(d))
+	if _, after, _ := strings.Cut(string(log), "relatedLocations"); err != nil || !strings.Contains(after, "B.cs") {
+		t.Errorf("%s, %v", log, err)
 	}
 }
