@@ -14,7 +14,7 @@ import (
 func TestEveryAuthorsFeedbackComesInOneCall(t *testing.T) {
 	g := newGate(t)
 	g.addWorker(1)
-	build := g.Build(api.Submission{Files: []api.File{file("A.cs", "error wrong", "ada"), file("B.cs", "", "bob")}})
+	build := g.Build(api.Submission{Files: []api.File{file("A.cs", "error mistyped", "ada"), file("B.cs", "", "bob")}})
 	route := "GET /v1/builds/" + build.ID + "/feedback"
 	c, err := client.New(g.URL, g.Token)
 	must(t, err)
@@ -24,7 +24,7 @@ func TestEveryAuthorsFeedbackComesInOneCall(t *testing.T) {
 	want(t, "the whole text", all.Text, string(g.Do(route, nil, "Accept", "application/json, text/plain, */*").Body))
 	for author, text := range all.Authors {
 		want(t, author, text, string(g.Do(route+"?author="+author, nil).Body))
-		want(t, "the error is told to "+author, strings.Contains(text, "wrong"), author == "ada")
+		want(t, "the error is told to "+author, strings.Contains(text, "mistyped"), author == "ada")
 	}
 	if text := string(g.Do(route+"?author=adda", nil).Body); !strings.Contains(text, `no author "adda". Its authors are ada, bob.`) {
 		t.Error(text)
