@@ -3,7 +3,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ENV := . .gate/env &&
 
-.PHONY: build setup demo test lint engines bench parity chaos fuzz dist up down
+.PHONY: build setup demo test lint engines vulns bench parity chaos fuzz dist up down
 .NOTPARALLEL:
 
 build:
@@ -16,10 +16,13 @@ demo: build
 	@scripts/setup.sh demo
 	@$(ENV) scripts/demo.sh
 
+# Only root can start the second engine that one test needs.
+NOT_ROOT := $(if $(filter 0,$(shell id -u)),,-skip TwoEngines)
+
 # Two packages at a time, since each starts sandboxes. All of it runs under the race detector.
 test: build
 	@scripts/setup.sh test
-	$(ENV) go test -race -count=1 -p 2 -timeout 40m $(ARGS) ./...
+	$(ENV) go test -race -count=1 -p 2 -timeout 60m $(NOT_ROOT) $(ARGS) ./...
 
 lint:
 	@scripts/setup.sh lint
@@ -32,6 +35,9 @@ lint:
 engines: build
 	@TOOLCHAINS=all scripts/setup.sh image
 	scripts/engines.sh $(ENGINES)
+
+vulns:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 $(ARGS) ./cmd/...
 
 bench: setup
 	$(ENV) go run ./test/bench $(ARGS)

@@ -117,8 +117,24 @@ test_tools() {
   need_debian jq jq
   need_debian curl curl
   have google-chrome || need_debian chromium chromium
-  need_debian /usr/share/nupkg/Newtonsoft.Json.6.0.8.nupkg nupkg-newtonsoft.json.6.0.8
-  need_debian /usr/share/nupkg/NUnit.2.6.4.nupkg nupkg-nunit.2.6.4
+  real_package Newtonsoft.Json 6.0.8
+  real_package NUnit 2.6.4
+}
+
+# real_package NAME VERSION puts a NuGet package into .gate/nupkg: Debian's where that can be had, else NuGet's own.
+real_package() {
+  local file=$1.$2.nupkg lower
+  lower=$(tr '[:upper:]' '[:lower:]' <<<"$1.$2")
+  mkdir -p "$state/nupkg"
+  [ ! -e "$state/nupkg/$file" ] || return 0
+  if [ -e "/usr/share/nupkg/$file" ] || can_install_debian; then
+    need_debian "/usr/share/nupkg/$file" "nupkg-$lower"
+    cp "/usr/share/nupkg/$file" "$state/nupkg/"
+  else
+    # shellcheck source=/dev/null
+    (. "$state/env" && GATE_FEED_DIR=$state/fetched "$root/bin/gate" packages add "$1@$2" >&2)
+    cp "$state"/fetched/*/*/"$lower.nupkg" "$state/nupkg/$file"
+  fi
 }
 
 # script_linters installs them under names of their own, so that they never hide a user's eslint or tsc.

@@ -27,6 +27,12 @@ func Root(tb TB) string {
 	return root
 }
 
+// Packages returns the folder in which `make test` has put real NuGet packages.
+func Packages(tb TB) string {
+	tb.Helper()
+	return filepath.Join(Root(tb), ".gate", "nupkg")
+}
+
 // Binaries returns a folder with gate, gate-api and gate-worker, built from the checkout once a process. On a machine
 // with no Go, TEST_BINARIES names one.
 func Binaries(tb TB) string {

@@ -7,12 +7,14 @@ update_apt() {
   apt_updated=yes
 }
 
+can_install_debian() { have apt-get && [ "$(id -u)" = 0 ]; }
+
 # need_debian COMMAND_OR_PATH PACKAGE... installs the packages unless the command or path is there.
 need_debian() {
   if have "$1" || [[ $1 == /* && -e $1 ]]; then return; fi
   local missing=$1
   shift
-  have apt-get && [ "$(id -u)" = 0 ] || die "$missing is missing: install it (on Debian: $*), or run this as root on Debian"
+  can_install_debian || die "$missing is missing: install it (on Debian: $*), or run this as root on Debian"
   say "installing Debian's $*"
   update_apt
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >"$state/apt.log" 2>&1 ||

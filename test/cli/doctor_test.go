@@ -79,7 +79,7 @@ func TestPackagesAddFillsTheFeedFromAProjectFile(t *testing.T) {
 	u = u.with("GATE_FEED_DIR=" + filepath.Join(u.dir, "feed"))
 	u.write("My App.csproj", `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework><PublishAot>true</PublishAot></PropertyGroup>
 		<ItemGroup><PackageReference Include="NUnit" Version="2.6.4" /></ItemGroup></Project>`)
-	out, _ := u.gate(0, "packages", "add", "My App.csproj", "--source", "/usr/share/nupkg")
+	out, _ := u.gate(0, "packages", "add", "My App.csproj", "--source", gatetest.Packages(t))
 	contains(t, out, "added NUnit@2.6.4")
 	if out, _ = u.gate(0, "packages", "list"); out != "NUnit@2.6.4\n" {
 		t.Errorf("got %q", out)

@@ -12,11 +12,9 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
-
-// debianPackages is where Debian's nupkg-* packages put theirs.
-const debianPackages = "/usr/share/nupkg"
 
 func (g gate) addPackages(what string, sources ...string) ([]api.Package, error) {
 	language, _ := registry.Find("dotnet")
@@ -59,7 +57,7 @@ func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := g.Toolchains()[0].Digest
-	if added, err := g.addPackages("Newtonsoft.Json@6.0.8", debianPackages); err != nil || fmt.Sprint(added) != "[{Newtonsoft.Json 6.0.8}]" || g.Toolchains()[0].Digest == before {
+	if added, err := g.addPackages("Newtonsoft.Json@6.0.8", gatetest.Packages(t)); err != nil || fmt.Sprint(added) != "[{Newtonsoft.Json 6.0.8}]" || g.Toolchains()[0].Digest == before {
 		t.Fatalf("added %v, %v", added, err)
 	}
 
@@ -90,7 +88,7 @@ func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
 	if added, err := g.addPackages(stamps); !errors.Is(err, executor.ErrNotFetched) || len(g.Toolchains()[0].Packages) != 1 {
 		t.Fatalf("without its dependency, added %v, %v", added, err)
 	}
-	if added, err := g.addPackages(stamps, debianPackages); err != nil || fmt.Sprint(added) != "[{NUnit 2.6.4} {Stamps 1.0.0}]" {
+	if added, err := g.addPackages(stamps, gatetest.Packages(t)); err != nil || fmt.Sprint(added) != "[{NUnit 2.6.4} {Stamps 1.0.0}]" {
 		t.Fatalf("added %v, %v", added, err)
 	}
 	if build := g.expect(files{"A.cs": "class A { }", "A.csproj": project(quiet, reference("Stamps", "1.0.0"))}.submission(), "passed full"); !strings.Contains(build.Output, "stamped") {

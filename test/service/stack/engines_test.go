@@ -63,7 +63,7 @@ type engine struct {
 
 func newEngine(t *testing.T) engine {
 	if _, err := exec.LookPath("dockerd"); err != nil || os.Geteuid() != 0 {
-		t.Fatal("a second engine needs root and dockerd; to leave this test out: make test ARGS='-skip TwoEngines'")
+		t.Fatal("a second engine needs root and dockerd; leave this test out with -skip TwoEngines")
 	}
 	dir, err := os.MkdirTemp("", "gate") // short, since it holds sockets
 	must(t, err)
