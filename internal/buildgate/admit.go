@@ -64,7 +64,8 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 		d.from = base.Job
 	}
 	steps := []func() *api.Refusal{
-		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests, d.checkProtected,
+		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests,
+		d.checkProtected, d.checkOwnedCompiled,
 	}
 	for _, step := range steps {
 		if refusal := step(); refusal != nil {
@@ -74,7 +75,9 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 	if refusal := d.inspect(grant); refusal != nil {
 		return nil, refusal
 	}
-	job.Baseline = NewBaseline(base.Build, d.toolchain)
+	if sub.Base != "" {
+		job.Baseline, job.Changed = NewBaseline(base.Build, d.toolchain), slices.Sorted(slices.Values(changedPaths(d.from, job)))
+	}
 	return job, nil
 }
 

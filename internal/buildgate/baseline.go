@@ -55,7 +55,7 @@ func fingerprint(d api.Diagnostic) string {
 
 // mark says which of a round's diagnostics are new, and sorts those that it no longer has into fixed and unchecked.
 // With no baseline, all are new.
-func (b *Baseline) mark(build *api.Build) {
+func (b *Baseline) mark(job *Job, build *api.Build) {
 	build.Counts.Fixed = new(0)
 	if b == nil {
 		b = &Baseline{}
@@ -69,10 +69,14 @@ func (b *Baseline) mark(build *api.Build) {
 			kept[key]++
 		}
 	}
+	hides := brokeOthers(job, build.Diagnostics)
 	for _, old := range b.Open {
 		switch key := fingerprint(old.Diagnostic); {
 		case kept[key] > 0:
 			kept[key]--
+		case hides && isUntouched(job, old.Diagnostic), mayBeLeftOut(job, old.Diagnostic):
+			old.Needs = api.StageBuild
+			build.Unchecked = append(build.Unchecked, old)
 		case hasChecked(build.Result, old):
 			build.Fixed = append(build.Fixed, old.Diagnostic)
 		default:

@@ -46,12 +46,12 @@ func TestWhatARoundCouldNotCheckIsCarriedForward(t *testing.T) {
 		"a test passes":              {test("a", ""), test("b", "", api.TestResult{Name: "a", Outcome: api.TestPassed}), fixed},
 	} {
 		round := api.Build{Result: c.round}
-		NewBaseline(api.Build{Result: c.base}, noSyntaxErrors{}).mark(&round)
+		NewBaseline(api.Build{Result: c.base}, noSyntaxErrors{}).mark(&Job{}, &round)
 		if got := fmt.Sprint(len(round.Fixed), len(round.Unchecked)); got != c.want || *round.Counts.Fixed != len(round.Fixed) {
 			t.Errorf("%s: fixed and unchecked are %s, want %s", name, got, c.want)
 		}
 		next := api.Build{Result: c.base}
-		NewBaseline(round, noSyntaxErrors{}).mark(&next)
+		NewBaseline(round, noSyntaxErrors{}).mark(&Job{}, &next)
 		if isNew := *next.Diagnostics[0].New; isNew != (c.want == fixed) {
 			t.Errorf("%s: when it shows again, new is %v", name, isNew)
 		}
@@ -61,9 +61,38 @@ func TestWhatARoundCouldNotCheckIsCarriedForward(t *testing.T) {
 func TestABaselineOfTheFirstReleaseCountsAsFixedOnlyInARoundThatPassed(t *testing.T) {
 	for status, want := range map[api.Status]int{api.StatusPassed: 2, api.StatusFailed: 0} {
 		round := api.Build{Result: api.Result{Status: status}}
-		(&Baseline{Counts: map[string]int{"0123": 2}}).mark(&round)
+		(&Baseline{Counts: map[string]int{"0123": 2}}).mark(&Job{}, &round)
 		if *round.Counts.Fixed != want {
 			t.Errorf("%s: %d fixed", status, *round.Counts.Fixed)
+		}
+	}
+}
+
+func TestAnErrorIsNotFixedByBreakingWhatItsFileUsesOrByLeavingItOut(t *testing.T) {
+	inA := func(code string) api.Build {
+		d := api.Diagnostic{Severity: api.SeverityError, Code: code, Origin: api.OriginCompiler, Path: "a"}
+		checked := map[string]api.Stage{".": api.StageBodies}
+		return api.Build{Result: api.Result{Status: api.StatusFailed, Cause: api.CauseCode, Diagnostics: []api.Diagnostic{d}, Checked: checked}}
+	}
+	next := func(base, round api.Build, changed string, options Options) api.Build {
+		job := &Job{Files: []File{NewFile("a", nil), NewFile("b", nil)}, Changed: []string{changed}, Options: options}
+		NewBaseline(base, noSyntaxErrors{}).mark(job, &round)
+		return round
+	}
+	passed := api.Build{Result: api.Result{Status: api.StatusPassed}}
+	hidden := next(inA("no such member"), inA("no such type"), "b", Options{})
+	for name, c := range map[string]struct {
+		round api.Build
+		want  int
+	}{
+		"its type is renamed":     {hidden, 0},
+		"and stays so":            {next(hidden, inA("no such type"), "b", Options{}), 0},
+		"and all is mended":       {next(hidden, passed, "b", Options{}), 2},
+		"its own file is changed": {next(inA("no such member"), inA("no such type"), "a", Options{}), 1},
+		"its file is left out":    {next(inA("no such member"), passed, "b", Options{AllowUncompiled: []string{"a"}}), 0},
+	} {
+		if len(c.round.Fixed) != c.want || len(c.round.Unchecked) != 1-min(c.want, 1) {
+			t.Errorf("%s: fixed %v, unchecked %v", name, c.round.Fixed, c.round.Unchecked)
 		}
 	}
 }

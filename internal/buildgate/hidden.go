@@ -26,6 +26,16 @@ func (j *Job) Source(path string) ([]byte, bool) {
 	return f.Content, true
 }
 
+// ShownSource is Source for a report, which tells a hidden file from a missing one: it is there, with nil bytes.
+func (j *Job) ShownSource(path string) ([]byte, bool) {
+	content, shown := j.Source(path)
+	if shown && content == nil {
+		content = []byte{}
+	}
+	_, submitted := j.File(path)
+	return content, submitted
+}
+
 // ShownFiles returns the job's files for an answer. A hidden one has no content.
 func (j *Job) ShownFiles() []api.File {
 	files := make([]api.File, len(j.Files))

@@ -50,6 +50,8 @@ type Job struct {
 	Base    string   `json:"base,omitempty"`
 	Protect []string `json:"protect,omitempty"`
 	Owners  []Owner  `json:"owners,omitempty"` // the first that matches counts
+	// Changed are the paths in which it differs from its base, sorted.
+	Changed []string `json:"changed,omitempty"`
 	// Baseline is what the base's diagnostics were. It is nil if there is no base, or the base had not ended.
 	Baseline *Baseline `json:"baseline,omitempty"`
 
@@ -195,7 +197,7 @@ func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Bui
 	}
 	build.Result, build.FinishedAt, build.Fixed, build.Unchecked = result, now.UTC(), nil, nil
 	if job.Base != "" {
-		job.Baseline.mark(&build)
+		job.Baseline.mark(job, &build)
 	}
 	// Two machines' clocks can differ, and a time is never negative.
 	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }

@@ -97,6 +97,17 @@ func (d *draft) checkOwnedFiles() *api.Refusal {
 	return nil
 }
 
+// checkOwnedCompiled refuses a round that lets an owned file stay out of the build, which is as good as deleting it.
+func (d *draft) checkOwnedCompiled() *api.Refusal {
+	before, now := d.from.Options.AllowUncompiled, d.job.Options.AllowUncompiled
+	for _, f := range d.from.Files {
+		if Covers(now, f.Path) && !Covers(before, f.Path) && ownerOf(d.from.Owners, f.Path) != "" {
+			return api.Refuse(api.ReasonProtectedBoundary, "options.allow_uncompiled", "%q has an owner, so it must be compiled", f.Path)
+		}
+	}
+	return nil
+}
+
 func sameFile(a, b File) bool {
 	return a.Digest == b.Digest && a.Author == b.Author && a.Hidden == b.Hidden
 }
@@ -138,15 +149,22 @@ func (j *Job) Authors() []string {
 	return slices.Compact(names)
 }
 
+// writerOf returns who may write a file: its owner or, if it has none, its author.
+func (j *Job) writerOf(path string) string {
+	f, submitted := j.File(path)
+	if !submitted {
+		return ""
+	}
+	return cmp.Or(ownerOf(j.Owners, path), f.Author)
+}
+
 // attribute names who can mend a diagnostic. Nobody can change a guarded file, so the compiler's error in one goes to
 // the first related place that is not guarded.
 func attribute(job *Job, d *api.Diagnostic) {
-	f, _ := job.File(d.Path)
-	d.Author = f.Author
+	d.Author = job.writerOf(d.Path)
 	places := slices.Clone(d.Places())
 	for i, place := range places {
-		f, _ := job.File(place.Path)
-		places[i].Author = f.Author
+		places[i].Author = job.writerOf(place.Path)
 	}
 	d.SetPlaces(places)
 	if len(places) == 0 || d.Origin != api.OriginCompiler || !job.Guards(d.Path) {

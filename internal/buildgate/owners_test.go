@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
 const owned = `{"owners": {"Cart/**": "cart", "Cart/Tax.cs": "tax"}, "files": [
@@ -31,6 +35,8 @@ func TestOnlyItsOwnerWritesAFileInAnyLaterRound(t *testing.T) {
 		`"files": [{"path": "Cart/New.cs", "content": "x", "author": "tax"}]`:   "protected_boundary files",
 		`"files": [{"path": "Cart\\New.cs", "content": "x"}]`:                   "protected_boundary files",
 		`"delete": ["Cart/Cart.cs"]`:                                            "protected_boundary delete",
+		`"options": {"allow_uncompiled": ["Cart"]}`:                             "protected_boundary options.allow_uncompiled",
+		`"options": {"allow_uncompiled": ["Free.cs"]}`:                          "admitted",
 		`"delete": ["Free.cs"]`:                                                 "admitted",
 		`"owners": {"Cart/**": "cart", "Free.cs": "ann"}`:                       "admitted",
 		`"owners": {"Cart/**": "tax"}`:                                          "protected_boundary owners",
@@ -53,5 +59,13 @@ func TestBadOwnersAreRefusedByName(t *testing.T) {
 		strings.Join(many, ","):      "too_large owners",
 	} {
 		expect(t, withField(`"owners": {`+owners+`}`), nil, want)
+	}
+}
+
+func TestAnErrorGoesToTheOwnerWhoeverWroteTheFile(t *testing.T) {
+	job, _ := admit(`{"owners": {"A.cs": "ann"}, "files": [{"path": "A.cs", "content": "", "author": "bob"}]}`, nil)
+	build := buildgate.Finish(api.Build{}, job, api.Result{Diagnostics: []api.Diagnostic{{Path: "A.cs"}}}, time.Now())
+	if got := build.Diagnostics[0].Author; got != "ann" {
+		t.Error(got)
 	}
 }

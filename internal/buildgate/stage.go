@@ -67,7 +67,7 @@ func stageOf(d api.Diagnostic, build api.Build, language Toolchain) api.Stage {
 		return api.StageNone
 	case d.Origin != api.OriginCompiler || d.Path == "" || d.Generated:
 		return api.StageBuild
-	case language.IsSyntaxError(d):
+	case compareStages(reached, api.StageSyntax) <= 0 && language.IsSyntaxError(d):
 		return api.StageSyntax
 	case reached == api.StageNone || wentOn:
 		return api.StageBodies
@@ -94,6 +94,23 @@ func hasChecked(round api.Result, old api.Unchecked) bool {
 		return false
 	}
 	return compareStages(stageIn(round.Checked, path.Dir(old.Path)), old.Needs) >= 0
+}
+
+// brokeOthers reports whether a round brought a new error into a file that it did not change. Then a declaration has
+// gone, and the compiler says no more about the code that uses it, whatever else is wrong there.
+func brokeOthers(job *Job, list []api.Diagnostic) bool {
+	return slices.ContainsFunc(list, func(d api.Diagnostic) bool { return *d.New && d.Severity == api.SeverityError && isUntouched(job, d) })
+}
+
+// isUntouched reports a diagnostic of the compiler's in a file that the round has as its base had it.
+func isUntouched(job *Job, d api.Diagnostic) bool {
+	_, exists := job.File(d.Path)
+	_, changed := slices.BinarySearch(job.Changed, d.Path)
+	return d.Origin == api.OriginCompiler && exists && !changed
+}
+
+func mayBeLeftOut(job *Job, d api.Diagnostic) bool {
+	return isUntouched(job, d) && Covers(job.Options.AllowUncompiled, d.Path)
 }
 
 // hasPassed reports whether there is a test of that name, and every one has passed.

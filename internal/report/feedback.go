@@ -24,7 +24,7 @@ const (
 
 // FeedbackOptions tune [Feedback].
 type FeedbackOptions struct {
-	// Author keeps only the diagnostics on that author's files, and what concerns everyone: those on no file, crashes and failed tests.
+	// Author keeps only the diagnostics that this author can mend, and those that concern everyone.
 	Author string
 	// Authors are all that the build has. If it is not nil, an Author who is not among them is warned of.
 	Authors []string
@@ -41,9 +41,8 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	failures, listed := splitFailures(build)
 	text := opening(build)
 	if options.Author != "" {
-		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool {
-			return d.Author != options.Author && d.Path != "" && !isPlacedCrash(d)
-		})
+		to := reader{options.Author, build, source}
+		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return !to.isTold(d) })
 		text += cmp.Or(unknownAuthor(options), share(build, options.Author))
 	}
 	if hidesErrors(build) {
@@ -56,6 +55,9 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	for _, g := range fold(sources.language, listed) {
 		if g.same[0].Severity == api.SeverityError {
 			errors++
+		}
+		if first := &g.same[0]; first.Code == api.CodeRunFailed && !isPlacedCrash(*first) && build.Run != nil {
+			first.Message, _, _ = strings.Cut(first.Message, ":\n") // it quotes what follows in full
 		}
 		parts = append(parts, part{text: entry(g, sources, hinted), diagnostics: len(g.same) + g.following})
 	}

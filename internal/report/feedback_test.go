@@ -128,3 +128,30 @@ func TestRelatedPlacesAreInTheFeedbackAndInSARIF(t *testing.T) {
 		t.Errorf("%s, %v", log, err)
 	}
 }
+
+func TestAnAuthorIsAlsoToldWhatNoOtherCanMend(t *testing.T) {
+	at := func(code, path string, places ...api.Related) api.Diagnostic {
+		d := errorAt(code, path, 1, 1, 2)
+		d.Author = "another-agent"
+		d.SetPlaces(places)
+		return d
+	}
+	build := failed(
+		at("TOLD1", "Contract.cs"), at("TOLD2", "Hidden.cs"), at("TOLD3", "A.cs", api.Related{Path: "A.csproj", Author: "ann-agent"}),
+		at("NOT1", "Contract.cs", api.Related{Path: "A.cs"}), at("NOT2", "A.cs", api.Related{Path: "B.cs", Author: "ann-agent"}),
+	)
+	build.Protect = []string{"Contract.cs"}
+	source := report.SourceOf(func() ([]api.File, error) { return []api.File{{Path: "Hidden.cs", Hidden: true}}, nil })
+	got := report.Feedback(build, source, report.FeedbackOptions{Author: "ann-agent"})
+	if strings.Count(got, "error TOLD") != 3 || strings.Contains(got, "NOT") {
+		t.Error(got)
+	}
+}
+
+func TestACrashWithNoPlaceIsPrintedOnce(t *testing.T) {
+	build := failed(api.Diagnostic{Severity: api.SeverityError, Code: api.CodeRunFailed, Message: "The program exited with code 134:\nStack overflow."})
+	build.Run = &api.RunResult{ExitCode: 134, Stderr: "Stack overflow."}
+	if got := report.Feedback(build, nil, report.FeedbackOptions{}); strings.Count(got, "Stack overflow") != 1 {
+		t.Error(got)
+	}
+}

@@ -3,7 +3,8 @@ package toolchain_test
 import (
 	"context"
 	"errors"
-	"os/exec"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -75,9 +76,14 @@ func (s subject) containers() []string {
 	return containers
 }
 
+// programHangs looks at this machine's processes, since Podman's top needs a ps in the container.
 func (s subject) programHangs() bool {
-	return slices.ContainsFunc(s.containers(), func(id string) bool {
-		processes, _ := exec.CommandContext(s.Context(), "docker", "top", id).Output() // it may have ended, or not begun
-		return strings.Contains(string(processes), " hang")
+	containers := s.containers()
+	processes, _ := filepath.Glob("/proc/[0-9]*")
+	return slices.ContainsFunc(processes, func(dir string) bool {
+		args, _ := os.ReadFile(dir + "/cmdline") // it may have ended
+		groups, _ := os.ReadFile(dir + "/cgroup")
+		isIn := func(id string) bool { return strings.Contains(string(groups), id) }
+		return strings.HasSuffix(string(args), "\x00hang\x00") && slices.ContainsFunc(containers, isIn)
 	})
 }

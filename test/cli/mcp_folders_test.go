@@ -27,6 +27,9 @@ func TestMCPBuildsAFolderOnlyBelowItsRoots(t *testing.T) {
 	}
 	text, _ = m.call(false, "build", object{"folder": filepath.Join(top, "root/app"), "all_errors": false})
 	contains(t, text, "FAILED: 1 error")
+	must(t, os.Remove(filepath.Join(top, "root/app/Desk.cs")))
+	text, _ = m.call(false, "build", object{"folder": "app", "base": answer["id"]})
+	contains(t, text, "FAILED: 1 error, 0 warnings, 1 fixed")
 	for _, outside := range []string{"out", "../root-2", filepath.Join(top, "root-2"), "missing", "app/Lamp.cs"} {
 		text, _ = m.call(true, "build", object{"folder": outside})
 		contains(t, text, "denied")

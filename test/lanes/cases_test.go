@@ -170,7 +170,7 @@ func (g gate) checkFeedback(s step, built buildgate.Base) {
 		query, _ := url.ParseQuery(rawQuery)
 		options := report.FeedbackOptions{Author: query.Get("author"), Authors: built.Job.Authors()}
 		options.MaxChars, _ = strconv.Atoi(query.Get("max_chars"))
-		feedback := report.Feedback(built.Build, built.Job.Source, options)
+		feedback := report.Feedback(built.Build, built.Job.ShownSource, options)
 		for _, pattern := range slices.Concat(want.Has, want.Lacks) {
 			if regexp.MustCompile(pattern).MatchString(feedback) != slices.Contains(want.Has, pattern) {
 				g.Errorf("%s, with %q:\n%s", rawQuery, pattern, feedback)

@@ -65,7 +65,7 @@ func unnamed(e edit, round buildgate.Base) string {
 		authors, mend = []string{e.path}, e.own
 	}
 	for _, author := range authors {
-		feedback := report.Feedback(round.Build, round.Job.Source, report.FeedbackOptions{Author: author})
+		feedback := report.Feedback(round.Build, round.Job.ShownSource, report.FeedbackOptions{Author: author})
 		if round.Job.Guards(author) || !regexp.MustCompile(mend).MatchString(sourceLine.ReplaceAllString(feedback, "")) {
 			return mend + ":\n" + feedback
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -74,12 +75,40 @@ func (h handlers) addFolder(ctx context.Context, in buildInput, to *api.Submissi
 		return nil, api.Refuse(api.ReasonInvalidRequest, "folder", "give folder or files, not both")
 	}
 	tree, err := h.folders.read(ctx, in.Folder)
+	if err != nil {
+		return nil, err
+	}
 	to.Files = tree.Files
+	if err := h.dropWhatIsGone(ctx, to); err != nil {
+		return nil, err
+	}
 	const maxNotes = 10
 	if more := len(tree.Skipped) - maxNotes; more > 0 {
 		tree.Skipped = append(tree.Skipped[:maxNotes], fmt.Sprintf("%d more are left out", more))
 	}
-	return tree.Skipped, err
+	return tree.Skipped, nil
+}
+
+// dropWhatIsGone makes a folder stand for all of a round's files, but for those that its base hides or protects.
+func (h handlers) dropWhatIsGone(ctx context.Context, round *api.Submission) error {
+	if round.Base == "" {
+		return nil
+	}
+	base, err := h.gate.Get(ctx, round.Base)
+	if err != nil {
+		return err
+	}
+	files, err := h.gate.Files(ctx, round.Base)
+	stays, guards := map[string]bool{}, buildgate.Job{Protect: base.Protect}
+	for _, f := range round.Files {
+		stays[f.Path] = true
+	}
+	for _, f := range files {
+		if !stays[f.Path] && !f.Hidden && !guards.Guards(f.Path) {
+			round.Delete = append(round.Delete, f.Path)
+		}
+	}
+	return err
 }
 
 // answer marks only the gate's fault as the tool's error. A failed build is what the tool is for.

@@ -28,7 +28,7 @@ func (s *server) feedback(c *call) error {
 	build, asked := record.Build, c.query.Get("author")
 	authors := record.Job.Authors()
 	render := func(author string) string {
-		return report.Feedback(build, record.Job.Source, report.FeedbackOptions{Author: author, Authors: authors, MaxChars: maxChars})
+		return report.Feedback(build, record.Job.ShownSource, report.FeedbackOptions{Author: author, Authors: authors, MaxChars: maxChars})
 	}
 	c.Response().Header().Add("Vary", "Accept")
 	// Some clients list JSON before text in every request, and they have always had text.

@@ -42,7 +42,7 @@ func (l *Layout) BlankSources() (paths []string) {
 }
 
 // syntaxCode matches the codes of the lexer's and the parser's errors.
-var syntaxCode = regexp.MustCompile(`^CS(10(0[0-4]|09|1[0-4]|2[2-8]|3[1-359]|4[0134]|56|7[23])|15(1[3-59]|2[4-69]|85|97)` +
+var syntaxCode = regexp.MustCompile(`^CS(10(0[0-4]|09|1[0-4]|2[24-8]|3[1-359]|4[0134]|56|7[23])|15(1[3-59]|2[4-69]|85|97)` +
 	`|1646|1733|80(7[67]|8[67])|8124|8180|8635|8641|8803|899[7-9])$`)
 
 // IsSyntaxError implements toolchain.Toolchain.

@@ -10,23 +10,24 @@ import (
 )
 
 var (
-	crashStart = regexp.MustCompile(`panic: |fatal error: |runtime: goroutine stack exceeds`)
+	crashStart = regexp.MustCompile(`(?m)^[^\t\n]*?(panic: |fatal error: )`)
 	firstStack = regexp.MustCompile(`\n\ngoroutine \d+ [^\n]*:\n((?:[^\n]+\n?)+)`)
 	frame      = regexp.MustCompile(`(?m)^(.+?)(?:\([^()\n]*\))?\n\t(.+):(\d{1,9})(?: \+0x.*| fp=.*)?$`)
 )
 
-// ReadCrash implements toolchain.Toolchain. The first goroutine in the report is the one that crashed.
+// ReadCrash implements toolchain.Toolchain. The report is the last one, since a program may have logged others. Its
+// first goroutine is the one that crashed.
 func (Toolchain) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
-	start := crashStart.FindStringIndex(stderr)
-	if start == nil {
+	starts := crashStart.FindAllStringSubmatchIndex(stderr, -1)
+	if len(starts) == 0 {
 		return buildgate.Crash{}, false
 	}
-	report := stderr[start[0]:]
+	crash := buildgate.Crash{Start: starts[len(starts)-1][2]}
+	report := stderr[crash.Start:]
 	stack := firstStack.FindStringSubmatch(report)
 	if stack == nil {
 		return buildgate.Crash{}, false
 	}
-	crash := buildgate.Crash{Start: start[0]}
 	crash.What, _, _ = strings.Cut(report, "\n\n")
 	for _, m := range frame.FindAllStringSubmatch(stack[1], -1) {
 		if path, below := strings.CutPrefix(m[2], root+"/"); below {

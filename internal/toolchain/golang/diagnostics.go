@@ -16,6 +16,9 @@ const byteOrderMark = "\uFEFF"
 // placed is the one form in which the compiler gives a position: its column, if it has one, counts bytes.
 var placed = regexp.MustCompile(`(?s)^([^:\t\n]+):(\d{1,9})(?::(\d{1,9}))?: (.*)$`)
 
+// otherPlace is how it names the first of two declarations: on a line of its own, or for a method in the message.
+var otherPlace = regexp.MustCompile(`(?:\n\t| already declared at )([^:\t\n]+):(\d{1,9})(?::(\d{1,9}))?(?:: other declaration|$)`)
+
 var workDir = regexp.MustCompile(guest.WorkDir + `\b`)
 
 // diagnoser turns what the go command says of a package into diagnostics.
@@ -41,8 +44,22 @@ func (r *diagnoser) read(said string, about listed) []api.Diagnostic {
 	for i, entry := range entries {
 		list[i] = r.diagnostic(entry, about)
 		list[i].Column = r.column(list[i], true)
+		list[i].SetPlaces(r.otherDeclarations(list[i].Message))
 	}
 	return list
+}
+
+// otherDeclarations returns the submitted places that a message on a clash names.
+func (r *diagnoser) otherDeclarations(message string) (places []api.Related) {
+	for _, m := range otherPlace.FindAllStringSubmatch(message, 1) {
+		other := api.Diagnostic{Path: path.Join(r.module.dir, m[1])}
+		other.Line, _ = strconv.Atoi(m[2])
+		other.Column, _ = strconv.Atoi(m[3])
+		if r.linesOf(other.Path) != nil {
+			places = append(places, api.Related{Path: other.Path, Line: other.Line, Column: r.column(other, true), Message: "the other declaration"})
+		}
+	}
+	return places
 }
 
 // readOwn takes an error of the go command's own. Unlike the compiler, it does not count a byte order mark.

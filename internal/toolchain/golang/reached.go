@@ -4,6 +4,7 @@ import (
 	"go/parser"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 )
@@ -18,7 +19,7 @@ func (b *build) noteReached() {
 		case p.Export != "":
 		case p.Error == nil || p.Error.Pos != "" || p.Dir == "" || b.cutShort:
 			continue
-		case !b.parses(p):
+		case !b.parses(p), strings.Contains(p.Error.Err, ": syntax error: "): // the compiler's parser is the stricter
 			stage = api.StageSyntax
 		}
 		for _, source := range p.sources() {

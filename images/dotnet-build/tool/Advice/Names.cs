@@ -64,8 +64,9 @@ internal static class Names
         {
             return site.Tip($"It is declared in {place.Path}, which this project does not compile.", [place]);
         }
+        var project = new Place(here, 1, 1, "this project lacks the reference");
         var include = Path.GetRelativePath(Path.GetDirectoryName("/" + here)!, "/" + there);
-        return site.Tip($"It is declared in the project {there}. Add `<ProjectReference Include=\"{include}\" />` to {here}.", [place]);
+        return site.Tip($"It is declared in the project {there}. Add `<ProjectReference Include=\"{include}\" />` to {here}.", [place, project]);
     }
 
     private static Tip? MissingNamespace(Site site, NameSyntax space)
