@@ -51,6 +51,7 @@ type Pool struct {
 	Idle     int    `json:"idle"`
 	Busy     int    `json:"busy"`
 	Starting int    `json:"starting"`
+	Evicted  int    `json:"evicted,omitempty" doc:"How many had to make room for another tenant's, since the worker started."`
 }
 
 // Stats are a tenant's figures over time.

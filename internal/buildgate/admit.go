@@ -106,7 +106,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
-	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, d.Policy.Defaults) {
+	} else if seen.Fast && job.Options.Lane == api.LaneAuto {
 		job.Lane = api.LaneFast
 	}
 	return cmp.Or(d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))

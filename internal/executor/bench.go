@@ -40,7 +40,9 @@ func (b *bench) Print(text string) {
 
 func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox, error) {
 	from := b.pools[claim.Pool]
-	box, err := from.Get(ctx, sandbox.Claim{Tenant: b.job.Tenant, Limits: claim.Limits, Unused: claim.Unused || !from.kind.Resident})
+	box, err := from.Get(ctx, sandbox.Claim{
+		Tenant: b.job.Tenant, Limits: claim.Limits, Unused: claim.Unused || !from.kind.Resident, Lowered: claim.Lowered,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +51,7 @@ func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sand
 		b.hasBuilder, b.reused = true, box.Uses > 0
 	}
 	b.noteSandbox(box)
-	reusable := from.kind.Resident && buildgate.SameResources(claim.Limits, b.defaults)
-	return &loan{bench: b, pool: from, box: box, reusable: reusable}, nil
+	return &loan{bench: b, pool: from, box: box, reusable: from.kind.Resident}, nil
 }
 
 // noteSandbox records where the submission was. The weakest claim of any of its sandboxes is the one that stays.

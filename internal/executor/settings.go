@@ -95,7 +95,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 		f.StringVar(&s.WorkspaceRoot, "workspace-root", s.WorkspaceRoot, "the folder for workspaces; the engine must see it at the same path")
 		f.StringVar(&s.Runtime, "runtime", s.Runtime, "the container runtime, such as runsc; the engine's default if empty")
 		f.IntVar(&s.Concurrency, "concurrency", s.Concurrency, "builds at once in each lane")
-		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is twice the concurrency, plus 2")
+		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is as many as fit in half the memory")
 		f.IntVar(&s.WarmUpBuilds, "warm-up-builds", s.WarmUpBuilds, "a worker's new compiler builds a sample this often; with fewer it is ready sooner, and slower at first")
 		f.StringVar(&s.SandboxReuse, "sandbox-reuse", s.SandboxReuse, "never, or tenant to let one tenant's programs share a sandbox, with a verified reset between")
 		f.BoolVar(&s.AllowUnknownIsolation, "allow-unknown-isolation", s.AllowUnknownIsolation, "build even if an isolation check cannot be made, and withhold the claim")

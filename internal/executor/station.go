@@ -83,7 +83,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	s := &station{language: language, defaults: e.enforceable(e.options.Defaults), pools: map[string]pool{}}
 	config := toolchain.Config{
 		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir,
-		MaxCompilers: cmp.Or(e.settings.MaxCompilers, 2*e.settings.Concurrency+2),
+		MaxCompilers: cmp.Or(e.settings.MaxCompilers, e.compilersThatFit()),
 	}
 	if e.options.Warm {
 		config.Warm, config.WarmUpBuilds = e.settings.Concurrency, e.settings.WarmUpBuilds
@@ -113,6 +113,15 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 		s.pools[kind.Name] = pool{e.newPool(s, kind, onDemand), kind}
 	}
 	return s, nil
+}
+
+// compilersThatFit is how many take half of the engine's memory at their limit, and at least one for each slot of both lanes.
+func (e *Executor) compilersThatFit() int {
+	least := 2 * (e.settings.Concurrency + 1)
+	if e.engine == nil {
+		return least
+	}
+	return max(least, int(e.engine.Info.MemoryMB/2/e.options.Defaults.MemoryMB))
 }
 
 func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain.Config) error {
@@ -155,7 +164,8 @@ func (e *Executor) openOnHost(ctx context.Context, s *station, config toolchain.
 
 func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sandbox.Pool {
 	config := sandbox.PoolConfig{
-		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log, Size: kind.Size, Max: kind.Max, OnDemand: onDemand,
+		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log,
+		Size: kind.Size, Max: kind.Max, Spare: kind.Resident, OnDemand: onDemand,
 	}
 	if name := s.language.Name(); name != buildgate.DefaultToolchain {
 		config.Name = name + "." + kind.Name

@@ -30,6 +30,8 @@ var ErrLost = errors.New("the container ended before it answered")
 // Backend starts sandboxes.
 type Backend interface {
 	Start(ctx context.Context, limits api.Limits, background bool) (*Box, error)
+	// ChangesLimits reports whether a sandbox that runs can be given other limits.
+	ChangesLimits() bool
 }
 
 // Box is one sandbox with its workspace. It serves one request at a time, and must be closed.
@@ -38,11 +40,14 @@ type Box struct {
 	Isolation api.Isolation
 	// SourceDir and WorkDir are as the tools see them.
 	SourceDir, WorkDir string
+	// Limits are those that it has now. Only a pool sets them.
+	Limits api.Limits
 	// Uses counts the times that a pool has had it back.
 	Uses int
 	// LastReset is the check of its latest reset that the guest reported on.
 	LastReset api.Check
 
+	alone     bool // a pool started it for one caller
 	workspace *workspace.Workspace
 	requests  io.WriteCloser
 	replies   *bufio.Reader
@@ -52,6 +57,8 @@ type Box struct {
 
 	release func()
 	promote func(context.Context) error
+	// limit gives it other limits, and checks its isolation again.
+	limit   func(context.Context, api.Limits) error
 	closing sync.Once
 }
 

@@ -66,7 +66,7 @@ func (c dockerClient) describe(ctx context.Context) (Info, error) {
 		return slices.ContainsFunc(got.SecurityOptions, func(o string) bool { return strings.HasPrefix(o+",", "name="+feature+",") })
 	}
 	info := Info{
-		Host: c.DaemonHost(), Version: got.ServerVersion, CgroupVersion: got.CgroupVersion, CPUs: got.NCPU,
+		Host: c.DaemonHost(), Version: got.ServerVersion, CgroupVersion: got.CgroupVersion, CPUs: got.NCPU, MemoryMB: got.MemTotal >> 20,
 		Rootless: has("rootless"), SELinux: has("selinux"),
 	}
 	for name, enforced := range map[string]bool{"memory": got.MemoryLimit, "CPU": got.CPUCfsQuota, "process": got.PidsLimit} {
@@ -127,8 +127,9 @@ func (c dockerClient) resourcesOf(ctx context.Context, name string) (resources, 
 	return got.HostConfig.Resources, nil
 }
 
-func (c dockerClient) setShares(ctx context.Context, name string, shares int64) error {
-	_, err := c.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: resources{CPUShares: shares}})
+// update changes those of a running container's resources that are not zero.
+func (c dockerClient) update(ctx context.Context, name string, changed resources) error {
+	_, err := c.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: changed})
 	return err
 }
 

@@ -48,7 +48,10 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 	}
 	box := newBox(w, guest.SourceDir, guest.WorkDir)
 	box.Image, box.release = d.Image.ID, release
-	box.promote = func(ctx context.Context) error { return d.Engine.docker.setShares(ctx, name, normalShares) }
+	box.promote = func(ctx context.Context) error {
+		return d.Engine.docker.update(ctx, name, resources{CPUShares: normalShares})
+	}
+	box.limit = func(ctx context.Context, limits api.Limits) error { return d.limit(ctx, box, name, limits) }
 	// Podman's Docker socket cannot change a container's share, so there it is never lowered.
 	if d.Engine.Info.Podman {
 		box.promote, background = func(context.Context) error { return nil }, false
@@ -62,6 +65,19 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 		return nil, err
 	}
 	return box, nil
+}
+
+// ChangesLimits implements Backend.
+func (d *Docker) ChangesLimits() bool { return !d.Engine.Info.Podman }
+
+func (d *Docker) limit(ctx context.Context, box *Box, name string, limits api.Limits) error {
+	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
+	defer cancel()
+	if err := d.Engine.docker.update(ctx, name, cgroupLimits(limits)); err != nil {
+		return err
+	}
+	box.Isolation = api.Isolation{}
+	return d.verify(ctx, box, d.expected(box.workspace, limits))
 }
 
 // reserve returns a workspace and a container's name, which the reaper leaves alone until release has removed both.

@@ -81,6 +81,7 @@ func (e *Engine) Close() error { return e.docker.Close() }
 type Info struct {
 	Host, Version, CgroupVersion string
 	CPUs                         int
+	MemoryMB                     int64
 	// MissingLimits names the cgroup limits that the engine says it cannot enforce.
 	MissingLimits             []string
 	Runtimes                  []string

@@ -28,6 +28,7 @@ func (h *Host) Start(context.Context, api.Limits, bool) (*Box, error) {
 	box := newBox(w, w.FilesDir(), filepath.Join(w.Dir, "work"))
 	box.Isolation.Claim, box.Isolation.Reason = api.ClaimNone, "the host backend isolates nothing"
 	box.promote = func(context.Context) error { return nil }
+	box.limit = func(context.Context, api.Limits) error { return nil }
 	box.release = func() {
 		<-box.lost
 		if err := w.Remove(); err != nil {
@@ -42,3 +43,6 @@ func (h *Host) Start(context.Context, api.Limits, bool) (*Box, error) {
 	box.connect(requests, func(stdout, _ io.Writer) { s.Serve(in, stdout) })
 	return box, nil
 }
+
+// ChangesLimits implements Backend. There are none to change.
+func (*Host) ChangesLimits() bool { return true }

@@ -26,6 +26,8 @@ type PoolConfig struct {
 	Log     *slog.Logger
 	// Size is how many are kept, started in the background. Max, if above zero, caps how many there are.
 	Size, Max int
+	// Spare keeps one that has served nobody, as far as Max allows, for the next tenant.
+	Spare bool
 	// OnDemand keeps that many only for a while after a caller has asked for one, and none otherwise.
 	OnDemand bool
 	// Prepare, if not nil, warms a new sandbox up. For one that a caller waits for, it should do only what pays at once.
@@ -45,6 +47,7 @@ type Pool struct {
 	busy     int
 	starting int
 	awaited  int // those of starting that a caller may be waiting for
+	evicted  int // those that were removed to make room
 	warming  bool
 	served   bool // a sandbox has been ready at some time
 	failing  bool // the last start failed
@@ -64,6 +67,9 @@ type Claim struct {
 	Limits api.Limits
 	// Unused asks for one that has served nobody.
 	Unused bool
+	// Lowered takes one of the pool's even if Limits are lower than those that it was started with. Its tools and its
+	// disk are then still sized for those.
+	Lowered bool
 }
 
 func (c Claim) fits(b idleBox) bool { return b.Uses == 0 || !c.Unused && b.tenant == c.Tenant }
@@ -96,16 +102,37 @@ func NewPool(config PoolConfig) *Pool {
 	return p
 }
 
-// Get returns a sandbox, which the caller gives back with Put or Discard. It takes the first that comes free or is
-// started. One with other limits than the pool's is started for the caller alone, and must be discarded.
+// Get returns a sandbox, which the caller gives back with Put or Discard. One with other limits than the pool's is
+// started for the caller alone, unless the claim takes a lowered one and the engine can make that.
 func (p *Pool) Get(ctx context.Context, claim Claim) (*Box, error) {
-	if !buildgate.SameResources(claim.Limits, p.config.Limits) {
-		box, err := p.config.Backend.Start(ctx, claim.Limits, false)
-		if err == nil {
-			p.change(func() { p.busy++ })
-		}
+	lowers := claim.Lowered && p.config.Backend.ChangesLimits()
+	if !lowers && !buildgate.SameResources(claim.Limits, p.config.Limits) {
+		return p.startAlone(ctx, claim.Limits)
+	}
+	box, err := p.await(ctx, claim)
+	if err != nil || buildgate.SameResources(claim.Limits, box.Limits) {
 		return box, err
 	}
+	if err := box.limit(ctx, claim.Limits); err != nil { // as when it holds more memory than that
+		p.config.Log.Debug("a sandbox did not take other limits", "pool", p.config.Name, "error", err)
+		p.Discard(box)
+		return p.startAlone(ctx, claim.Limits)
+	}
+	box.Limits = claim.Limits
+	return box, nil
+}
+
+func (p *Pool) startAlone(ctx context.Context, limits api.Limits) (*Box, error) {
+	box, err := p.config.Backend.Start(ctx, limits, false)
+	if err == nil {
+		box.Limits, box.alone = limits, true
+		p.change(func() { p.busy++ })
+	}
+	return box, err
+}
+
+// await takes the first sandbox that comes free or is started.
+func (p *Pool) await(ctx context.Context, claim Claim) (*Box, error) {
 	w := &waiter{claim, make(chan started, 1)}
 	p.change(func() { p.waiters, p.askedAt = append(p.waiters, w), time.Now() })
 	select {
@@ -136,6 +163,10 @@ func (p *Pool) Prime() {
 
 // Put gives back a sandbox in which nothing of a submission ran, or that was reset since, for the same tenant to use again.
 func (p *Pool) Put(box *Box, tenant string) {
+	if box.alone {
+		p.Discard(box)
+		return
+	}
 	box.Uses++
 	p.change(func() {
 		p.busy--
@@ -163,7 +194,7 @@ func (p *Pool) Ready() bool {
 func (p *Pool) Stats() api.Pool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return api.Pool{Name: p.config.Name, Idle: len(p.idle), Busy: p.busy, Starting: p.starting}
+	return api.Pool{Name: p.config.Name, Idle: len(p.idle), Busy: p.busy, Starting: p.starting, Evicted: p.evicted}
 }
 
 // Close removes every sandbox, and returns once they are gone. Callers must have given theirs back.
@@ -196,40 +227,56 @@ func (p *Pool) change(apply func()) {
 		p.start(true)
 	}
 	// Sandboxes start one at a time, so that the first is ready sooner and running builds lose less processor time.
-	wanting := p.total() < p.size() || p.failing && p.size() > 0
+	wanting := p.total() < p.size() || p.size() > 0 && (p.failing || p.lacksSpare())
 	if wanting && !p.warming && time.Now().After(p.pausedTo) {
 		p.start(false)
 	}
 }
 
+func (p *Pool) lacksSpare() bool {
+	return p.config.Spare && p.total() < p.config.Max && !slices.ContainsFunc(p.idle, func(b idleBox) bool { return b.Uses == 0 })
+}
+
 // retire removes the idle sandboxes that have died or are not needed.
 func (p *Pool) retire() {
-	spare := p.total() - p.size()
+	excess := p.total() - p.size()
+	keepsSpare := p.config.Spare && p.size() > 0
 	p.idle = slices.DeleteFunc(p.idle, func(b idleBox) bool {
 		select {
 		case <-b.lost:
 		case <-p.ctx.Done():
 		default:
-			if spare <= 0 || time.Since(b.since) < idleLife {
+			isSpare := keepsSpare && b.Uses == 0
+			if isSpare || excess <= 0 || time.Since(b.since) < idleLife {
+				keepsSpare = keepsSpare && !isSpare
 				return false
 			}
 		}
-		spare--
+		excess--
 		p.tasks.Go(b.Close)
 		return true
 	})
 }
 
-// serve gives the waiter the most recently used sandbox that fits, which is also the hottest.
+// serve gives the waiter the most recently used sandbox that fits, which is also the hottest. One that it has used with
+// these limits comes first.
 func (p *Pool) serve(w *waiter) bool {
+	chosen := -1
 	for i, b := range slices.Backward(p.idle) {
-		if w.fits(b) {
-			p.idle, p.busy = slices.Delete(p.idle, i, i+1), p.busy+1
-			w.answer <- started{box: b.Box}
-			return true
+		if w.fits(b) && b.Uses > 0 && buildgate.SameResources(b.Limits, w.Limits) {
+			chosen = i
+			break
+		}
+		if w.fits(b) && chosen < 0 {
+			chosen = i
 		}
 	}
-	return false
+	if chosen < 0 {
+		return false
+	}
+	w.answer <- started{box: p.idle[chosen].Box}
+	p.idle, p.busy = slices.Delete(p.idle, chosen, chosen+1), p.busy+1
+	return true
 }
 
 // makeRoom reports whether one more may start. At the cap it removes the sandbox that has been idle longest, since
@@ -242,7 +289,10 @@ func (p *Pool) makeRoom() bool {
 		return false
 	}
 	p.tasks.Go(p.idle[0].Close)
-	p.idle = p.idle[1:]
+	p.idle, p.evicted = p.idle[1:], p.evicted+1
+	if p.evicted&(p.evicted-1) == 0 { // ever more rarely
+		p.config.Log.Warn("a tenant's warm sandbox had to make room for another's", "pool", p.config.Name, "times", p.evicted, "max", p.config.Max)
+	}
 	return true
 }
 
@@ -286,6 +336,7 @@ func (p *Pool) prepare(awaited, background bool) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
+	box.Limits = p.config.Limits
 	if p.config.Prepare != nil {
 		err = p.config.Prepare(p.ctx, box, awaited)
 	}

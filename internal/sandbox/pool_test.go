@@ -121,3 +121,35 @@ func TestAnOnDemandPoolFillsOnceAskedAndEmptiesWhenIdle(t *testing.T) {
 		t.Errorf("after an idle while: %+v", stats)
 	}
 }
+
+func TestTheNextTenantFindsASpareUntilThePoolIsFullAndEvictionsAreCounted(t *testing.T) {
+	p := newPool(t, PoolConfig{Size: 1, Max: 3, Spare: true})
+	for i, tenant := range []string{"one", "two", "three"} {
+		gatetest.Eventually(t, time.Minute, "a spare is ready", func() bool { return p.Stats().Idle == i+1 })
+		p.Put(get(t, p, tenant), tenant)
+	}
+	if got := p.Stats(); got.Idle+got.Starting != 3 || got.Evicted != 0 {
+		t.Fatalf("%+v", got)
+	}
+	p.Put(get(t, p, "four"), "four")
+	if got := p.Stats(); got.Idle != 3 || got.Evicted != 1 {
+		t.Errorf("%+v", got)
+	}
+}
+
+func TestOnlyASandboxThatWasLoweredServesAgainAfterOtherLimits(t *testing.T) {
+	p := newPool(t, PoolConfig{})
+	low := limits
+	low.MemoryMB /= 2
+	alone := must(p.Get(t.Context(), Claim{Limits: low}))
+	p.Put(alone, "")
+	lowered := must(p.Get(t.Context(), Claim{Limits: low, Lowered: true}))
+	if lowered == alone || lowered.Limits != low {
+		t.Errorf("it has %+v", lowered.Limits)
+	}
+	p.Put(lowered, "")
+	again := get(t, p, "")
+	if p.Discard(again); again != lowered || again.Limits != limits {
+		t.Errorf("it has %+v", again.Limits)
+	}
+}

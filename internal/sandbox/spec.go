@@ -67,21 +67,17 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		NetworkDisabled: true,
 		Healthcheck:     &healthConfig{Test: []string{"NONE"}},
 	}
-	memory := limits.MemoryMB << 20
 	host := &hostConfig{
 		NetworkMode: "none", IpcMode: "none", ReadonlyRootfs: true, CapDrop: []string{"ALL"},
 		SecurityOpt: []string{"no-new-privileges", "seccomp=" + seccompProfile()}, LogConfig: logConfig{Type: "none"},
 		AutoRemove: true, Init: new(false), Runtime: d.Runtime,
 		// Files in a tmpfs count as memory, so a full disk must come before the memory limit.
-		Tmpfs:  map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + strconv.FormatInt(memory/2, 10)},
-		Mounts: []mountConfig{readOnly(w.Dir, "/src"), readOnly(w.HostsFile(), hostsFile)},
-		Resources: resources{
-			Memory: memory, MemorySwap: memory, PidsLimit: &limits.Pids,
-			NanoCPUs: int64(math.Round(limits.CPUs * 1e9)), CPUShares: normalShares,
-			// Anyone can make queues in /dev/mqueue, and a core dump would go to the host's handler.
-			Ulimits: []*ulimit{{Name: "msgqueue"}, {Name: "core"}},
-		},
+		Tmpfs:     map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + strconv.FormatInt(limits.MemoryMB<<20/2, 10)},
+		Mounts:    []mountConfig{readOnly(w.Dir, "/src"), readOnly(w.HostsFile(), hostsFile)},
+		Resources: cgroupLimits(limits),
 	}
+	// Anyone can make queues in /dev/mqueue, and a core dump would go to the host's handler.
+	host.CPUShares, host.Ulimits = normalShares, []*ulimit{{Name: "msgqueue"}, {Name: "core"}}
 	if d.Feed != "" {
 		host.Mounts = append(host.Mounts, readOnly(d.Feed, FeedDir))
 	}
@@ -92,6 +88,11 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		d.adaptToPodman(w, config, host)
 	}
 	return config, host
+}
+
+func cgroupLimits(limits api.Limits) resources {
+	memory := limits.MemoryMB << 20
+	return resources{Memory: memory, MemorySwap: memory, PidsLimit: &limits.Pids, NanoCPUs: int64(math.Round(limits.CPUs * 1e9))}
 }
 
 // adaptToPodman asks for the same boundary in the ways that Podman's Docker socket understands.

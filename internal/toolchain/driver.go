@@ -86,6 +86,8 @@ type Claim struct {
 	Limits api.Limits
 	// Unused asks a resident pool for one that has served no build.
 	Unused bool
+	// Lowered takes a warm one even for Limits below the defaults. Its tools and its disk are then sized for the defaults.
+	Lowered bool
 }
 
 // Sandbox is lent to a driver. Each request gets what is left of the job's time, whatever timeout it names.

@@ -45,6 +45,7 @@ func (m *Metrics) WatchWorker(report func() api.Worker, reaped func() int64) {
 	ready := prometheus.NewDesc("gate_worker_ready", "1 if the worker's engine answers and its first sandboxes are warm.", nil, nil)
 	running := prometheus.NewDesc("gate_worker_running", "Builds that the worker is running.", nil, nil)
 	pools := prometheus.NewDesc("gate_pool_sandboxes", "The worker's sandboxes.", []string{"pool", "state"}, nil)
+	evicted := prometheus.NewDesc("gate_pool_evicted", "Warm sandboxes that made room for another tenant's, since the start.", []string{"pool"}, nil)
 	m.registry.MustRegister(atScrape(func(gauge func(*prometheus.Desc, float64, ...string)) {
 		worker := report()
 		gauge(ready, map[bool]float64{true: 1}[worker.Ready])
@@ -53,6 +54,7 @@ func (m *Metrics) WatchWorker(report func() api.Worker, reaped func() int64) {
 			gauge(pools, float64(pool.Idle), pool.Name, "idle")
 			gauge(pools, float64(pool.Busy), pool.Name, "busy")
 			gauge(pools, float64(pool.Starting), pool.Name, "starting")
+			gauge(evicted, float64(pool.Evicted), pool.Name)
 		}
 	}))
 	options := prometheus.CounterOpts{Name: "gate_reaped_total", Help: "Containers and workspaces of dead owners that the worker removed."}

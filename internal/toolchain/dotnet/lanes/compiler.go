@@ -18,6 +18,12 @@ const (
 	maxCompilerShare = 0.55
 )
 
+// A warm compiler would hardly live within less than this.
+const (
+	leastWarmMemoryMB = 384
+	leastWarmPids     = 48
+)
+
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
 	body := [][]byte{plan}
@@ -33,9 +39,7 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 			message.Hidden = append(message.Hidden, f.Path)
 		}
 	}
-	claim := toolchain.Claim{Pool: compilers, Limits: b.config.Defaults}
-	// A job that asked for more memory gets it in the compiler too. Its other limits bind only its own build logic.
-	claim.Limits.MemoryMB = max(claim.Limits.MemoryMB, b.bench.Limits().MemoryMB)
+	claim, own := b.compilerClaims()
 	for {
 		said, err := b.askCompiler(ctx, claim, message, body)
 		switch got := said.answer; {
@@ -43,8 +47,8 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 			return nil, err
 		case got != nil && got.isSound():
 			return got, nil
-		case said.wasUsed && !said.reply.TimedOut: // it may be an earlier build's doing
-			claim.Unused = true
+		case (said.wasUsed || claim.Lowered) && !said.reply.TimedOut: // it may be an earlier build's doing, or the sharing's
+			claim = own
 		case got != nil && got.Fault != "":
 			return nil, b.toolFault(got)
 		case got != nil:
@@ -56,6 +60,25 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 			return nil, errNoted
 		}
 	}
+}
+
+// compilerClaims returns the claim on a warm compiler, and that on a new one, which has the last word on a crash.
+func (b *build) compilerClaims() (warm, own toolchain.Claim) {
+	limits, usual := b.bench.Limits(), b.config.Defaults
+	if b.job.Lane == api.LaneFull {
+		// The job's limits were MSBuild's. Here it only gets the memory that it asked for.
+		limits.MemoryMB, limits.CPUs, limits.Pids = max(limits.MemoryMB, usual.MemoryMB), usual.CPUs, usual.Pids
+	}
+	own = toolchain.Claim{Pool: compilers, Limits: limits, Unused: true}
+	switch {
+	case buildgate.SameResources(limits, usual):
+		return toolchain.Claim{Pool: compilers, Limits: usual}, own
+	case limits.MemoryMB < leastWarmMemoryMB || limits.Pids < leastWarmPids:
+		return own, own
+	}
+	// Most builds that ask for more than the defaults need no more.
+	limits.MemoryMB, limits.CPUs, limits.Pids = min(limits.MemoryMB, usual.MemoryMB), min(limits.CPUs, usual.CPUs), min(limits.Pids, usual.Pids)
+	return toolchain.Claim{Pool: compilers, Limits: limits, Lowered: true}, own
 }
 
 // compilerReply is what came of one request to a resident compiler.
@@ -75,7 +98,7 @@ func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message 
 	reply, answerBody, err := sandbox.Do(ctx, b.tools.request("compiler", message, 1024), body, nil)
 	got := decodeAnswer(reply, answerBody)
 	if got != nil && got.isSound() {
-		fit = sandbox.Uses() < maxCompilerUses && float64(got.WorkingSet) < maxCompilerShare*float64(claim.Limits.MemoryMB<<20)
+		fit = sandbox.Uses() < maxCompilerUses && float64(got.WorkingSet) < maxCompilerShare*float64(b.config.Defaults.MemoryMB<<20)
 	}
 	return compilerReply{reply, got, sandbox.Uses() > 0}, err
 }

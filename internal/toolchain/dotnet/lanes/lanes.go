@@ -38,7 +38,6 @@ const (
 
 // The reasons for a hand-over.
 const (
-	forLimits     = "limits"
 	forLayout     = "layout"
 	forBuildFiles = "build_files"
 	forCompiler   = "compiler"
@@ -126,10 +125,7 @@ func (b *build) observe(ctx context.Context) error {
 	lane := b.full
 	if b.job.Lane == api.LaneFast {
 		lane = b.fast
-		// The API that chose the lane may have other defaults, or be of another version.
-		if !buildgate.SameResources(b.bench.Limits(), b.config.Defaults) {
-			return &buildgate.HandOver{Reason: forLimits, Detail: "its limits are not this worker's defaults"}
-		}
+		// The API that chose the lane may be of another version.
 		if !b.layout.Fast() {
 			return &buildgate.HandOver{Reason: forLayout, Detail: "its files are beyond the fast lane"}
 		}
