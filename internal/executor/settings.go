@@ -93,7 +93,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.StringVar(&s.Toolchains, "toolchains", s.Toolchains, "the toolchains to serve, with commas between; the first is always kept warm")
 		f.StringVar(&s.WorkspaceRoot, "workspace-root", s.WorkspaceRoot, "the folder for workspaces; the engine must see it at the same path")
-		f.StringVar(&s.Runtime, "runtime", s.Runtime, "the container runtime, such as runsc; the engine's default if empty")
+		f.StringVar(&s.Runtime, "runtime", s.Runtime, "the container runtime, such as crun; the engine's default if empty")
 		f.IntVar(&s.Concurrency, "concurrency", s.Concurrency, "builds at once in each lane")
 		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is as many as fit in half the memory")
 		f.IntVar(&s.WarmUpBuilds, "warm-up-builds", s.WarmUpBuilds, "a worker's new compiler builds a sample this often; with fewer it is ready sooner, and slower at first")

@@ -187,6 +187,10 @@ func (e *Executor) TrySandbox(ctx context.Context, name string) (api.Isolation, 
 
 func (e *Executor) trySandbox(ctx context.Context, s *station) (api.Isolation, error) {
 	box, err := s.backend.Start(ctx, s.defaults, false)
+	if err != nil && e.engine != nil && e.engine.Info.IsGVisor(e.settings.Runtime) {
+		const why = "gVisor shows a sandbox neither its limits nor its seccomp filter, so nothing can be verified; set GATE_RUNTIME=runc"
+		return api.Isolation{}, fmt.Errorf("%s (%w)", why, err)
+	}
 	if err != nil {
 		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -75,8 +76,9 @@ func (c dockerClient) describe(ctx context.Context) (Info, error) {
 		}
 	}
 	slices.Sort(info.MissingLimits)
-	for name := range got.Runtimes {
-		info.Runtimes = append(info.Runtimes, name)
+	info.Runtimes, info.DefaultRuntime = map[string]string{}, got.DefaultRuntime
+	for name, runtime := range got.Runtimes {
+		info.Runtimes[name] = cmp.Or(runtime.Path, runtime.Type, name)
 	}
 	version, err := c.ServerVersion(ctx)
 	for _, component := range version.Components {

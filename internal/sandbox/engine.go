@@ -83,9 +83,16 @@ type Info struct {
 	CPUs                         int
 	MemoryMB                     int64
 	// MissingLimits names the cgroup limits that the engine says it cannot enforce.
-	MissingLimits             []string
-	Runtimes                  []string
+	MissingLimits []string
+	// Runtimes has the program of each runtime, by its name.
+	Runtimes                  map[string]string
+	DefaultRuntime            string
 	Podman, Rootless, SELinux bool
+}
+
+// IsGVisor reports whether a runtime is gVisor's. The empty name is the engine's default.
+func (i Info) IsGVisor(runtime string) bool {
+	return strings.Contains(i.Runtimes[cmp.Or(runtime, i.DefaultRuntime)], "runsc")
 }
 
 // start creates a container, gives its streams to listen, and only then starts it, since it may end at once. It returns

@@ -32,16 +32,16 @@ func TestOtherLimitsKeepTheFastLaneAndItsWarmCompiler(t *testing.T) {
 
 func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded(t *testing.T) {
 	g := newOwnGate(t)
-	// Each constant is twice as long as the one before, and the compiler holds them all: about 1 GiB.
+	// Each constant is twice as long as the one before, and the compiler holds them all: over 1 GiB.
 	source := `class A { static int F() { const string S0 = "0123456789abcdef";`
-	for i := 1; i <= 24; i++ {
+	for i := 1; i <= 22; i++ {
 		source += fmt.Sprintf(" const string S%d = S%d + S%[2]d;", i, i-1)
 	}
-	hungry := files{"A.cs": source + " return S24 == S23 ? 1 : S22 == S21 ? 2 : 3; } }"}.submission()
+	hungry := files{"A.cs": source + " return S22 == S21 ? 1 : 2; } }"}.submission()
 	for _, step := range []struct {
 		memoryMB int64
 		want     api.Cause
-	}{{512, api.CauseLimit}, {40, api.CauseLimit}, {4096, ""}} {
+	}{{512, api.CauseLimit}, {1024, api.CauseLimit}, {40, api.CauseLimit}, {4096, ""}} {
 		hungry.Limits.MemoryMB = step.memoryMB
 		if build := g.build(hungry); build.Cause != step.want || build.Lane != api.LaneFast {
 			t.Errorf("with %d MiB: %s %s %+v", step.memoryMB, build.Lane, build.Cause, build.Diagnostics)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
@@ -87,7 +86,7 @@ func (d *Doctor) checkEngine(ctx context.Context) (_ string, err error) {
 		return "", err
 	}
 	d.info = d.engine.Info
-	if runtime := d.Settings.Runtime; runtime != "" && !slices.Contains(d.info.Runtimes, runtime) {
+	if runtime := d.Settings.Runtime; runtime != "" && d.info.Runtimes[runtime] == "" {
 		return "", fmt.Errorf("the engine has no runtime %q; add it to the engine's daemon.json, or unset GATE_RUNTIME", runtime)
 	}
 	name := "Docker"
