@@ -43,7 +43,7 @@ bench: setup
 	$(ENV) go run ./test/bench $(ARGS)
 
 parity: setup
-	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations' -all $(ARGS)
+	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations|TestASequence' -all $(ARGS)
 
 chaos: setup
 	$(ENV) go test ./test/chaos -count=1 -timeout 60m -v -builds 200 $(ARGS)

@@ -26,7 +26,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         foreach (var step in prepared.Steps)
         {
             // As in MSBuild, a project is not built once one that it refers to has failed.
-            var outcome = step.Planned.References.All(r => r.From is null || Made(r.From) is not null) ? Compile(step) : null;
+            var outcome = step.Planned.References.All(r => r.From is null || Made(r.From) is not null) ? Take(step) : null;
             _products.Add(outcome?.Products);
             // Without all_errors the lanes give one answer, and MSBuild does not say how far a failed compilation got.
             answer.Complete &= outcome is { Complete: true } && (outcome.Products is not null || request.AllErrors);
@@ -46,31 +46,44 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
 
     private byte[]? Made(Rebuilt what) => _products.ElementAtOrDefault(what.Step)?.GetValueOrDefault(what.Product);
 
-    private Outcome Compile(PreparedStep step)
+    /// <summary>Adds a step's result to the build's. In a solution, a project whose inputs have not changed is not compiled again.</summary>
+    private StepResult Take(PreparedStep step)
     {
         var inputs = new Inputs(step, _plan.Root, files, probed: request.IsFastLane);
-        _sourcesByStep.Add([.. inputs.Submitted.Values]);
+        List<string> sources = [.. inputs.Submitted.Values];
+        var references = step.Planned.References.Where(r => r.From is not null).Select(r => Made(r.From!)!);
+        var result = request.IsFastLane && prepared.Steps.Length > 1
+            ? StepResults.Get(request, _products.Count, sources.Select(path => files[path]), references, () => Compile(step, inputs))
+            : Compile(step, inputs);
+        _sourcesByStep.Add(sources);
+        _reached.Add(new Reach(result.Stage, sources));
+        _displaced.AddRange(result.Displaced);
+        foreach (var finding in result.Findings)
+        {
+            _findings.Add(finding with { Generated = finding.Generated && !files.ContainsKey(finding.Path!) });
+        }
+        // A confirmation vouches for a file only if there was no error.
+        if (result.Products is not null || result.Complete && !step.Confirming)
+        {
+            _compiled.UnionWith(sources);
+            _active.UnionWith(result.Active);
+        }
+        return result;
+    }
+
+    private StepResult Compile(PreparedStep step, Inputs inputs)
+    {
         var compilation = step.Start((Rebuilt what) => Made(what)!).AddSyntaxTrees(inputs.All);
         var compiler = new StepCompiler(step, request.AllErrors);
         var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);
-        _reached.Add(new Reach(outcome.Stage, _sourcesByStep[^1]));
-        foreach (var diagnostic in outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed))
-        {
-            _findings.Add(Describe(diagnostic, step.Confirming));
-        }
-        if (outcome.Products is not null)
-        {
-            _displaced.AddRange(EntryPoints.Displaced(compilation, inputs.Submitted, request));
-        }
-        // A confirmation vouches for a file only if there was no error.
-        if (outcome.Products is not null || outcome.Complete && !step.Confirming)
-        {
-            _compiled.UnionWith(inputs.Submitted.Values);
-            _active.UnionWith(inputs.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value));
-        }
-        return outcome;
+        return new StepResult(
+            outcome.Products, outcome.Complete, outcome.Stage,
+            [.. outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed).Select(d => Describe(d, step.Confirming))],
+            outcome.Products is null ? [] : [.. EntryPoints.Displaced(compilation, inputs.Submitted, request)],
+            [.. inputs.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value)]);
     }
 
+    /// <summary>It takes every path in the workspace for a generated one, until the request's files say otherwise.</summary>
     private Finding Describe(Diagnostic diagnostic, bool confirming)
     {
         var finding = new Finding(diagnostic.Severity == DiagnosticSeverity.Error, diagnostic.Id, diagnostic.GetMessage(null)) { Compiler = true };
@@ -89,7 +102,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         return finding with
         {
             Path = relative ?? span.Path,
-            Generated = relative is not null && !files.ContainsKey(relative),
+            Generated = relative is not null,
             Line = span.StartLinePosition.Line + 1,
             Column = span.StartLinePosition.Character + 1,
             EndLine = span.EndLinePosition.Line + 1,

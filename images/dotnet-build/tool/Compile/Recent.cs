@@ -8,7 +8,9 @@ internal sealed class Recent<TKey, TValue>(long capacity)
     private Dictionary<TKey, TValue> _older = [];
     private long _weight;
 
-    public TValue Get(TKey key, Func<TValue> make, long weight = 1)
+    public TValue Get(TKey key, Func<TValue> make, long weight = 1) => Get(key, make, _ => weight);
+
+    public TValue Get(TKey key, Func<TValue> make, Func<TValue, long> weigh)
     {
         lock (this)
         {
@@ -18,13 +20,13 @@ internal sealed class Recent<TKey, TValue>(long capacity)
             }
             if (_older.TryGetValue(key, out known))
             {
-                return Keep(key, known, weight);
+                return Keep(key, known, weigh(known));
             }
         }
         var made = make();
         lock (this)
         {
-            return Keep(key, made, weight);
+            return Keep(key, made, weigh(made));
         }
     }
 

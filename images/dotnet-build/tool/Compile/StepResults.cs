@@ -1,0 +1,36 @@
+using System.Security.Cryptography;
+using System.Text;
+
+namespace Gate.Compile;
+
+/// <summary>All that a build takes from one step. It holds no symbol or tree, so it keeps no compilation alive.</summary>
+internal sealed record StepResult(
+    Dictionary<Product, byte[]>? Products, bool Complete, string Stage, List<Finding> Findings, List<Finding> Displaced, List<string> Active)
+{
+    public long Size => 1024 + (Products?.Values.Sum(bytes => (long)bytes.Length) ?? 0)
+        + Findings.Sum(finding => 256 + 2L * finding.Message.Length) + 64L * Active.Count;
+}
+
+/// <summary>Remembers how a solution's projects came out, by all that went into each.</summary>
+internal static class StepResults
+{
+    private static readonly Recent<string, StepResult> s_results = new(48 << 20);
+
+    /// <summary>The references are the other projects' reference assemblies, which change only with what those declare.</summary>
+    public static StepResult Get(Request request, int step, IEnumerable<SubmittedFile> sources, IEnumerable<byte[]> references, Func<StepResult> compile)
+    {
+        using var key = IncrementalHash.CreateHash(HashAlgorithmName.SHA256);
+        void Add(string line) => key.AppendData(Encoding.UTF8.GetBytes(line + "\n"));
+        Add($"{request.PlanKey} {step} {request.AllErrors} {request.WantProgram}");
+        var guarded = request.Guarded.ToHashSet();
+        foreach (var file in sources)
+        {
+            Add($"{file.Digest} {guarded.Contains(file.Path)} {file.Path}");
+        }
+        foreach (var image in references)
+        {
+            key.AppendData(SHA256.HashData(image));
+        }
+        return s_results.Get(Convert.ToHexString(key.GetHashAndReset()), compile, result => result.Size);
+    }
+}
