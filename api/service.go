@@ -60,6 +60,8 @@ type Stats struct {
 	StepSeconds int         `json:"step_seconds"`
 	Points      []Point     `json:"points" nullable:"false" doc:"One for each step, oldest first."`
 	TopErrors   []CodeCount `json:"top_errors" nullable:"false" doc:"The commonest error codes in that time, counted once a build."`
+	P50MS       int64       `json:"p50_ms" required:"false" doc:"As in a point, but over all of them."`
+	P99MS       int64       `json:"p99_ms" required:"false"`
 }
 
 // Point sums up the builds that ended in one step of time.
@@ -69,7 +71,7 @@ type Point struct {
 	Failed     int       `json:"failed"`
 	Error      int       `json:"error"`
 	Cancelled  int       `json:"cancelled"`
-	P50MS      int64     `json:"p50_ms" doc:"Of total_ms, as the upper edge of a histogram's bucket."`
+	P50MS      int64     `json:"p50_ms" doc:"Of total_ms, as the upper edge of a histogram's bucket. Cancelled builds are left out; with no other, it is 0."`
 	P99MS      int64     `json:"p99_ms"`
 	QueueDepth int       `json:"queue_depth" doc:"The most unfinished builds seen."`
 }
@@ -78,6 +80,12 @@ type Point struct {
 type CodeCount struct {
 	Code  string `json:"code"`
 	Count int    `json:"count"`
+}
+
+// Grant is what a token may do.
+type Grant struct {
+	Tenant string   `json:"tenant"`
+	Scopes []string `json:"scopes" nullable:"false"`
 }
 
 // Health is the answer of /healthz and /readyz.
@@ -91,7 +99,7 @@ type StatusEvent struct {
 	Status Status `json:"status"`
 }
 
-// OutputEvent is the data of a server-sent `output` event.
+// OutputEvent is the data of a server-sent `output` or `run_output` event.
 type OutputEvent struct {
 	Text string `json:"text"`
 }

@@ -20,8 +20,22 @@ import (
 // [FaultResult]), that ctx ended, or a [*HandOver].
 type Builder interface {
 	// Build passes the start of the build's output to live as it is printed, in order, if live is not nil. What it
-	// passes is a prefix of the result's Output, and is bounded. live must not block.
+	// passes is a prefix of the result's Output, and is bounded. live must not block. See also [WatchRun].
 	Build(ctx context.Context, job *Job, live func(text string)) (api.Result, error)
+}
+
+type runWatcherKey struct{}
+
+// WatchRun returns a context in which a [Builder] passes the start of a run's standard output to live, as it does the
+// build's. It passes nothing of a job that has hidden files, and nothing of cases or a suite.
+func WatchRun(ctx context.Context, live func(text string)) context.Context {
+	return context.WithValue(ctx, runWatcherKey{}, live)
+}
+
+// RunWatcher returns the function that [WatchRun] was given, or nil.
+func RunWatcher(ctx context.Context) func(text string) {
+	live, _ := ctx.Value(runWatcherKey{}).(func(string))
+	return live
 }
 
 // HandOver says that the fast lane is unsure of a job, which must be built again with Lane set to the full lane.

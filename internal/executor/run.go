@@ -2,7 +2,10 @@ package executor
 
 import (
 	"context"
+	"io"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -18,10 +21,15 @@ const (
 // run starts the program once.
 func (r *runner) run(ctx context.Context) error {
 	run := r.job.Run
-	done, err := r.exec(ctx, start{
+	once := start{
 		command: r.program.Command, args: run.Args, stdin: []byte(run.Stdin),
 		timeout: time.Duration(run.TimeoutMS) * time.Millisecond, keep: r.job.MaxOutput,
-	})
+	}
+	if live := buildgate.RunWatcher(ctx); live != nil {
+		once.stream = int64(r.job.MaxOutput / 2) // the half that the verdict's stdout starts with
+		once.stdout = r.firstTryTo(live)
+	}
+	done, err := r.exec(ctx, once)
 	if err != nil {
 		return err
 	}
@@ -34,6 +42,38 @@ func (r *runner) run(ctx context.Context) error {
 		return nil
 	}
 	return r.fetch(ctx, done.dir, result)
+}
+
+// firstTryTo returns a start's stdout. A second try would only say again what live has been told.
+func (r *runner) firstTryTo(live func(string)) func() io.Writer {
+	var next io.Writer = &wholeCharacters{pass: func(text string) {
+		if shown := r.job.Unvetted(text); shown != "" {
+			live(shown)
+		}
+	}}
+	return func() (w io.Writer) {
+		w, next = next, io.Discard
+		return w
+	}
+}
+
+// wholeCharacters passes on what is written as text, and holds back a character until all of its bytes have come.
+type wholeCharacters struct {
+	pass func(string)
+	held []byte
+}
+
+func (w *wholeCharacters) Write(chunk []byte) (int, error) {
+	w.held = append(w.held, chunk...)
+	end := len(w.held)
+	for i := max(end-utf8.UTFMax+1, 0); i < end; i++ {
+		if !utf8.FullRune(w.held[i:]) {
+			end = i
+		}
+	}
+	w.pass(strings.ToValidUTF8(string(w.held[:end]), "\uFFFD"))
+	w.held = w.held[end:]
+	return len(chunk), nil
 }
 
 // fetch adds the files that match the run's globs to its result.

@@ -8,9 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
-
 	"github.com/buildgate/buildgate/api"
 )
 
@@ -20,27 +17,21 @@ func echoCase(name, input, expected string) api.Case {
 	return api.Case{Name: name, Stdin: input, Expect: api.Expect{Stdout: &expected}}
 }
 
-func (b tab) fitsANarrowScreen() {
-	b.t.Helper()
-	b.do(chromedp.EmulateViewport(360, 740))
-	if over := eval[int](b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); over > 0 {
-		b.t.Errorf("the page is %d pixels too wide", over)
-	}
-}
-
 func TestABuildShowsItsOutcomesAndMarksTheFirstDifference(t *testing.T) {
 	secret := echoCase("secret", "classified", "other")
 	secret.Hidden = true
 	tested := build(t, api.Submission{Files: []api.File{file("Echo.cs", echoProgram)}, Tests: &api.Tests{Cases: []api.Case{
 		echoCase("same", "1\n", "1\n"), echoCase("<i>differs", "1\n<b>2\n3\n", "1\ntwo\n3\n"), secret,
 	}}})
-	b := signedIn(t, "builds/"+tested.ID)
-	b.shows("did not pass its tests", "1 of 3 cases passed", "wrong output", "<i>differs", "The case is hidden")
-	marked := eval[[]string](b, `[...document.querySelectorAll('.test mark')].map(mark => mark.textContent)`)
-	if !slices.Equal(marked, []string{"two\n", "<b>2\n"}) || strings.Contains(b.text(), "classified") {
-		t.Errorf("marked %q on:\n%s", marked, b.text())
-	}
-	b.fitsANarrowScreen()
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.openSignedIn("builds/" + tested.ID)
+		b.shows("did not pass its tests", "1 of 3 cases passed", "wrong output", "<i>differs", "The case is hidden")
+		marked := eval[[]string](b, `[...document.querySelectorAll('.test mark')].map(mark => mark.textContent)`)
+		if !slices.Equal(marked, []string{"two\n", "<b>2\n"}) || strings.Contains(b.text(), "classified") {
+			t.Errorf("marked %q on:\n%s", marked, b.text())
+		}
+		b.fitsANarrowScreen()
+	})
 }
 
 func TestARunShowsItsFilesAndSaysWhatIsHidden(t *testing.T) {
@@ -50,11 +41,13 @@ func TestARunShowsItsFilesAndSaysWhatIsHidden(t *testing.T) {
 	writing := build(t, api.Submission{
 		Files: []api.File{file("Note.cs", `File.WriteAllText("note.txt", "left" + "behind");`)}, Run: &api.Run{Fetch: []string{"*.txt"}},
 	})
-	b := signedIn(t, "builds/"+hiding.ID)
-	b.shows("This file is hidden", "Its output is withheld", "of processor time")
-	b.visit("builds/" + writing.ID)
-	b.press("note.txt")
-	b.shows("leftbehind")
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.openSignedIn("builds/" + hiding.ID)
+		b.shows("This file is hidden", "Its output is withheld", "of processor time")
+		b.visit("builds/" + writing.ID)
+		b.press("note.txt")
+		b.shows("leftbehind")
+	})
 }
 
 func TestABatchIsGradedAndFilteredFromItsPage(t *testing.T) {
@@ -67,13 +60,21 @@ func TestABatchIsGradedAndFilteredFromItsPage(t *testing.T) {
 	}
 	batch, err := gate(t).SubmitBatch(t.Context(), io.NewSectionReader(bytes.NewReader(body.Bytes()), 0, int64(body.Len())))
 	must(t, err)
-	b := signedIn(t, "batches/"+batch.ID, "400")
-	b.shows("2 of 2", "1 passed the tests", "1 of 1 case passed")
-	b.do(chromedp.SendKeys(chromedp.CSS("select"), "failed"), chromedp.SendKeys(chromedp.CSS("[name=group_by]"), "problem"+kb.Enter))
-	b.shows("pass@1", "50.0%", "no group has 5 samples", "0 gate faults", "wrong-sample")
-	b.await(`document.querySelectorAll('tbody tr').length === 1`)
-	b.fitsANarrowScreen()
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.openSignedIn("batches/"+batch.ID, "HTTP 400")
+		b.shows("2 of 2", "1 passed the tests", "1 of 1 case passed")
+		b.press("1 passed")
+		b.await(`document.querySelector('select').value === 'passed' && document.querySelectorAll('tbody tr').length === 1`)
+		b.showsIn("tbody", "right-sample")
+		b.focus("select")
+		b.keys("failed")
+		b.fill("[name=group_by]", "problem")
+		b.keys(enterKey)
+		b.shows("pass@1", "50.0%", "no group has 5 samples", "0 gate faults", "wrong-sample")
+		b.await(`document.querySelectorAll('tbody tr').length === 1`)
+		b.fitsANarrowScreen()
 
-	b.visit("batches/" + batch.ID + "?group_by=problem&k=none")
-	b.shows("k must be", "right-sample")
+		b.visit("batches/" + batch.ID + "?group_by=problem&k=none")
+		b.shows("k must be", "right-sample")
+	})
 }

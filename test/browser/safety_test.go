@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
@@ -27,37 +25,42 @@ func TestTheLiveResponseHasAStrictPolicyThatTheBrowserEnforces(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 
-	b := openTab(t, "", "TrustedHTML")
-	if got := eval[string](b, `try { document.body.innerHTML = '<b>x</b>'; 'allowed' } catch (error) { error.name }`); got != "TypeError" {
-		t.Errorf("making markup of a string: %s", got)
-	}
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.open("", "TrustedHTML", "require-trusted-types-for")
+		if got := eval[string](b, `(async () => { document.body.innerHTML = '<b>x</b>' })().then(() => 'allowed', error => error.name)`); got != "TypeError" {
+			t.Errorf("making markup of a string: %s", got)
+		}
+	})
 }
 
 func TestTheTokenIsAskedForKeptToItsTabAndNeverInAURL(t *testing.T) {
-	b := openTab(t, "builds", "401")
-	b.signIn("wrong")
-	b.shows("not accepted")
-	b.do(chromedp.Reload())
-	b.signIn(service().Token)
-	b.shows("Status")
-	b.visit("workers")
-	b.shows("ready")
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.open("builds", "HTTP 401")
+		b.signIn("wrong")
+		b.shows("not accepted")
+		b.reload()
+		b.signIn(service().Token)
+		b.shows("Status")
+		b.visit("workers")
+		b.shows("ready")
 
-	addresses := eval[[]string](b, `[location.href, ...performance.getEntries().map(e => e.name).filter(name => name.includes('//'))]`)
-	for _, address := range addresses {
-		if !strings.HasPrefix(address, service().URL+"/") || strings.Contains(address, service().Token) {
-			t.Errorf("the page used %s", address)
+		addresses := eval[[]string](b, `[location.href, ...performance.getEntries().map(e => e.name).filter(name => name.includes('//'))]`)
+		for _, address := range addresses {
+			if !strings.HasPrefix(address, service().URL+"/") || strings.Contains(address, service().Token) {
+				t.Errorf("the page used %s", address)
+			}
 		}
-	}
-	if !strings.Contains(strings.Join(addresses, " "), "/v1/workers") || eval[int](b, `localStorage.length + document.cookie.length`) != 0 {
-		t.Errorf("the requests were not seen, or something outlives the tab: %q", addresses)
-	}
+		if !strings.Contains(strings.Join(addresses, " "), "/v1/workers") || eval[int](b, `localStorage.length + document.cookie.length`) != 0 {
+			t.Errorf("the requests were not seen, or something outlives the tab: %q", addresses)
+		}
 
-	other := signedIn(t, "builds?status=cancelled")
-	other.press("Sign out")
-	other.shows("Sign in")
-	b.do(chromedp.Reload())
-	b.shows("Workers", "ready")
+		other := newTab(t, b.session)
+		other.openSignedIn("builds?status=cancelled")
+		other.press("Sign out")
+		other.shows("Sign in")
+		b.reload()
+		b.shows("Workers", "ready")
+	})
 }
 
 func TestMarkupInEveryFieldStaysText(t *testing.T) {
@@ -79,24 +82,26 @@ func TestMarkupInEveryFieldStaysText(t *testing.T) {
 	batch, err := gate(t).SubmitBatch(t.Context(), io.NewSectionReader(strings.NewReader(string(line)), 0, int64(len(line))))
 	must(t, err)
 
-	b := signedIn(t, "new", "404")
-	for page, texts := range map[string][]string{
-		"builds/" + first.ID:  {first.Ref, "<i>key: <i>value", glob, path, markup("message"), `\u202e` + markup("source"), markup("author"), markup("content")},
-		"builds/" + second.ID: {first.Ref, markup("stdout"), markup("stderr")},
-		"builds?label=" + url.QueryEscape("<i>key:<i>value"): {first.Ref, markup("message")},
-		"batches/" + batch.ID:                                {"<u>line", "<u>field"},
-		"builds/" + markup("id"):                             {"Not found"},
-		"":                                                   {first.Ref, "Commonest errors", "CS1029"},
-	} {
-		b.visit(page)
-		b.shows(texts...)
-		if n := eval[int](b, `document.querySelectorAll('main :is(img, i, u, b[id])').length`); n > 0 {
-			t.Errorf("%s has %d elements that came from a submission", page, n)
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.openSignedIn("new", "HTTP 404")
+		for page, texts := range map[string][]string{
+			"builds/" + first.ID:  {first.Ref, "<i>key: <i>value", glob, path, markup("message"), `\u202e` + markup("source"), markup("author"), markup("content")},
+			"builds/" + second.ID: {first.Ref, markup("stdout"), markup("stderr")},
+			"builds?label=" + url.QueryEscape("<i>key:<i>value"): {first.Ref, markup("message")},
+			"batches/" + batch.ID:                                {"<u>line", "<u>field"},
+			"builds/" + markup("id"):                             {"Not found"},
+			"":                                                   {first.Ref, "Commonest errors", "CS1029"},
+		} {
+			b.visit(page)
+			b.shows(texts...)
+			if n := eval[int](b, `document.querySelectorAll('main :is(img, i, u, b[id])').length`); n > 0 {
+				t.Errorf("%s has %d elements that came from a submission", page, n)
+			}
 		}
-	}
+	})
 }
 
-func TestAHugeBuildMakesASmallPage(t *testing.T) {
+func TestAHugeBuildMakesASmallPageWithTheRestOnRequest(t *testing.T) {
 	files := []api.File{file("Long.cs", "class Long { int M() => /*"+strings.Repeat("x", 1<<20)+"*/ faraway; }"+strings.Repeat("\n// more", 50_000))}
 	for _, name := range strings.Split("abcdefghijklmnopqrstuvwxyz", "") {
 		for _, folder := range strings.Split("0123456789", "") {
@@ -106,13 +111,19 @@ func TestAHugeBuildMakesASmallPage(t *testing.T) {
 	huge := build(t, api.Submission{Files: files})
 	flood := build(t, api.Submission{Files: []api.File{file("P.cs", `Console.Write(new string('y', 1 << 20));`)}, Run: &api.Run{}})
 
-	b := signedIn(t, "builds/"+huge.ID)
-	b.await(`document.querySelector('mark')?.textContent === 'faraway'`)
-	b.press("Show lines 6 to")
-	b.await(`document.querySelector('[data-line="205"]')`)
-	if chars, elements := len(b.text()), eval[int](b, `document.querySelectorAll('*').length`); chars > 20_000 || elements > 3000 {
-		t.Errorf("%d characters in %d elements", chars, elements)
-	}
-	b.visit("builds/" + flood.ID)
-	b.shows("characters are not shown")
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.openSignedIn("builds/" + huge.ID)
+		b.await(`document.querySelector('mark')?.textContent === 'faraway'`)
+		b.press("Show lines 6 to")
+		b.await(`document.querySelector('[data-line="205"]')`)
+		if chars, elements := len(b.text()), eval[int](b, `document.querySelectorAll('*').length`); chars > 20_000 || elements > 3000 {
+			t.Errorf("%d characters in %d elements", chars, elements)
+		}
+		b.press("Show the whole line")
+		b.await(`document.querySelector('[data-line="1"] code').textContent.length > 1 << 20 && document.querySelector('mark').textContent === 'faraway'`)
+		b.visit("builds/" + flood.ID)
+		b.shows("characters are not shown")
+		b.press("Show all")
+		b.await(`document.querySelector('.output').textContent === ` + quoted(flood.Run.Stdout))
+	})
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
@@ -164,4 +165,28 @@ func TestStatsAndMetricsCountVerdicts(t *testing.T) {
 	want(t, "sum", sum, api.Point{Passed: 1, Failed: 1, Cancelled: 1, QueueDepth: 2})
 	want(t, "top errors", fmt.Sprint(stats.TopErrors), "[{CS0029 1}]")
 	want(t, "a point has a latency", slices.ContainsFunc(stats.Points, func(p api.Point) bool { return p.P99MS >= p.P50MS && p.P50MS > 0 }), true)
+}
+
+func TestTheMedianIsOfTheWholeRangeAndLeavesOutCancelledBuilds(t *testing.T) {
+	g := newGate(t)
+	g.Do("POST /v1/builds/"+g.Submit(script("print")).ID+"/cancel", nil)
+	want(t, "the median of a cancelled build", g.stats().P50MS, 0)
+
+	minute := time.Now().Unix() / 60
+	for ago, latencies := range map[int64][]any{70: {"ms:4096", 50}, 30: {"ms:64", 5}, 2: {"ms:8", 1, "ms:512", 1}} {
+		key := fmt.Sprintf("gate:v1:stats:%s:60:%d", buildgate.DefaultTenant, minute-ago)
+		must(t, g.rawRedis().HSet(t.Context(), key, latencies...).Err())
+	}
+	for query, wanted := range map[string]string{"step=60": "96 4096 4096", "step=60&points=60": "60 64 512"} {
+		stats := gatetest.Decode[api.Stats](g.Do("GET /v1/stats?"+query, nil), http.StatusOK)
+		want(t, query, fmt.Sprint(len(stats.Points), stats.P50MS, stats.P99MS), wanted)
+	}
+	for _, points := range []string{"0", "97", "many"} {
+		wantRefusal(t, g.Do("GET /v1/stats?points="+points, nil), http.StatusBadRequest, api.ReasonInvalidRequest)
+	}
+}
+
+func TestATokenIsToldItsTenantAndScopes(t *testing.T) {
+	reader := newGate(t).as("reader", time.Time{}, buildgate.ScopeRead)
+	want(t, "grant", fmt.Sprint(gatetest.Decode[api.Grant](reader.Do("GET /v1/grant", nil), http.StatusOK)), "{reader [read]}")
 }

@@ -3,10 +3,12 @@ package service
 import (
 	"bufio"
 	"encoding/json"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
 type eventStream struct {
@@ -80,6 +82,42 @@ func TestEventsStartAnewWithAnotherAttempt(t *testing.T) {
 	stream.expect("status queued")
 	g.addWorker(1)
 	stream.expect("status running", "output one\n")
+}
+
+func TestAProgramsOutputHasEventsOfItsOwn(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(1)
+	build := g.Submit(script("print built", "say één", "hold", "say two", "hold"))
+	w.waitHolding(1)
+	stream := g.follow(build)
+	stream.expect("status running", "output built\n", "run_output één\n")
+	returning := g.follow(build, "Last-Event-ID", stream.lastID)
+	w.release <- struct{}{}
+	stream.expect("run_output two\n")
+	returning.expect("status running", "run_output two\n")
+	g.follow(build, "Last-Event-ID", "1-6--1").expect("status running", "output built\n", "run_output één\ntwo\n")
+
+	w.interrupt()
+	stream.expect("status queued")
+	g.addWorker(1)
+	stream.expect("status running", "output built\n", "run_output één\n")
+}
+
+func TestACancelledBuildKeepsWhatWasStreamed(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(2)
+	submission := script("print built", "say ran", "hold")
+	single, batch := g.Submit(submission), g.submitBatch(jsonOf(submission))
+	w.waitHolding(2)
+	line := gatetest.Decode[api.BuildList](g.Do("GET /v1/builds?batch="+batch.ID, nil), http.StatusOK).Builds[0]
+	for cancel, build := range map[string]api.Build{"builds/" + single.ID: single, "batches/" + batch.ID: line} {
+		g.follow(build).expect("status running", "output built\n", "run_output ran\n")
+		g.Do("POST /v1/"+cancel+"/cancel", nil)
+		kept := g.Get(build.ID)
+		want(t, "output", kept.Output, "built\n")
+		want(t, "run", jsonOf(kept.Run), jsonOf(api.RunResult{ExitCode: 137, Stdout: "ran\n"}))
+	}
+	want(t, "live output left in Redis", len(g.rawRedis().Keys(t.Context(), "gate:v1:*output:*").Val()), 0)
 }
 
 func TestIdleStreamIsKeptAlive(t *testing.T) {

@@ -77,7 +77,7 @@ func TestEveryRouteAnswersAsTheOpenAPIDocumentSays(t *testing.T) {
 			}
 		}
 	}
-	want(t, "paths", len(paths), 18)
+	want(t, "paths", len(paths), 19)
 }
 
 func pointerTo(tokens ...string) (pointer string) {

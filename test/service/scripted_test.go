@@ -53,6 +53,8 @@ func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(stri
 			case "print":
 				result.Output += text + "\n"
 				live(text + "\n")
+			case "say":
+				buildgate.RunWatcher(ctx)(text + "\n")
 			case "error":
 				result.Status, result.Cause = api.StatusFailed, api.CauseCode
 				result.Counts.Errors++

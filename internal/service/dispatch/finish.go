@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"time"
+	"unicode/utf8"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -52,7 +53,7 @@ func (d *Dispatcher) ended(verdict store.Verdict) {
 
 // Cancel ends a build at once, unless it has ended, and tells its worker to stop.
 func (d *Dispatcher) Cancel(ctx context.Context, ref store.Ref) error {
-	record, err := d.Store.Read(ctx, ref, store.WithJob)
+	record, err := d.Store.Read(ctx, ref, store.WithProgress)
 	if err != nil || record.Build.Status.Ended() {
 		return err
 	}
@@ -75,7 +76,7 @@ func (d *Dispatcher) CancelBatch(ctx context.Context, ref store.Ref) error {
 func (d *Dispatcher) cancel(ctx context.Context, records ...store.Record) error {
 	verdicts := make([]store.Verdict, len(records))
 	for i, record := range records {
-		verdict, err := d.Verdict(ctx, record, buildgate.EmptyResult(record.Job, api.StatusCancelled))
+		verdict, err := d.Verdict(ctx, record, cancelled(record))
 		if err != nil {
 			return err
 		}
@@ -84,4 +85,16 @@ func (d *Dispatcher) cancel(ctx context.Context, records ...store.Record) error 
 	}
 	_, err := d.Finish(ctx, verdicts...)
 	return err
+}
+
+// cancelled returns a result that claims nothing, but keeps the output that had been streamed.
+func cancelled(record store.Record) api.Result {
+	result := buildgate.EmptyResult(record.Job, api.StatusCancelled)
+	result.Output = record.Output
+	if stdout := record.RunOutput; stdout != "" {
+		const killed = 128 + 9
+		// The stream stops at half the bound, less any part of a character.
+		result.Run = &api.RunResult{ExitCode: killed, Stdout: stdout, Truncated: len(stdout)+utf8.UTFMax > record.Job.MaxOutput/2}
+	}
+	return result
 }

@@ -27,10 +27,7 @@ func (s *server) events(c *call) error {
 	if err != nil {
 		return err
 	}
-	var seen position
-	if _, err := fmt.Sscanf(c.Request().Header.Get(lastEventHeader), "%d-%d", &seen.ticket, &seen.offset); err != nil || seen.offset < 0 {
-		seen = position{}
-	}
+	seen := parsePosition(c.Request().Header.Get(lastEventHeader))
 	response := c.Response()
 	response.Header().Set("Content-Type", openapi.Events)
 	response.Header().Set("X-Accel-Buffering", "no") // or nginx holds the events back
@@ -74,13 +71,30 @@ func (s *server) events(c *call) error {
 type position struct {
 	status         api.Status
 	ticket, offset int
+	runOffset      int
+}
+
+// id has its third number only once a program has printed something.
+func (p *position) id() string {
+	if p.runOffset == 0 {
+		return fmt.Sprintf("%d-%d", p.ticket, p.offset)
+	}
+	return fmt.Sprintf("%d-%d-%d", p.ticket, p.offset, p.runOffset)
+}
+
+// parsePosition takes what is not an id for the start.
+func parsePosition(id string) (p position) {
+	if n, _ := fmt.Sscanf(id, "%d-%d-%d", &p.ticket, &p.offset, &p.runOffset); n < 2 || p.offset < 0 || p.runOffset < 0 {
+		return position{}
+	}
+	return p
 }
 
 // advance returns the events that bring the caller up to date with record.
 func (p *position) advance(record store.Record) []byte {
 	var events bytes.Buffer
 	emit := func(name string, data any) {
-		fmt.Fprintf(&events, "id: %d-%d\nevent: %s\ndata: ", p.ticket, p.offset, name)
+		fmt.Fprintf(&events, "id: %s\nevent: %s\ndata: ", p.id(), name)
 		_ = newEncoder(&events).Encode(data) // one line, whatever the text holds
 		events.WriteByte('\n')
 	}
@@ -93,8 +107,8 @@ func (p *position) advance(record store.Record) []byte {
 		emit("status", api.StatusEvent{ID: build.ID, Status: status})
 	}
 	if record.Ticket != p.ticket { // another attempt, whose output starts anew
-		stale := p.offset > 0
-		p.ticket, p.offset = record.Ticket, 0
+		stale := p.offset > 0 || p.runOffset > 0
+		p.ticket, p.offset, p.runOffset = record.Ticket, 0, 0
 		if stale {
 			status(api.StatusQueued)
 		}
@@ -102,11 +116,15 @@ func (p *position) advance(record store.Record) []byte {
 	if build.Status != p.status && !build.Status.Ended() {
 		status(build.Status)
 	}
-	if p.offset < len(output) && utf8.RuneStart(output[p.offset]) {
-		text := output[p.offset:]
-		p.offset = len(output)
-		emit("output", api.OutputEvent{Text: text})
+	rest := func(name, printed string, offset *int) {
+		if *offset < len(printed) && utf8.RuneStart(printed[*offset]) {
+			text := printed[*offset:]
+			*offset = len(printed)
+			emit(name, api.OutputEvent{Text: text})
+		}
 	}
+	rest("output", output, &p.offset)
+	rest("run_output", record.RunOutput, &p.runOffset)
 	if build.Status.Ended() {
 		status(build.Status)
 		emit("result", build)

@@ -44,7 +44,7 @@ func (s *server) routes() []route {
 		get("/v1/builds/{id}/events", "streamEvents", "Follow a build", read, s.events).
 			with(header(lastEventHeader, "Go on after the event with this id.")).
 			gives(content(openapi.Events, "",
-				"Events: `status` (a StatusEvent), `output` (an OutputEvent), and last `result` (the Build).")),
+				"Events: `status` (a StatusEvent), `output` and `run_output` (each an OutputEvent), and last `result` (the Build).")),
 		get("/v1/builds/{id}/feedback", "getFeedback", "Render a build for a model's next prompt", read, s.feedback).with(
 			query("author", "", "Only the diagnostics on this author's files, those on no file, crashes and failed tests."),
 			query("max_chars", 0, "Cut the text to this many characters."), wait,
@@ -73,9 +73,11 @@ func (s *server) routes() []route {
 		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),
 		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", s.cancelBatch).gives(batch),
 
-		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).
-			with(query("step", 0, "The seconds in each of the 96 points: 10 (the default), 60 or 900.")).
-			gives(jsonOf(api.Stats{}, "The figures.")),
+		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).with(
+			query("step", 0, "The seconds in each point: 10 (the default), 60 or 900."),
+			query("points", 0, "How many of the latest points: 96 unless given, and at most that."),
+		).gives(jsonOf(api.Stats{}, "The figures.")),
+		get("/v1/grant", "getGrant", "Read the token's tenant and scopes", read, s.grant).gives(jsonOf(api.Grant{}, "What the token may do.")),
 		get("/v1/workers", "listWorkers", "List the workers and their pools", admin, s.workers).
 			gives(jsonOf(api.WorkerList{}, "The workers.")),
 		get("/v1/toolchains", "listToolchains", "Read what the gate builds with, and its limits", read, s.toolchains).

@@ -27,6 +27,14 @@ func (s *server) readyz(c *call) error {
 
 func (s *server) openAPI(c *call) error { return c.Blob(http.StatusOK, openapi.JSON, s.document) }
 
+func (s *server) grant(c *call) error {
+	grant := api.Grant{Tenant: c.grant.Tenant}
+	for _, scope := range c.grant.Scopes {
+		grant.Scopes = append(grant.Scopes, string(scope))
+	}
+	return c.json(http.StatusOK, grant)
+}
+
 func (s *server) workers(c *call) error {
 	workers, err := s.store.Workers(c.ctx)
 	if err != nil {
@@ -53,7 +61,11 @@ func (s *server) stats(c *call) error {
 			return api.Refuse(api.ReasonInvalidRequest, "step", "step must be one of %v", steps)
 		}
 	}
-	stats, err := s.store.Stats(c.ctx, c.grant.Tenant, step)
+	points, err := c.number("points", 1, store.StatsPoints, store.StatsPoints)
+	if err != nil {
+		return err
+	}
+	stats, err := s.store.Stats(c.ctx, c.grant.Tenant, step, points)
 	if err != nil {
 		return err
 	}

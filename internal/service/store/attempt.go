@@ -26,9 +26,10 @@ type Output struct {
 	Text   string
 }
 
-// Renew extends an attempt's lease and adds to its live output. It returns [ErrStale] if the attempt must stop.
-func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, output Output) error {
-	r, err := s.run(ctx, "renew", attempt.Ref.String(), attempt.Token, lease.Milliseconds(), output.Offset, output.Text)
+// Renew extends an attempt's lease and adds to the live output of its build and its run. It returns [ErrStale] if the
+// attempt must stop.
+func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, build, run Output) error {
+	r, err := s.run(ctx, "renew", attempt.Ref.String(), attempt.Token, lease.Milliseconds(), build.Offset, build.Text, run.Offset, run.Text)
 	if err == nil && r.int() == 0 {
 		return ErrStale
 	}

@@ -28,8 +28,8 @@ type Record struct {
 	Build api.Build
 	// Job is there if it was asked for, and has its files' contents only with [WithSources].
 	Job *buildgate.Job
-	// Output is what the running attempt has printed so far, with [WithOutput].
-	Output string
+	// Output and RunOutput are what the running attempt's build and program have printed so far, with [WithOutput].
+	Output, RunOutput string
 	// Token changes with every move of the build. A write that names an older one is refused.
 	Token string
 	// Ticket counts the times that the build was queued, so it tells one attempt's output from another's.
@@ -40,12 +40,13 @@ type Record struct {
 // Part says what to read besides the build.
 type Part string
 
-// WithSources includes the job.
+// WithSources includes the job. WithProgress is the job and the output.
 const (
-	BuildOnly   Part = ""
-	WithJob     Part = "job"
-	WithSources Part = "sources"
-	WithOutput  Part = "output"
+	BuildOnly    Part = ""
+	WithJob      Part = "job"
+	WithSources  Part = "sources"
+	WithOutput   Part = "output"
+	WithProgress Part = "progress"
 )
 
 // sourcesTimeout bounds a call whose reply holds sources, of a size that is not known beforehand.
@@ -95,7 +96,8 @@ func (r reply) record() (Record, error) {
 		return Record{}, ErrNotFound
 	}
 	record := Record{
-		Ref: ParseRef(r.at(atRef).text()), Output: r.at(atOutput).text(), Token: r.at(atToken).text(),
+		Ref: ParseRef(r.at(atRef).text()), Token: r.at(atToken).text(),
+		Output: r.at(atOutput).at(0).text(), RunOutput: r.at(atOutput).at(1).text(),
 		Ticket: r.at(atTicket).int(), MaxAttempts: r.at(atMaxAttempts).int(),
 	}
 	build := &record.Build

@@ -16,16 +16,19 @@ import (
 // StatsSteps returns the steps, in seconds, that figures are kept for. lua/lib/stats.lua has the same.
 func StatsSteps() []int { return []int{10, 60, 900} }
 
+// StatsPoints is how many points are kept for each step. lua/lib/stats.lua has the same.
+const StatsPoints = 96
+
 const mostCodes = 10
 
-// Stats returns a tenant's figures for the last 96 steps.
-func (s *Store) Stats(ctx context.Context, tenant string, step int) (api.Stats, error) {
-	r, err := s.run(ctx, "stats", tenant, step)
+// Stats returns a tenant's figures for that many of the latest steps.
+func (s *Store) Stats(ctx context.Context, tenant string, step, points int) (api.Stats, error) {
+	r, err := s.run(ctx, "stats", tenant, step, points)
 	if err != nil {
 		return api.Stats{}, err
 	}
 	stats := api.Stats{Unfinished: r.at(0).int(), StoredBytes: r.at(1).int64(), StepSeconds: step, TopErrors: []api.CodeCount{}}
-	codes := map[string]int{}
+	codes, allLatencies := map[string]int{}, map[int64]int{}
 	for i, item := range r.at(3).list() {
 		fields, latencies := item.pairs(0), map[int64]int{}
 		for name, count := range fields {
@@ -33,6 +36,7 @@ func (s *Store) Stats(ctx context.Context, tenant string, step int) (api.Stats, 
 				codes[code] += count.int()
 			} else if bucket, ok := strings.CutPrefix(name, "ms:"); ok {
 				latencies[reply{bucket}.int64()] = count.int()
+				allLatencies[reply{bucket}.int64()] += count.int()
 			}
 		}
 		stats.Points = append(stats.Points, api.Point{
@@ -42,6 +46,7 @@ func (s *Store) Stats(ctx context.Context, tenant string, step int) (api.Stats, 
 			P50MS: quantile(latencies, 0.5), P99MS: quantile(latencies, 0.99), QueueDepth: fields["depth"].int(),
 		})
 	}
+	stats.P50MS, stats.P99MS = quantile(allLatencies, 0.5), quantile(allLatencies, 0.99)
 	last := &stats.Points[len(stats.Points)-1]
 	last.QueueDepth = max(last.QueueDepth, stats.Unfinished)
 	for code, count := range codes {

@@ -14,8 +14,12 @@ const outputInterval = 100 * time.Millisecond
 
 // lease keeps an attempt current, and carries its live output.
 type lease struct {
-	release context.CancelFunc
+	release    context.CancelFunc
+	build, run liveOutput
+}
 
+// liveOutput is what a build, or its program, has printed and Redis does not have yet.
+type liveOutput struct {
 	mu     sync.Mutex
 	unsent store.Output
 	room   int
@@ -25,7 +29,7 @@ type lease struct {
 // away the build goes on: its verdict will most likely still be wanted, and the store refuses it if it is not.
 func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *lease {
 	ctx, release := context.WithCancel(context.Background())
-	l := &lease{release: release, room: record.Job.MaxOutput}
+	l := &lease{release: release, build: liveOutput{room: record.Job.MaxOutput}, run: liveOutput{room: record.Job.MaxOutput}}
 	go func() {
 		ticker := time.NewTicker(outputInterval)
 		defer ticker.Stop()
@@ -35,26 +39,27 @@ func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *leas
 				return
 			case <-stop.C:
 			case <-ticker.C:
-				if l.pending().Text == "" && time.Since(renewed) < w.config.Lease/5 {
+				if l.build.pending().Text == "" && l.run.pending().Text == "" && time.Since(renewed) < w.config.Lease/5 {
 					continue
 				}
 			}
-			output := l.pending()
-			switch err := w.dispatcher.Store.Renew(ctx, record, w.config.Lease, output); {
+			build, run := l.build.pending(), l.run.pending()
+			switch err := w.dispatcher.Store.Renew(ctx, record, w.config.Lease, build, run); {
 			case errors.Is(err, store.ErrStale):
 				lost()
 				return
 			case err == nil:
 				renewed = time.Now()
-				l.sent(len(output.Text))
+				l.build.sent(len(build.Text))
+				l.run.sent(len(run.Text))
 			}
 		}
 	}()
 	return l
 }
 
-// addOutput never blocks the build. Output past the bound is not streamed, and shows only in the ended build.
-func (l *lease) addOutput(text string) {
+// add never blocks the build. Output past the bound is not streamed, and shows only in the ended build.
+func (l *liveOutput) add(text string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.room -= len(text)
@@ -63,13 +68,13 @@ func (l *lease) addOutput(text string) {
 	}
 }
 
-func (l *lease) pending() store.Output {
+func (l *liveOutput) pending() store.Output {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.unsent
 }
 
-func (l *lease) sent(n int) {
+func (l *liveOutput) sent(n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.unsent = store.Output{Offset: l.unsent.Offset + n, Text: l.unsent.Text[n:]}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
@@ -40,7 +41,7 @@ func (w *Worker) work(building context.Context, ref store.Ref, track store.Track
 	lease := w.hold(record, stop, cancel)
 	defer lease.release()
 
-	err = w.settle(ctx, record, w.build(ctx, record, lease.addOutput))
+	err = w.settle(ctx, record, w.build(buildgate.WatchRun(ctx, lease.run.add), record, lease.build.add))
 	if errors.Is(err, store.ErrStale) {
 		log.Info("attempt dropped: the build has ended, or is with another worker")
 	} else if err != nil {

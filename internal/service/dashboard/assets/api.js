@@ -2,9 +2,16 @@
 
 export const token = {
   get: () => sessionStorage.getItem('token'),
-  set: value => sessionStorage.setItem('token', value),
-  forget: () => sessionStorage.removeItem('token'),
+  set: (value, scopes) => {
+    sessionStorage.setItem('token', value);
+    sessionStorage.setItem('scopes', scopes.join(' '));
+  },
+  lacks: scope => sessionStorage.getItem('scopes')?.split(' ').includes(scope) === false,
+  forget: () => sessionStorage.clear(), // all that is kept is this tenant's
 };
+
+// A connection can die without a word, and only a new one would find the gate again.
+const ANSWER_MS = 30_000;
 
 export class Refusal extends Error {
   constructor(status, detail) {
@@ -19,8 +26,13 @@ export function route(segments, query = []) {
   return 'v1/' + segments.map(encodeURIComponent).join('/') + (search && '?' + search);
 }
 
-async function send(path, {bearer = token.get(), ...options}) {
-  const response = await fetch(path, {...options, cache: 'no-store', headers: {Authorization: 'Bearer ' + bearer}});
+async function send(path, {bearer = token.get(), headers, signal, ...options}) {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), ANSWER_MS);
+  const response = await fetch(path, {
+    ...options, cache: 'no-store', headers: {...headers, Authorization: 'Bearer ' + bearer},
+    signal: AbortSignal.any([late.signal, signal].filter(Boolean)),
+  }).finally(() => clearTimeout(timer));
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
   throw new Refusal(response.status, problem.detail ?? `The gate answered with HTTP ${response.status}.`);
@@ -28,7 +40,7 @@ async function send(path, {bearer = token.get(), ...options}) {
 
 export const get = async (path, options) => (await send(path, options)).json();
 
-export const post = async (path, body) => (await send(path, {method: 'POST', body: body && JSON.stringify(body)})).json();
+export const post = async (path, body, headers) => (await send(path, {method: 'POST', headers, body: body && JSON.stringify(body)})).json();
 
 // lines yields an answer's lines as they come.
 export async function* lines(path, options) {

@@ -53,7 +53,7 @@ function frame(section) {
 }
 
 signOut.addEventListener('click', () => {
-  sessionStorage.clear();
+  token.forget();
   open();
 });
 document.getElementById('skip').addEventListener('click', () => main.focus());

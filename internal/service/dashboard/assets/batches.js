@@ -1,10 +1,11 @@
 import {get, lines, route} from './api.js';
 import {h, show, shower} from './dom.js';
-import {clip, duration, moment, number} from './format.js';
+import {duration, moment, number} from './format.js';
 import {live} from './live.js';
 import {buildLink, cancelButton, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
 import {batchForm, gradePanel, meaningOfPassed} from './tests/grade.js';
 import {testedGist} from './tests/results.js';
+import {startOf} from './text/long.js';
 
 const PAGE = 50;
 
@@ -28,7 +29,7 @@ export function batchPage(root, {signal, id, query}) {
   show(root, heading('Batch'), top, batchForm(id, query), grade.element, list);
   const offset = Number(query.get('cursor'));
   const showTop = shower(top, progress);
-  const showList = shower(list, ({results, next}) => [resultTable(results), pager(link('batches', id), query, next, ['First', 'Next'])]);
+  const showList = shower(list, ({results, next}) => [results.length ? resultTable(results) : empty('No lines match.'), pager(link('batches', id), query, next, ['First', 'Next'])]);
   return live(signal, async () => {
     const batch = await get(route(['batches', id]), {signal});
     showTop(batch);
@@ -50,7 +51,7 @@ function progress(batch) {
       h('b.figure', null, `${number(done)} of ${number(total)}`),
       !finished(batch) && !batch.cancelled && cancelButton('batches', id)),
     meter(`${done} of ${total} are done`, total, ENDINGS.map(([key, tone]) => [tone, counts[key]])),
-    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, `${number(counts[key])} ${name}`])),
+    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, h('a', {href: `${link('batches', id)}?status=${key}`}, `${number(counts[key])} ${name}`)])),
     meaningOfPassed(batch));
 }
 
@@ -63,4 +64,4 @@ async function readResults(id, offset, signal, only) {
 const resultTable = results =>
   table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], results.map(({line, build, refusal}) => (build
     ? [line, status(build), buildLink(build), testedGist(build) || gist(build)]
-    : [line, pill('accent', 'refused'), clip(refusal.ref ?? '', 40), clip(refusal.detail, 300)])));
+    : [line, pill('accent', 'refused'), refusal.ref, startOf(refusal.detail, 300)])));

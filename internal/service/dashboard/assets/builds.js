@@ -9,7 +9,7 @@ export function buildsPage(root, {signal, query}) {
   const list = h('div.card');
   show(root, heading('Builds', filters(query)), list);
   const showList = shower(list, ({builds, next}) => [builds.length ? buildTable(builds) : empty('No builds match.'), pager('#/builds', query, next)]);
-  const path = route(['builds'], [['limit', 25], ...['status', 'label', 'cursor'].map(name => [name, query.get(name)])]);
+  const path = route(['builds'], [['limit', 25], ...['status', 'label', 'base', 'cursor'].map(name => [name, query.get(name)])]);
   return live(signal, async () => showList(await get(path, {signal})));
 }
 
@@ -17,10 +17,14 @@ export function buildsPage(root, {signal, query}) {
 function filters(query) {
   const onsubmit = event => {
     event.preventDefault();
-    location.hash = '#/builds?' + new URLSearchParams([...new FormData(event.target)].filter(([, value]) => value));
+    const form = new FormData(event.target);
+    // A label is shown with a space after its colon. One that came from a link is exact already.
+    if (form.get('label') !== query.get('label')) form.set('label', form.get('label').trim().replace(/\s*:\s*/, ':'));
+    location.hash = '#/builds?' + new URLSearchParams([...form].filter(([, value]) => value));
   };
   return h('form.filters', {onsubmit, role: 'search'},
     field('Status', select('status', STATUSES, query.get('status'))),
-    field('Label', h('input', {name: 'label', value: query.get('label'), placeholder: 'key:value', pattern: '.*:.*', title: 'key:value'})),
+    field('Label', h('input', {name: 'label', value: query.get('label'), placeholder: 'key: value', pattern: '.*:.*', title: 'key:value'})),
+    query.has('base') && field('Rounds on', h('input', {name: 'base', value: query.get('base')})),
     h('button', null, 'Filter'));
 }

@@ -1,7 +1,8 @@
-import {post, route} from './api.js';
+import {post, route, token} from './api.js';
 import {h, show} from './dom.js';
 import {explain} from './live.js';
 import {field, heading, link, select} from './parts.js';
+import {keepDraft} from './paste/draft.js';
 
 const SAMPLE = `var prices = new List<decimal> { 4.50m, 12.00m };
 int total = prices.Sum();
@@ -9,20 +10,20 @@ Console.WriteLine($"Total: {total}");
 `;
 
 export function composePage(root, {signal}) {
-  // The draft outlives the page, so that the way back from a failed build finds the code again.
   const code = h('textarea', {name: 'code', rows: 18, spellcheck: 'false', autocapitalize: 'off', wrap: 'off', required: true});
-  code.value = sessionStorage.getItem('draft') ?? SAMPLE;
-  code.addEventListener('input', () => keepDraft(code.value));
+  code.value = SAMPLE;
 
   const problem = h('p.problem', {role: 'alert'});
-  const button = h('button.primary', null, 'Build');
+  const button = h('button.primary', {disabled: token.lacks('build')}, 'Build');
   const option = (name, text) => h('label.option', null, h('input', {type: 'checkbox', name}), text);
   const onsubmit = async event => {
     event.preventDefault();
     if (button.disabled) return;
     button.disabled = true;
     try {
-      const build = await post(route(['builds']), submission(new FormData(form), code.value));
+      const key = draft.key();
+      const build = await post(route(['builds']), submission(new FormData(form), code.value), {'Idempotency-Key': key});
+      draft.spend(key);
       if (!signal.aborted) location.hash = link('builds', build.id);
     } catch (error) {
       button.disabled = false;
@@ -31,6 +32,7 @@ export function composePage(root, {signal}) {
   };
   const onkeydown = event => event.key === 'Enter' && (event.ctrlKey || event.metaKey) && form.requestSubmit();
   const form = h('form.card.compose', {onsubmit, onkeydown},
+    token.lacks('build') && h('p.problem', {role: 'note'}, 'This token can only read. To build, sign in with one that has the scope “build”.'),
     h('div.filters', null,
       field('File name', h('input', {name: 'path', value: 'Program.cs', required: true, spellcheck: 'false'})),
       field('Lane', select('lane', [['auto', 'auto'], ['full', 'full']]))),
@@ -38,15 +40,8 @@ export function composePage(root, {signal}) {
     h('div.row', null, option('run', 'Run it'), option('strict', 'Warnings as errors'), option('all', 'All errors')),
     problem,
     h('div.row', null, button, h('span.muted', null, 'or Ctrl+Enter')));
+  const draft = keepDraft(form);
   show(root, heading('New build'), form);
-}
-
-function keepDraft(text) {
-  try {
-    sessionStorage.setItem('draft', text);
-  } catch {
-    sessionStorage.removeItem('draft'); // too large to keep, and an older one would mislead
-  }
 }
 
 const submission = (form, content) => ({

@@ -2,6 +2,7 @@
 import {h} from './dom.js';
 import {clip, count, duration} from './format.js';
 import {card, facts, legend, meter, pill} from './parts.js';
+import {startOf} from './text/long.js';
 
 const TONES = {verified: 'passed', held: 'passed', withheld: 'warning', unknown: 'warning', none: 'failed', violated: 'failed'};
 
@@ -29,5 +30,5 @@ function checks(all) {
   const held = all.filter(check => check.outcome === 'held').length;
   return h('details.checks', {open: held < all.length},
     h('summary', null, `${held} of ${all.length} checks held`),
-    h('ul', null, all.map(({name, outcome, detail}) => h('li', null, pill(TONES[outcome], outcome), ' ', h('code', null, name), h('small', null, clip(detail, 400))))));
+    h('ul', null, all.map(({name, outcome, detail}) => h('li', null, pill(TONES[outcome], outcome), ' ', h('code', null, name), h('small', null, startOf(detail, 400))))));
 }

@@ -1,8 +1,10 @@
 // Keeps a page up to date, and says when it cannot.
 import {Refusal} from './api.js';
 import {show} from './dom.js';
+import {moment} from './format.js';
 
 const POLL_MS = 2000;
+const SLOW_MS = 4000;
 
 // trouble shows a message above the page. A sticky one outlasts the next good poll.
 export function trouble(message, {sticky = false} = {}) {
@@ -16,18 +18,22 @@ export const explain = error => (error instanceof Refusal ? error.message : 'The
 
 // live calls refresh until that returns true or the signal ends. A refusal that will not pass is thrown; anything else
 // is shown and tried again. It polls, since a browser allows few streams to one host, and all its tabs share them.
-export async function live(signal, refresh, pause = POLL_MS) {
+export async function live(signal, refresh) {
+  let asOf = '';
+  const stale = why => signal.aborted || trouble(`${why}${asOf} Trying again…`);
   while (!signal.aborted) {
+    const slow = setTimeout(stale, SLOW_MS, 'The gate is not answering.');
     try {
-      const finished = await refresh();
+      const finished = await refresh().finally(() => clearTimeout(slow));
+      asOf = ` This page is as it was at ${moment(Date.now())}.`;
       if (!signal.aborted && !document.querySelector('#trouble[data-sticky]')) trouble();
       if (finished === true) return;
     } catch (error) {
       if (signal.aborted) return;
       if (error instanceof Refusal && error.status < 500 && error.status !== 429) throw error;
-      trouble(explain(error) + ' Trying again…');
+      stale(explain(error));
     }
-    await new Promise(resolve => setTimeout(resolve, pause));
+    await new Promise(resolve => setTimeout(resolve, POLL_MS));
     while (document.hidden && !signal.aborted) {
       await new Promise(resolve => document.addEventListener('visibilitychange', resolve, {once: true}));
     }

@@ -1,5 +1,5 @@
 // The pieces that several pages share.
-import {post, route} from './api.js';
+import {post, route, token} from './api.js';
 import {h} from './dom.js';
 import {clip, count, duration, moment, number} from './format.js';
 import {explain, trouble} from './live.js';
@@ -28,7 +28,7 @@ export const facts = pairs =>
 
 export const labels = (all = {}, limit = Infinity) =>
   Object.entries(all).slice(0, limit).map(([key, value]) =>
-    h('a.chip', {href: '#/builds?' + new URLSearchParams({label: `${key}:${value}`})}, clip(`${key}: ${value}`, limit === Infinity ? 200 : 32)));
+    h('a.chip', {href: '#/builds?' + new URLSearchParams({label: `${key}:${value}`}), title: `${key}: ${value}`}, clip(`${key}: ${value}`, limit === Infinity ? limit : 32)));
 
 // table takes columns of [title, class], and rows of cells.
 export const table = (columns, rows) =>
@@ -53,7 +53,7 @@ export function cancelButton(kind, id) {
       trouble(explain(error), {sticky: true});
     }
   };
-  return h('button.danger', {type: 'button', 'data-key': 'cancel ' + id, onclick}, 'Cancel');
+  return !token.lacks('build') && h('button.danger', {type: 'button', 'data-key': 'cancel ' + id, onclick}, 'Cancel');
 }
 
 // pager links to the next page of a list, and back to its first.
@@ -82,7 +82,7 @@ export function gist(build) {
 }
 
 export const buildLink = build =>
-  h('a', {href: link('builds', build.id)}, build.ref ? clip(build.ref, 40) : h('code', null, '…' + build.id.slice(-8)));
+  h('a', {href: link('builds', build.id)}, build.ref || h('code', null, '…' + build.id.slice(-8)));
 
 export const buildTable = builds =>
   table(

@@ -12,8 +12,8 @@ export function signInPage(root, why, signedIn) {
     const bearer = input.value.trim();
     if (/[^ -~]/.test(bearer)) return show(problem, 'That has a character which no token has. Copy it again.');
     try {
-      await get(route(['builds'], [['limit', 1]]), {bearer});
-      token.set(bearer);
+      const {scopes} = await get(route(['grant']), {bearer});
+      token.set(bearer, scopes);
       signedIn();
     } catch (error) {
       show(problem, error.status === 401 ? `That token was not accepted: ${error.message}` : explain(error));

@@ -1,8 +1,9 @@
 // Files, with their diagnostics marked in the source. However large a build is, only a bounded part is drawn at a time.
 import {h, show} from './dom.js';
-import {clip, count, number} from './format.js';
+import {count, number} from './format.js';
 import {pill} from './parts.js';
 import {hiddenSource} from './tests/program.js';
+import {onRequest, startOf} from './text/long.js';
 
 const STEP = 50; // files or diagnostics that are drawn at a time
 const OPEN_FILES = 4;
@@ -12,7 +13,7 @@ const LINE_CHARS = 400;
 const NOTES_A_LINE = 5;
 
 // growing draws the first items, and more on request. reach makes sure that an item is drawn.
-function growing(items, draw) {
+export function growing(items, draw) {
   const list = h('div');
   const more = h('button.more', {type: 'button', onclick: () => reach(list.childElementCount + STEP - 1)});
   function reach(index) {
@@ -27,24 +28,30 @@ function growing(items, draw) {
 
 const tone = d => (d.severity === 'error' ? 'failed' : 'warning');
 
-const said = d => [h('b', null, [d.severity, d.code].filter(Boolean).join(' ')), ' ', clip(d.message, 2000)];
+const said = d => [h('b', null, [d.severity, d.code].filter(Boolean).join(' ')), ' ', startOf(d.message, 2000)];
+
+export const place = d => [d.path, d.line, d.column].filter(Boolean).join(':');
+
+export const placeButton = (d, reveal) => h('button.link', {type: 'button', onclick: () => reveal(d)}, place(d));
 
 export function diagnosticList({diagnostics, counts}, reveal) {
   const item = d => h('div.diagnostic', {'data-tone': tone(d)},
     h('p', null, said(d)),
     d.hint && h('p.hint', null, d.hint),
     h('p.where', null,
-      d.path && h('button.link', {type: 'button', onclick: () => reveal(d)}, [d.path, d.line, d.column].filter(Boolean).join(':')),
-      d.author && h('span.chip', null, d.author), d.new && pill('accent', 'new'), d.generated && h('span.chip', null, 'generated')));
+      d.path && placeButton(d, reveal),
+      d.author && h('span.chip', null, d.author), d.new && pill('accent', 'new'), d.generated && h('span.chip', null, 'generated')),
+    d.related?.map(other => h('p.related', null, placeButton(other, reveal), ' ', other.author && h('span.chip', null, other.author), startOf(other.message, 2000))));
   return [growing(diagnostics, item).element, counts.omitted > 0 && h('p.muted', null, `${count(counts.omitted, 'more diagnostic')} were not kept.`)];
 }
 
 // fileList lists the files with diagnostics first. reveal moves to a diagnostic's line.
 export function fileList(files, diagnostics) {
   const byPath = Map.groupBy(diagnostics, d => d.path);
+  const related = Map.groupBy(diagnostics.flatMap(d => d.related ?? []), other => other.path);
   const sorted = files.toSorted((a, b) => byPath.has(b.path) - byPath.has(a.path));
   const opened = new Set(sorted.filter(file => byPath.has(file.path) || files.length <= OPEN_FILES).slice(0, OPEN_FILES));
-  const list = growing(sorted, file => fileView(file, byPath.get(file.path) ?? [], opened.has(file)));
+  const list = growing(sorted, file => fileView(file, byPath.get(file.path) ?? [], related.get(file.path) ?? [], opened.has(file)));
   const reveal = d => {
     const index = sorted.findIndex(file => file.path === d.path);
     if (index < 0) return;
@@ -58,12 +65,12 @@ export function fileList(files, diagnostics) {
   return {element: list.element, reveal};
 }
 
-function fileView(file, diagnostics, open) {
+function fileView(file, diagnostics, related, open) {
   const tally = severity => {
     const n = diagnostics.filter(d => d.severity === severity).length;
     return n > 0 && pill(tone({severity}), count(n, severity));
   };
-  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(file.hidden ? hiddenSource() : listing(decode(file), diagnostics));
+  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(file.hidden ? hiddenSource() : listing(decode(file), diagnostics, related));
   const details = h('details.file', {open, ontoggle},
     h('summary', null, h('code', null, file.path), file.author && h('span.chip', null, file.author), file.hidden && h('span.chip', null, 'hidden'), tally('error'), tally('warning')));
   ontoggle();
@@ -79,10 +86,11 @@ function decode(file) {
 }
 
 // listing shows a short file whole. Of a long one it shows the lines near a diagnostic, and the others on request.
-function listing(text, diagnostics) {
+function listing(text, diagnostics, related) {
   const lines = text.split(/\r\n|[\r\n\u0085\u2028\u2029]/);
   // After a #line directive, a diagnostic's line is not the file's.
   const byLine = Map.groupBy(lines.some(line => /^\s*#\s*line\s+[\d(]/.test(line)) ? [] : diagnostics.filter(d => d.line <= lines.length), d => d.line);
+  for (const {line} of related) if (line <= lines.length && !byLine.has(line)) byLine.set(line, []);
   if (lines.at(-1) === '' && !byLine.has(lines.length)) lines.pop();
   const rows = (from, to) => lines.slice(from - 1, to).map((line, i) => row(line, from + i, byLine.get(from + i) ?? []));
   const gap = (from, to) => from <= to && h('button.more', {
@@ -106,19 +114,21 @@ function listing(text, diagnostics) {
 
 function row(line, at, diagnostics) {
   const marked = diagnostics.length > 0;
-  return h('div.line', {'data-line': at, 'data-tone': marked && tone(diagnostics[0]), tabindex: marked && -1},
+  return h('div.line', {'data-line': at, 'data-tone': marked && tone(diagnostics[0]), tabindex: -1},
     h('span.number', {'aria-hidden': 'true'}, at),
     h('div', null,
-      h('code', null, marks(line, diagnostics)),
+      h('code', null, line.length > LINE_CHARS
+        ? onRequest(marks(line, diagnostics, LINE_CHARS), 'Show the whole line', () => marks(line, diagnostics, Infinity))
+        : marks(line, diagnostics, LINE_CHARS)),
       diagnostics.slice(0, NOTES_A_LINE).map(d => h('p.note', {'data-tone': tone(d)}, said(d))),
       diagnostics.length > NOTES_A_LINE && h('p.note', null, `and ${number(diagnostics.length - NOTES_A_LINE)} more`)));
 }
 
 // marks wraps each span in a <mark>. Columns count UTF-16 units, as a string's indexes do.
-function marks(line, diagnostics) {
+function marks(line, diagnostics, limit) {
   const spans = diagnostics.filter(d => d.column).sort((a, b) => a.column - b.column);
-  const start = line.length > LINE_CHARS && spans.length ? Math.max(spans[0].column - LINE_CHARS / 4, 0) : 0;
-  const stop = start + LINE_CHARS;
+  const start = line.length > limit && spans.length ? Math.max(spans[0].column - limit / 4, 0) : 0;
+  const stop = start + limit;
   const parts = [start > 0 && '…'];
   let done = start;
   for (const d of spans) {

@@ -14,7 +14,7 @@ stop_turns(ref)
 local function add(line)
   local build = load_build(tenant .. ':' .. line)
   if build.batch == id and unfinished(build.state) then
-    records[#records + 1] = describe(build.ref, 'job')
+    records[#records + 1] = describe(build.ref, 'progress')
   end
 end
 

@@ -1,6 +1,6 @@
 // What a run used and left behind, and what stands in for that which is hidden.
 import {h} from '../dom.js';
-import {clip} from '../format.js';
+import {outputBox} from '../text/long.js';
 import {measures} from './results.js';
 
 /**
@@ -27,7 +27,7 @@ export const runNotes = run => [
 const fetched = ({path, content}) =>
   h('details.file', null,
     h('summary', null, h('code', null, path)),
-    content === undefined ? h('p.empty', null, 'It is not text.') : h('pre.output', {tabindex: 0}, clip(content, MAX_FILE_CHARS)));
+    content === undefined ? h('p.empty', null, 'It is not text.') : outputBox(content, MAX_FILE_CHARS));
 
 /** @returns {HTMLElement} */
 export const hiddenSource = () => h('p.empty', null, 'This file is hidden, so its content is not shown.');

@@ -2,6 +2,7 @@
 import {h, show} from '../dom.js';
 import {bytes, clip, count, duration, number} from '../format.js';
 import {card, legend, meter, pill} from '../parts.js';
+import {onRequest, showAll, startOf} from '../text/long.js';
 
 /**
  * @typedef {object} TestResult
@@ -119,7 +120,7 @@ function details(result) {
   // Output that was not kept must not read as no output.
   const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
   const parts = [
-    message && h('p.said', null, clip(message, MAX_TEXT_CHARS)),
+    message && h('p.said', null, startOf(message, MAX_TEXT_CHARS)),
     result.path && h('code', null, [result.path, result.line].filter(Boolean).join(':')),
     given?.args && sample('Arguments', JSON.stringify(given.args)),
     given && sample('Input', given.stdin ?? ''),
@@ -140,8 +141,9 @@ function details(result) {
  * @param {{line: number, tone: string}} [mark]
  */
 function sample(name, text, mark) {
-  const lines = clip(text.replaceAll('\r\n', '\n'), MAX_TEXT_CHARS).split(/(?<=\n)/);
-  const content = lines.map((/** @type {string} */ line, /** @type {number} */ i) =>
-    (mark?.line === i + 1 ? h('mark', {'data-tone': mark.tone}, line) : line));
-  return h('div', null, h('h3', null, name), text ? h('pre.output', {tabindex: 0}, content) : h('p.muted', null, 'Nothing.'));
+  const whole = text.replaceAll('\r\n', '\n');
+  const box = (/** @type {string} */ shown) => h('pre.output', {tabindex: 0},
+    shown.split(/(?<=\n)/).map((line, i) => (mark?.line === i + 1 ? h('mark', {'data-tone': mark.tone}, line) : line)));
+  const content = whole.length > MAX_TEXT_CHARS ? onRequest(box(clip(whole, MAX_TEXT_CHARS)), showAll(whole), () => box(whole)) : box(whole);
+  return h('div', null, h('h3', null, name), text ? content : h('p.muted', null, 'Nothing.'));
 }

@@ -62,7 +62,8 @@ local function announce(event, ref)
   redis.call('PUBLISH', key('events'), event .. ' ' .. ref)
 end
 
--- describe returns a build's record, or false. `part` adds its 'job', the job and its 'sources', or its live 'output'.
+-- describe returns a build's record, or false. `part` adds its 'job', the job and its 'sources', its live 'output',
+-- or its 'progress', which is the job and the live output.
 local function describe(ref, part)
   local record, tenant = key('build', ref), split(ref)
   local reply = redis.call('HMGET', record, 'build', 'state', 'lane', 'attempts', 'max_attempts', 'started', 'ticket', 'token')
@@ -70,8 +71,8 @@ local function describe(ref, part)
     return false
   end
   reply[9] = ref
-  reply[10] = part == 'output' and redis.call('GET', key('output', ref))
-  reply[11] = (part == 'job' or part == 'sources') and redis.call('HGET', record, 'job')
+  reply[10] = (part == 'output' or part == 'progress') and redis.call('MGET', key('output', ref), key('run-output', ref))
+  reply[11] = (part == 'job' or part == 'sources' or part == 'progress') and redis.call('HGET', record, 'job')
   if part == 'sources' then
     for digest in words(redis.call('HGET', record, 'digests')) do
       reply[#reply + 1] = digest

@@ -25,7 +25,7 @@ local function move(build, state, token)
   else
     redis.call('ZREM', key('index', build.tenant, 'status', build.state), build.id)
     redis.call('ZREM', key('waiting', build.queue), build.ref)
-    redis.call('DEL', key('output', build.ref))
+    redis.call('DEL', key('output', build.ref), key('run-output', build.ref))
   end
   redis.call('ZADD', key('index', build.tenant, 'status', state), 0, build.id)
   redis.call('HSET', build.record, 'state', state, 'token', token)

@@ -14,7 +14,9 @@ local function tally(tenant, verdict)
     end
     if verdict then
       redis.call('HINCRBY', point, verdict.status, 1)
-      redis.call('HINCRBY', point, 'ms:' .. verdict.bucket, 1)
+      if verdict.status ~= 'cancelled' then -- its time says only when someone gave up
+        redis.call('HINCRBY', point, 'ms:' .. verdict.bucket, 1)
+      end
       for code in words(verdict.codes) do
         -- A build's own targets can invent codes without end.
         if redis.call('HLEN', point) < 256 or redis.call('HEXISTS', point, 'code:' .. code) == 1 then
