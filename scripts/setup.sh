@@ -4,7 +4,7 @@
 #   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
 #   setup.sh stack    those, and compose
 #   setup.sh service  those, and a Redis server on this machine
-#   setup.sh test     those, a browser, Python and two real NuGet packages
+#   setup.sh test     those, two browsers, Python and two real NuGet packages
 #   setup.sh lint     only golangci-lint, shellcheck, ESLint and TypeScript
 #   setup.sh down     stops the private engine, if there is one
 set -euo pipefail
@@ -116,7 +116,8 @@ test_tools() {
   need_debian python3 python3
   need_debian jq jq
   need_debian curl curl
-  have google-chrome || need_debian chromium chromium
+  need_debian chromedriver chromium chromium-driver
+  have firefox || need_debian firefox-esr firefox-esr
   need_debian /usr/share/nupkg/Newtonsoft.Json.6.0.8.nupkg nupkg-newtonsoft.json.6.0.8
   need_debian /usr/share/nupkg/NUnit.2.6.4.nupkg nupkg-nunit.2.6.4
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"syscall"
 	"testing"
@@ -19,24 +20,7 @@ import (
 var browsers = []struct {
 	name    string
 	session func() *session
-}{
-	{"chromium", sync.OnceValue(func() *session {
-		args := []string{
-			"--headless", "--disable-gpu", "--disable-quic", "--disable-component-update", "--disable-dev-shm-usage", "--no-proxy-server",
-			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-			"--remote-debugging-pipe", // with it, the browser ends when its driver does
-		}
-		if os.Geteuid() == 0 { // as root it will not start with one
-			args = append(args, "--no-sandbox")
-		}
-		return startBrowser("chromedriver", object{"goog:chromeOptions": object{"args": args}})
-	})},
-	{"firefox", sync.OnceValue(func() *session {
-		return startBrowser("geckodriver", object{"moz:firefoxOptions": object{
-			"args": []string{"-headless"}, "prefs": object{"network.dns.disabled": true, "network.proxy.type": 0, "network.trr.mode": 5},
-		}}, "--websocket-port=0")
-	})},
-}
+}{{"chromium", sync.OnceValue(startChromium)}, {"firefox", sync.OnceValue(startFirefox)}}
 
 // inEachBrowser runs a test in one browser after the other, each time with a new tab.
 func inEachBrowser(t *testing.T, test func(t *testing.T, b *tab)) {
@@ -47,47 +31,92 @@ func inEachBrowser(t *testing.T, test func(t *testing.T, b *tab)) {
 	}
 }
 
-// startBrowser has a WebDriver server start its browser.
-func startBrowser(driver string, capabilities object, args ...string) *session {
-	check := func(err error) {
-		if err != nil {
-			scope.Fatalf("%s, which `make test` installs: %v", driver, err)
-		}
+// startChromium goes through chromedriver, since Chromium does not speak BiDi itself.
+func startChromium() *session {
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--disable-component-update", "--disable-dev-shm-usage", "--no-proxy-server",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+		"--remote-debugging-pipe", // with it, the browser ends when its driver does
 	}
-	address := gatetest.FreeAddress(scope)
-	_, port, err := net.SplitHostPort(address)
+	if os.Geteuid() == 0 { // as root it will not start with one
+		args = append(args, "--no-sandbox")
+	}
+	address := serve(newHome(), "chromedriver", "--port=")
+	request, err := json.Marshal(object{"capabilities": object{"alwaysMatch": object{"webSocketUrl": true, "goog:chromeOptions": object{"args": args}}}})
 	check(err)
-	profiles, err := os.MkdirTemp("", "browser-")
+	response, err := (&http.Client{Timeout: patience}).Post("http://"+address+"/session", "application/json", bytes.NewReader(request))
 	check(err)
-	scope.Cleanup(func() { _ = os.RemoveAll(profiles) })
-	server := exec.Command(driver, append(args, "--port="+port)...)
-	server.Env, server.SysProcAttr = append(os.Environ(), "TMPDIR="+profiles, "HOME="+profiles), &syscall.SysProcAttr{Setpgid: true}
-	check(server.Start())
-	scope.Cleanup(func() {
-		_ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL) // the browser is in its group
-		_ = server.Wait()
-	})
-
-	capabilities["webSocketUrl"] = true
-	request, err := json.Marshal(object{"capabilities": object{"alwaysMatch": capabilities}})
+	defer func() { _ = response.Body.Close() }()
+	answer, err := io.ReadAll(response.Body)
 	check(err)
-	var answer []byte
-	gatetest.Eventually(scope, patience, driver+" answers", func() bool {
-		response, err := (&http.Client{Timeout: patience}).Post("http://"+address+"/session", "application/json", bytes.NewReader(request))
-		if err != nil {
-			return false
-		}
-		defer func() { _ = response.Body.Close() }()
-		answer, err = io.ReadAll(response.Body)
-		return err == nil
-	})
 	var created struct {
 		Value struct{ Capabilities struct{ WebSocketURL string } }
 	}
 	if json.Unmarshal(answer, &created) != nil || created.Value.Capabilities.WebSocketURL == "" {
-		scope.Fatalf("%s started no browser: %s", driver, answer)
+		scope.Fatalf("chromedriver started no browser: %s", answer)
 	}
 	s, err := connect(created.Value.Capabilities.WebSocketURL)
 	check(err)
+	check(s.hearComplaints())
 	return s
+}
+
+const firefoxPreferences = `
+user_pref("network.dns.disabled", true);
+user_pref("network.proxy.type", 0);
+user_pref("network.trr.mode", 5);
+`
+
+func startFirefox() *session {
+	program := "firefox-esr"
+	if _, err := exec.LookPath(program); err != nil {
+		program = "firefox"
+	}
+	home := newHome()
+	check(os.WriteFile(filepath.Join(home, "user.js"), []byte(firefoxPreferences), 0o600))
+	address := serve(home, program, "--remote-debugging-port=", "--headless", "--no-remote", "--profile", home)
+	var s *session
+	gatetest.Eventually(scope, patience, "Firefox takes a connection", func() bool { // it listens before it has the route
+		var err error
+		s, err = connect("ws://" + address + "/session")
+		return err == nil
+	})
+	check(s.call("session.new", object{"capabilities": object{}}, nil))
+	check(s.hearComplaints())
+	return s
+}
+
+func newHome() string {
+	home, err := os.MkdirTemp("", "browser-")
+	check(err)
+	scope.Cleanup(func() { _ = os.RemoveAll(home) })
+	return home
+}
+
+// serve starts a program that keeps all its files in home, and returns its address once it listens there.
+func serve(home, program, portFlag string, args ...string) string {
+	address := gatetest.FreeAddress(scope)
+	_, port, err := net.SplitHostPort(address)
+	check(err)
+	server := exec.Command(program, append(args, portFlag+port)...)
+	server.Env = append(os.Environ(), "TMPDIR="+home, "HOME="+home)
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL} // a test that panics cleans nothing up
+	if err := server.Start(); err != nil {
+		scope.Fatalf("%v; `make test` installs it", err)
+	}
+	scope.Cleanup(func() {
+		_ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL) // its children are in its group
+		_ = server.Wait()
+	})
+	gatetest.Eventually(scope, patience, program+" listens", func() bool {
+		connection, err := net.Dial("tcp", address)
+		return err == nil && connection.Close() == nil
+	})
+	return address
+}
+
+func check(err error) {
+	if err != nil {
+		scope.Fatalf("starting a browser: %v", err)
+	}
 }

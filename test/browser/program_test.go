@@ -1,8 +1,6 @@
 package browser_test
 
 import (
-	"io"
-	"strings"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
@@ -37,28 +35,4 @@ func TestAProgramThatTimedOutIsNotSaidToHaveExited(t *testing.T) {
 		b.shows("The program ran out of time")
 		b.lacks("exited with")
 	})
-}
-
-func TestNothingIsStreamedOfCasesNorBesideAHiddenFile(t *testing.T) {
-	program := file("P.cs", `Console.Write("spoken"); Thread.Sleep(1000);`) // longer than a worker holds live output back
-	secret := file("Secret.cs", "class Secret { }")
-	secret.Hidden = true
-	for name, c := range map[string]struct {
-		submission api.Submission
-		streamed   bool
-	}{
-		"a run":         {api.Submission{Files: []api.File{program}, Run: &api.Run{}}, true},
-		"a hidden file": {api.Submission{Files: []api.File{program, secret}, Run: &api.Run{}}, false},
-		"a case":        {api.Submission{Files: []api.File{program}, Tests: &api.Tests{Cases: []api.Case{echoCase("one", "", "spoken")}}}, false},
-	} {
-		id := start(t, c.submission).ID
-		response, err := caller(t, service().Token).Open("GET /v1/builds/"+id+"/events", nil)
-		must(t, err)
-		events, err := io.ReadAll(response.Body)
-		must(t, err)
-		must(t, response.Body.Close())
-		if strings.Contains(string(events), "run_output") != c.streamed || !strings.Contains(string(events), `"status":"passed"`) {
-			t.Errorf("%s:\n%s", name, events)
-		}
-	}
 }

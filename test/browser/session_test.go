@@ -51,10 +51,14 @@ func connect(address string) (*session, error) {
 	socket.SetReadLimit(-1)
 	s := &session{socket: socket, answers: make(chan message, 1)}
 	go s.listen()
+	return s, nil
+}
+
+func (s *session) hearComplaints() error {
 	if err := s.call("session.subscribe", object{"events": []string{"log.entryAdded", "network.responseStarted"}}, nil); err != nil {
-		return nil, err
+		return err
 	}
-	return s, s.call("script.addPreloadScript", object{"functionDeclaration": reportViolations}, nil)
+	return s.call("script.addPreloadScript", object{"functionDeclaration": reportViolations}, nil)
 }
 
 func (s *session) listen() {

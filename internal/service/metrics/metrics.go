@@ -69,7 +69,7 @@ func (m *Metrics) Ended(build api.Build) {
 	if !build.StartedAt.IsZero() {
 		observe("build", build.Timings.BuildMS)
 	}
-	if build.Run != nil {
+	if build.Run != nil && build.Status != api.StatusCancelled { // a cancelled run has only its output
 		observe("run", build.Run.DurationMS)
 	}
 	if build.Tests != nil {
