@@ -65,6 +65,10 @@ const firefoxPreferences = `
 user_pref("network.dns.disabled", true);
 user_pref("network.proxy.type", 0);
 user_pref("network.trr.mode", 5);
+// Starting a process for each site, and spare ones, is most of a short test's time.
+user_pref("fission.autostart", false);
+user_pref("dom.ipc.processCount", 1);
+user_pref("dom.ipc.processPrelaunch.enabled", false);
 `
 
 func startFirefox() *session {

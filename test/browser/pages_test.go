@@ -109,7 +109,7 @@ func TestEveryPageFitsANarrowScreen(t *testing.T) {
 
 func TestTheOverviewHasRoundRangesAndAMedianWithoutCancelledBuilds(t *testing.T) {
 	inEachBrowser(t, func(t *testing.T, b *tab) {
-		token := newTenant(t, buildgate.ScopeRead, buildgate.ScopeBuild)
+		token := newTenant(t, buildgate.AllScopes()...)
 		tenant, ref := caller(t, token), strings.Repeat("long-", 20)+"end"
 		tenant.Do("POST /v1/builds/"+tenant.Submit(talking()).ID+"/cancel", nil)
 		b.open("")

@@ -73,6 +73,8 @@ func TestADraftGoesWithItsTokenAndAReaderIsToldBeforeTyping(t *testing.T) {
 		b.signIn(newTenant(t, buildgate.ScopeRead, buildgate.ScopeBuild))
 		b.fill("textarea", "// confidential")
 		b.lacks("can only read")
+		b.shows("Run it (needs the scope “run”)")
+		b.await(`document.querySelector('[name=run]').disabled && !document.querySelector('.primary').disabled`)
 
 		reader := newTenant(t, buildgate.ScopeRead)
 		b.visit("builds")

@@ -54,10 +54,12 @@ func TestTheTokenIsAskedForKeptToItsTabAndNeverInAURL(t *testing.T) {
 			t.Errorf("the requests were not seen, or something outlives the tab: %q", addresses)
 		}
 
+		b.checkComplaints() // the tabs share them
 		other := newTab(t, b.session)
 		other.openSignedIn("builds?status=cancelled")
 		other.press("Sign out")
 		other.shows("Sign in")
+		b.do("browsingContext.activate", object{})
 		b.reload()
 		b.shows("Workers", "ready")
 	})

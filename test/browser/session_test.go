@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"sync"
 
 	"github.com/coder/websocket"
@@ -29,17 +28,17 @@ type message struct {
 	Error, Message string
 	Result         json.RawMessage
 	Method         string
-	Params         struct {
-		Level, Text string
-		Response    struct {
-			URL    string
-			Status int
-		}
-	}
+	Params         struct{ Level, Text string }
 }
 
-// reportViolations is needed because BiDi has no event for what the page's policy blocks.
-const reportViolations = `() => addEventListener('securitypolicyviolation', e => console.error('violated ' + e.violatedDirective))`
+// reportTrouble logs what the page's policy blocks, for which BiDi has no event, and refused requests, whose events
+// would make every page slow to load.
+const reportTrouble = `() => {
+	addEventListener('securitypolicyviolation', e => console.error('violated ' + e.violatedDirective));
+	new PerformanceObserver(list => {
+		for (const e of list.getEntries()) if (e.responseStatus >= 400) console.error('HTTP ' + e.responseStatus + ' from ' + e.name);
+	}).observe({type: 'resource'});
+}`
 
 func connect(address string) (*session, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
@@ -55,10 +54,10 @@ func connect(address string) (*session, error) {
 }
 
 func (s *session) hearComplaints() error {
-	if err := s.call("session.subscribe", object{"events": []string{"log.entryAdded", "network.responseStarted"}}, nil); err != nil {
+	if err := s.call("session.subscribe", object{"events": []string{"log.entryAdded"}}, nil); err != nil {
 		return err
 	}
-	return s.call("script.addPreloadScript", object{"functionDeclaration": reportViolations}, nil)
+	return s.call("script.addPreloadScript", object{"functionDeclaration": reportTrouble}, nil)
 }
 
 func (s *session) listen() {
@@ -68,13 +67,11 @@ func (s *session) listen() {
 		if wsjson.Read(context.Background(), s.socket, &m) != nil {
 			return
 		}
-		switch response := m.Params.Response; {
+		switch {
 		case m.Method == "":
 			s.answers <- m
 		case m.Method == "log.entryAdded" && m.Params.Level != "debug":
 			s.complain(m.Params.Text)
-		case response.Status >= http.StatusBadRequest:
-			s.complain(fmt.Sprintf("HTTP %d from %s", response.Status, response.URL))
 		}
 	}
 }

@@ -16,7 +16,7 @@ const (
 	controlKey = "\uE009"
 )
 
-// tab is one tab of a browser, in a window of its own, so that it is never hidden.
+// tab is one tab of a browser. The newest is in front, and a hidden one does not poll.
 type tab struct {
 	t       *testing.T
 	session *session
@@ -30,7 +30,7 @@ type tab struct {
 func newTab(t *testing.T, s *session) *tab {
 	t.Helper()
 	var created struct{ Context string }
-	must(t, s.call("browsingContext.create", object{"type": "window"}, &created))
+	must(t, s.call("browsingContext.create", object{"type": "tab"}, &created))
 	b := &tab{t: t, session: s, id: created.Context, origin: service().URL}
 	t.Cleanup(func() {
 		b.do("browsingContext.close", object{})

@@ -15,7 +15,7 @@ export function composePage(root, {signal}) {
 
   const problem = h('p.problem', {role: 'alert'});
   const button = h('button.primary', {disabled: token.lacks('build')}, 'Build');
-  const option = (name, text) => h('label.option', null, h('input', {type: 'checkbox', name}), text);
+  const option = (name, text, disabled) => h('label.option', null, h('input', {type: 'checkbox', name, disabled}), text);
   const onsubmit = async event => {
     event.preventDefault();
     if (button.disabled) return;
@@ -37,7 +37,7 @@ export function composePage(root, {signal}) {
       field('File name', h('input', {name: 'path', value: 'Program.cs', required: true, spellcheck: 'false'})),
       field('Lane', select('lane', [['auto', 'auto'], ['full', 'full']]))),
     field('C#', code),
-    h('div.row', null, option('run', 'Run it'), option('strict', 'Warnings as errors'), option('all', 'All errors')),
+    h('div.row', null, option('run', token.lacks('run') ? 'Run it (needs the scope “run”)' : 'Run it', token.lacks('run')), option('strict', 'Warnings as errors'), option('all', 'All errors')),
     problem,
     h('div.row', null, button, h('span.muted', null, 'or Ctrl+Enter')));
   const draft = keepDraft(form);
