@@ -22,8 +22,27 @@ var browsers = []struct {
 	session func() *session
 }{{"chromium", sync.OnceValue(startChromium)}, {"firefox", sync.OnceValue(startFirefox)}}
 
-// inEachBrowser runs a test in one browser after the other, each time with a new tab.
+// inEachBrowser runs a test in the browsers side by side, each with a new tab.
 func inEachBrowser(t *testing.T, test func(t *testing.T, b *tab)) {
+	t.Helper()
+	inTurn(t, func(t *testing.T, b *tab) {
+		t.Parallel()
+		test(t, b)
+	})
+}
+
+// everyBrowser returns a new tab of each, for a test in which all see the same thing happen.
+func everyBrowser(t *testing.T) (tabs []*tab) {
+	t.Helper()
+	gatetest.SkipShort(t)
+	for _, browser := range browsers {
+		tabs = append(tabs, newTab(t, browser.session()))
+	}
+	return tabs
+}
+
+// inTurn runs a test in one browser after the other, where the two would get in each other's way.
+func inTurn(t *testing.T, test func(t *testing.T, b *tab)) {
 	t.Helper()
 	gatetest.SkipShort(t)
 	for _, browser := range browsers {
@@ -55,7 +74,7 @@ func startChromium() *session {
 	if json.Unmarshal(answer, &created) != nil || created.Value.Capabilities.WebSocketURL == "" {
 		scope.Fatalf("chromedriver started no browser: %s", answer)
 	}
-	s, err := connect(created.Value.Capabilities.WebSocketURL)
+	s, err := connect("Chromium", created.Value.Capabilities.WebSocketURL)
 	check(err)
 	check(s.hearComplaints())
 	return s
@@ -82,7 +101,7 @@ func startFirefox() *session {
 	var s *session
 	gatetest.Eventually(scope, patience, "Firefox takes a connection", func() bool { // it listens before it has the route
 		var err error
-		s, err = connect("ws://" + address + "/session")
+		s, err = connect("Firefox", "ws://"+address+"/session")
 		return err == nil
 	})
 	check(s.call("session.new", object{"capabilities": object{}}, nil))

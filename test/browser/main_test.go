@@ -34,7 +34,7 @@ var (
 		if err != nil {
 			scope.Fatalf("%v", err)
 		}
-		return gatetest.Start(scope, gatetest.Options{APIEnv: []string{"GATE_TOKENS_FILE=" + tokensFile}, WorkerEnv: gatetest.SmallWorker()})
+		return gatetest.Start(scope, gatetest.Options{APIEnv: []string{"GATE_TOKENS_FILE=" + tokensFile}, WorkerEnv: gatetest.SmallWorker("GATE_CONCURRENCY=2")})
 	})
 )
 

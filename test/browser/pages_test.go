@@ -76,7 +76,7 @@ func TestARunningBuildShowsItsOutputAndCanBeCancelled(t *testing.T) {
 }
 
 func TestABatchShowsItsProgressAndCanBeCancelled(t *testing.T) {
-	inEachBrowser(t, func(t *testing.T, b *tab) {
+	inTurn(t, func(t *testing.T, b *tab) {
 		stuck, err := json.Marshal(hanging("stuck-line"))
 		must(t, err)
 		lines := strings.NewReader(`{"files": [{"path": "A.cs", "content": "class InBatch { }"}]}` + "\n{}\n" + string(stuck))
@@ -108,16 +108,18 @@ func TestEveryPageFitsANarrowScreen(t *testing.T) {
 }
 
 func TestTheOverviewHasRoundRangesAndAMedianWithoutCancelledBuilds(t *testing.T) {
-	inEachBrowser(t, func(t *testing.T, b *tab) {
-		token := newTenant(t, buildgate.AllScopes()...)
-		tenant, ref := caller(t, token), strings.Repeat("long-", 20)+"end"
-		tenant.Do("POST /v1/builds/"+tenant.Submit(talking()).ID+"/cancel", nil)
+	tabs, token := everyBrowser(t), newTenant(t, buildgate.AllScopes()...)
+	tenant, ref := caller(t, token), strings.Repeat("long-", 20)+"end"
+	tenant.Do("POST /v1/builds/"+tenant.Submit(talking()).ID+"/cancel", nil)
+	for _, b := range tabs {
 		b.open("")
 		b.signIn(token)
 		b.shows("15 min", "24 hours", "no verdicts in this time")
-		tenant.Build(api.Submission{Ref: ref, Files: []api.File{file("A.cs", "class A { }")}})
+	}
+	tenant.Build(api.Submission{Ref: ref, Files: []api.File{file("A.cs", "class A { }")}})
+	for _, b := range tabs {
 		b.press("1 hour")
 		b.shows("Builds every 60 s", "of 1 not cancelled", ref)
 		b.await(`document.querySelector('.plot').querySelectorAll('.hover').length === 60`)
-	})
+	}
 }

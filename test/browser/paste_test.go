@@ -35,7 +35,7 @@ func TestBackFindsTheWholeFormAndTheBuildShowsItsOptions(t *testing.T) {
 }
 
 func TestARetryAfterALostAnswerMakesNoSecondBuild(t *testing.T) {
-	inEachBrowser(t, func(t *testing.T, b *tab) {
+	inTurn(t, func(t *testing.T, b *tab) {
 		var answers atomic.Int32
 		b.behindProxy("POST /v1/builds", func(*http.Response) error {
 			if answers.Add(1) <= 3 {
@@ -68,7 +68,7 @@ func TestARetryAfterALostAnswerMakesNoSecondBuild(t *testing.T) {
 }
 
 func TestADraftGoesWithItsTokenAndAReaderIsToldBeforeTyping(t *testing.T) {
-	inEachBrowser(t, func(t *testing.T, b *tab) {
+	inTurn(t, func(t *testing.T, b *tab) {
 		b.open("new", "HTTP 401")
 		b.signIn(newTenant(t, buildgate.ScopeRead, buildgate.ScopeBuild))
 		b.fill("textarea", "// confidential")

@@ -14,6 +14,7 @@ type object = map[string]any
 
 // session speaks WebDriver BiDi, https://www.w3.org/TR/webdriver-bidi/, to one browser. It takes one call at a time.
 type session struct {
+	browser string
 	socket  *websocket.Conn
 	calls   int
 	answers chan message
@@ -40,7 +41,7 @@ const reportTrouble = `() => {
 	}).observe({type: 'resource'});
 }`
 
-func connect(address string) (*session, error) {
+func connect(browser, address string) (*session, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	socket, _, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // Dial's documentation says not to
@@ -48,7 +49,7 @@ func connect(address string) (*session, error) {
 		return nil, err
 	}
 	socket.SetReadLimit(-1)
-	s := &session{socket: socket, answers: make(chan message, 1)}
+	s := &session{browser: browser, socket: socket, answers: make(chan message, 1)}
 	go s.listen()
 	return s, nil
 }

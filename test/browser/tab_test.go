@@ -44,7 +44,7 @@ func (b *tab) checkComplaints() {
 	b.t.Helper()
 	for _, complaint := range b.session.takeComplaints() {
 		if !slices.ContainsFunc(b.expected, func(text string) bool { return strings.Contains(complaint, text) }) {
-			b.t.Errorf("the browser says: %s", complaint)
+			b.t.Errorf("%s says: %s", b.session.browser, complaint)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func (b *tab) await(condition string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(patience); !eval[bool](b, "Boolean("+condition+")"); time.Sleep(50 * time.Millisecond) {
 		if b.checkComplaints(); time.Now().After(deadline) || b.t.Failed() {
-			b.t.Fatalf("waited for %s on:\n%.3000s", condition, b.text())
+			b.t.Fatalf("%s waited for %s on:\n%.3000s", b.session.browser, condition, b.text())
 		}
 	}
 }
