@@ -64,7 +64,8 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 		d.from = base.Job
 	}
 	steps := []func() *api.Refusal{
-		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests, d.checkProtected,
+		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests,
+		d.checkProtected, d.checkOwnedCompiled,
 	}
 	for _, step := range steps {
 		if refusal := step(); refusal != nil {
@@ -74,7 +75,9 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 	if refusal := d.inspect(grant); refusal != nil {
 		return nil, refusal
 	}
-	job.Baseline = NewBaseline(base.Build, d.toolchain)
+	if sub.Base != "" {
+		job.Baseline, job.Changed = NewBaseline(base.Build, d.toolchain), slices.Sorted(slices.Values(changedPaths(d.from, job)))
+	}
 	return job, nil
 }
 
@@ -103,7 +106,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
-	} else if seen.Fast && job.Options.Lane == api.LaneAuto && SameResources(job.Limits, d.Policy.Defaults) {
+	} else if seen.Fast && job.Options.Lane == api.LaneAuto {
 		job.Lane = api.LaneFast
 	}
 	return cmp.Or(d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))

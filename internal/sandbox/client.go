@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -66,7 +67,7 @@ func (c dockerClient) describe(ctx context.Context) (Info, error) {
 		return slices.ContainsFunc(got.SecurityOptions, func(o string) bool { return strings.HasPrefix(o+",", "name="+feature+",") })
 	}
 	info := Info{
-		Host: c.DaemonHost(), Version: got.ServerVersion, CgroupVersion: got.CgroupVersion, CPUs: got.NCPU,
+		Host: c.DaemonHost(), Version: got.ServerVersion, CgroupVersion: got.CgroupVersion, CPUs: got.NCPU, MemoryMB: got.MemTotal >> 20,
 		Rootless: has("rootless"), SELinux: has("selinux"),
 	}
 	for name, enforced := range map[string]bool{"memory": got.MemoryLimit, "CPU": got.CPUCfsQuota, "process": got.PidsLimit} {
@@ -75,8 +76,9 @@ func (c dockerClient) describe(ctx context.Context) (Info, error) {
 		}
 	}
 	slices.Sort(info.MissingLimits)
-	for name := range got.Runtimes {
-		info.Runtimes = append(info.Runtimes, name)
+	info.Runtimes, info.DefaultRuntime = map[string]string{}, got.DefaultRuntime
+	for name, runtime := range got.Runtimes {
+		info.Runtimes[name] = cmp.Or(runtime.Path, runtime.Type, name)
 	}
 	version, err := c.ServerVersion(ctx)
 	for _, component := range version.Components {
@@ -127,8 +129,9 @@ func (c dockerClient) resourcesOf(ctx context.Context, name string) (resources, 
 	return got.HostConfig.Resources, nil
 }
 
-func (c dockerClient) setShares(ctx context.Context, name string, shares int64) error {
-	_, err := c.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: resources{CPUShares: shares}})
+// update changes those of a running container's resources that are not zero.
+func (c dockerClient) update(ctx context.Context, name string, changed resources) error {
+	_, err := c.ContainerUpdate(ctx, name, container.UpdateConfig{Resources: changed})
 	return err
 }
 
