@@ -58,6 +58,7 @@ func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(stri
 			case "error":
 				result.Status, result.Cause = api.StatusFailed, api.CauseCode
 				result.Counts.Errors++
+				result.Checked = map[string]api.Stage{".": api.StageBodies}
 				result.Diagnostics = append(result.Diagnostics, api.Diagnostic{
 					Severity: api.SeverityError, Code: "CS0029", Origin: api.OriginCompiler, Message: text, Path: file.Path, Line: 1, Column: 1,
 				})
