@@ -53,9 +53,12 @@ func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(stri
 			case "print":
 				result.Output += text + "\n"
 				live(text + "\n")
+			case "say":
+				buildgate.RunWatcher(ctx)(text + "\n")
 			case "error":
 				result.Status, result.Cause = api.StatusFailed, api.CauseCode
 				result.Counts.Errors++
+				result.Checked = map[string]api.Stage{".": api.StageBodies}
 				result.Diagnostics = append(result.Diagnostics, api.Diagnostic{
 					Severity: api.SeverityError, Code: "CS0029", Origin: api.OriginCompiler, Message: text, Path: file.Path, Line: 1, Column: 1,
 				})
