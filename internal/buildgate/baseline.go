@@ -84,7 +84,7 @@ func (b *Baseline) mark(job *Job, build *api.Build) {
 		}
 	}
 	*build.Counts.Fixed = len(build.Fixed)
-	if len(b.Open) == 0 && build.Status == api.StatusPassed {
+	if len(b.Open) == 0 && hasCheckedAll(build.Result) {
 		for _, n := range left {
 			*build.Counts.Fixed += n
 		}

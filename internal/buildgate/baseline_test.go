@@ -58,7 +58,7 @@ func TestWhatARoundCouldNotCheckIsCarriedForward(t *testing.T) {
 	}
 }
 
-func TestABaselineOfTheFirstReleaseCountsAsFixedOnlyInARoundThatPassed(t *testing.T) {
+func TestABaselineOfTheFirstReleaseCountsAsFixedOnlyInARoundThatCheckedAll(t *testing.T) {
 	for status, want := range map[api.Status]int{api.StatusPassed: 2, api.StatusFailed: 0} {
 		round := api.Build{Result: api.Result{Status: status}}
 		(&Baseline{Counts: map[string]int{"0123": 2}}).mark(&Job{}, &round)

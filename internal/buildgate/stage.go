@@ -96,6 +96,12 @@ func hasChecked(round api.Result, old api.Unchecked) bool {
 	return compareStages(stageIn(round.Checked, path.Dir(old.Path)), old.Needs) >= 0
 }
 
+// hasCheckedAll reports whether a round would have listed any error of the compiler's.
+func hasCheckedAll(round api.Result) bool {
+	stages := slices.Compact(slices.Collect(maps.Values(round.Checked)))
+	return compiled(round) || round.Counts.Omitted == 0 && slices.Equal(stages, []api.Stage{api.StageBodies})
+}
+
 // brokeOthers reports whether a round brought a new error into a file that it did not change. Then a declaration has
 // gone, and the compiler says no more about the code that uses it, whatever else is wrong there.
 func brokeOthers(job *Job, list []api.Diagnostic) bool {

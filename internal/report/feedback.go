@@ -61,7 +61,7 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 		}
 		parts = append(parts, part{text: entry(g, sources, hinted), diagnostics: len(g.same) + g.following})
 	}
-	if build.Run != nil {
+	if build.Run != nil && build.Status != api.StatusCancelled {
 		stderr := build.Run.Stderr
 		if slices.ContainsFunc(listed, isPlacedCrash) {
 			stderr, _ = beforeCrash(sources.language, stderr)

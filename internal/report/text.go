@@ -110,7 +110,7 @@ func checked(build api.Build) []string {
 	if build.Tests != nil {
 		facts = append([]string{testTotals(build.Tests)}, facts...)
 	}
-	if build.Run != nil {
+	if build.Run != nil && build.Status != api.StatusCancelled {
 		facts = append(facts, fmt.Sprintf("the program exited with %d", build.Run.ExitCode))
 	}
 	if build.Run != nil && measures(build.Run) != "" {
