@@ -90,7 +90,7 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, req
 		return usageError{err}
 	}
 	defer func() { _ = batch.Close() }()
-	return settings.with(ctx, console, true, func(g gate) error {
+	return settings.with(ctx, console, many, func(g gate) error {
 		before := batch.Summary
 		var done atomic.Int64
 		stop := console.showProgress(func(elapsed time.Duration) string {

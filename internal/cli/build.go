@@ -23,7 +23,9 @@ type oneBuild struct {
 
 func bindOneBuild(cmd *cobra.Command, console *console) oneBuild {
 	cmd.Flags().SortFlags = false
-	return oneBuild{console: console, printer: bindPrinter(cmd, console), submission: bindSubmission(cmd), gate: bindGate(cmd)}
+	b := oneBuild{console: console, printer: bindPrinter(cmd, console), submission: bindSubmission(cmd), gate: bindGate(cmd)}
+	b.gate.bindKeepWarm(cmd.Flags())
+	return b
 }
 
 func buildCommand(console *console) *cobra.Command {
@@ -36,12 +38,14 @@ In a folder, gate honours .gitignore, skips .git and the toolchain's output fold
 A project file named alone stands for its folder. With no project file, gate supplies one.`,
 		Example: `  gate build .
   gate build cart/ prices/ --warnings-as-errors
+  gate build src --watch
   gate build src --format sarif > build.sarif
   gate build src --author 'Cart/**=cart-agent' --format feedback --feedback-for cart-agent
   gate build --request submission.json --format json`,
 	}
 	var request string
 	cmd.Flags().StringVar(&request, "request", "", "build the submission in this JSON `FILE`; - is standard input")
+	watch := cmd.Flags().Bool("watch", false, "build again whenever the files change, until interrupted")
 	b := bindOneBuild(cmd, console)
 	b.gate.executor.BindHost(cmd.Flags())
 
@@ -49,12 +53,17 @@ A project file named alone stands for its folder. With no project file, gate sup
 		switch {
 		case request != "" && len(paths) > 0:
 			return usagef("give either paths or --request, not both")
+		case *watch && len(paths) == 0:
+			return usagef("--watch needs a folder or files to watch, such as 'gate build . --watch'")
 		case request == "" && len(paths) == 0 && b.submission.base == "":
 			return usagef("name a folder or files to build, such as 'gate build .'")
 		}
 		return nil
 	}
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if *watch {
+			return b.printer.refusal(b.watch(cmd.Context(), paths))
+		}
 		if request != "" {
 			return b.printer.refusal(b.buildRequest(cmd.Context(), request))
 		}
@@ -110,16 +119,25 @@ func (b oneBuild) buildRequest(ctx context.Context, name string) error {
 }
 
 func (b oneBuild) build(ctx context.Context, body []byte, root string) error {
-	return b.gate.with(ctx, b.console, false, func(g gate) error {
-		stop := b.console.showProgress(building)
-		build, err := g.BuildJSON(ctx, body)
-		stop()
-		if err == nil && b.ended != nil {
-			err = b.ended(build)
-		}
-		if err != nil {
-			return err
-		}
-		return b.printer.build(build, sync.OnceValues(func() ([]api.File, error) { return g.Files(ctx, build.ID) }), root)
-	})
+	if !b.gate.keepsWarm() {
+		return b.gate.with(ctx, b.console, oneOff, func(g gate) error { return b.buildOn(ctx, g, body, root) })
+	}
+	client, err := b.gate.warmClient(b.console)
+	if err != nil {
+		return err
+	}
+	return b.buildOn(ctx, client, body, root)
+}
+
+func (b oneBuild) buildOn(ctx context.Context, g builder, body []byte, root string) error {
+	stop := b.console.showProgress(building)
+	build, err := g.BuildJSON(ctx, body)
+	stop()
+	if err == nil && b.ended != nil {
+		err = b.ended(build)
+	}
+	if err != nil {
+		return err
+	}
+	return b.printer.build(build, sync.OnceValues(func() ([]api.File, error) { return g.Files(ctx, build.ID) }), root)
 }

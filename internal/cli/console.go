@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/term"
@@ -26,6 +28,9 @@ type console struct {
 	in                 io.Reader
 	out                io.Writer
 	outIsTTY, errIsTTY bool
+	// files are those that standard output and standard error go to.
+	files     []fs.FileInfo
+	outClosed atomic.Bool
 
 	mu     sync.Mutex
 	err    io.Writer
@@ -35,8 +40,18 @@ type console struct {
 func newConsole(ctx context.Context, s Streams) *console {
 	return &console{
 		in: interruptibleReader{ctx.Done(), s.In}, out: interruptibleWriter{ctx.Done(), s.Out}, err: s.Err,
-		outIsTTY: isTerminal(s.Out), errIsTTY: isTerminal(s.Err),
+		outIsTTY: isTerminal(s.Out), errIsTTY: isTerminal(s.Err), files: filesOf(s.Out, s.Err),
 	}
+}
+
+func filesOf(streams ...io.Writer) (files []fs.FileInfo) {
+	for _, stream := range streams {
+		file, _ := stream.(*os.File) // Stat fails on nil
+		if info, err := file.Stat(); err == nil {
+			files = append(files, info)
+		}
+	}
+	return files
 }
 
 func isTerminal(w io.Writer) bool {
@@ -71,6 +86,7 @@ func (c *console) print(text []byte) error {
 	}
 	_, err := c.out.Write(text)
 	if errors.Is(err, syscall.EPIPE) {
+		c.outClosed.Store(true)
 		return errOutputClosed
 	}
 	return err

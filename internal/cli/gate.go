@@ -8,11 +8,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/client"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/batchfile"
 	"github.com/buildgate/buildgate/internal/cli/local"
 	"github.com/buildgate/buildgate/internal/cli/mcpserver"
+	"github.com/buildgate/buildgate/internal/cli/warm"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -27,6 +29,12 @@ type gate interface {
 	Close() error
 }
 
+// builder is the part of a gate that one build needs.
+type builder interface {
+	BuildJSON(ctx context.Context, body []byte) (api.Build, error)
+	Files(ctx context.Context, id string) ([]api.File, error)
+}
+
 // remote is a service. Whether it is up is asked anew by each call.
 type remote struct{ *client.Client }
 
@@ -37,6 +45,7 @@ func (remote) Close() error { return nil }
 type gateSettings struct {
 	url, token string
 	retryFor   time.Duration
+	keepWarm   time.Duration
 	policy     buildgate.Policy
 	executor   *executor.Settings
 }
@@ -57,9 +66,18 @@ func bindGate(cmd *cobra.Command) *gateSettings {
 	return s
 }
 
-// with calls use with the gate, and closes it after. Warm sandboxes pay only when there are many builds.
-func (s *gateSettings) with(ctx context.Context, console *console, warm bool, use func(gate) error) error {
-	g, err := s.open(ctx, console, warm)
+// demand is how many builds a command expects, which decides what the local gate does about sandboxes.
+type demand int
+
+const (
+	oneOff     demand = iota // each is started when it is needed
+	nowAndThen               // and the compilers are kept
+	many                     // they are started ahead
+)
+
+// with calls use with the gate, and closes it after.
+func (s *gateSettings) with(ctx context.Context, console *console, builds demand, use func(gate) error) error {
+	g, err := s.open(ctx, console, builds)
 	if err != nil {
 		return usageError{err}
 	}
@@ -71,7 +89,7 @@ func (s *gateSettings) with(ctx context.Context, console *console, warm bool, us
 	return use(g)
 }
 
-func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (gate, error) {
+func (s *gateSettings) open(ctx context.Context, console *console, builds demand) (gate, error) {
 	if err := s.policy.Check(); err != nil {
 		return nil, err
 	}
@@ -82,12 +100,17 @@ func (s *gateSettings) open(ctx context.Context, console *console, warm bool) (g
 		}
 		return remote{c}, nil
 	}
+	warm.Tidy(ctx)
 	log := console.warnings()
 	return local.New(local.Config{
 		Admission: registry.Admission(s.policy), Log: log,
 		Concurrency: s.executor.Concurrency,
 		Open: func() (local.Engine, error) {
-			return executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: warm, Log: log})
+			engine, err := executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: builds == many, Log: log})
+			if err == nil && builds == nowAndThen {
+				return local.KeepCompilers(engine), nil
+			}
+			return engine, err
 		},
 	}), nil
 }

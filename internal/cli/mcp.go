@@ -32,7 +32,7 @@ Cancelling a call stops its build.`,
 	completeWith(cmd, "mcp-tools", mcpserver.Tools()...)
 	chosen := bindGate(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return chosen.with(cmd.Context(), console, true, func(g gate) error {
+		return chosen.with(cmd.Context(), console, many, func(g gate) error {
 			folders, err := mcpserver.AllowFolders(roots, chosen.policy)
 			if err != nil {
 				return usageError{err}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 
 	"github.com/spf13/cobra"
@@ -103,6 +104,8 @@ func printPackages(console *console, prefix string, packages []api.Package) erro
 }
 
 // warnings returns a log that shows only what the user should act on.
-func (c *console) warnings() *slog.Logger {
-	return slog.New(slog.NewTextHandler(c, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
+func (c *console) warnings() *slog.Logger { return warningsTo(c) }
+
+func warningsTo(w io.Writer) *slog.Logger {
+	return slog.New(slog.NewTextHandler(w, &slog.HandlerOptions{Level: slog.LevelWarn, ReplaceAttr: withoutTime}))
 }

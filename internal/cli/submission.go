@@ -74,15 +74,20 @@ func (s *submissionFlags) given() (given bool) {
 func (s *submissionFlags) read(
 	ctx context.Context, console *console, paths []string, policy buildgate.Policy, except ...fs.FileInfo,
 ) (api.Submission, string, error) {
-	var submission api.Submission
 	if len(paths) == 0 {
+		var submission api.Submission
 		return submission, "", s.apply(&submission)
 	}
-	paths, submission.Entry = s.sources(paths)
+	paths, entry := s.sources(paths)
 	tree, err := folder.Read(ctx, paths, s.toolchain, policy, except...)
 	if err != nil {
-		return submission, "", usageError{err}
+		return api.Submission{}, "", usageError{err}
 	}
+	return s.fromTree(console, tree, entry)
+}
+
+// fromTree is the rest of read, once the files are in hand.
+func (s *submissionFlags) fromTree(console *console, tree folder.Tree, entry string) (api.Submission, string, error) {
 	const maxNotes = 10
 	for _, note := range tree.Skipped[:min(len(tree.Skipped), maxNotes)] {
 		console.say("%s", report.Line(note))
@@ -90,7 +95,7 @@ func (s *submissionFlags) read(
 	if more := len(tree.Skipped) - maxNotes; more > 0 {
 		console.say("%d more are left out", more)
 	}
-	submission.Files = tree.Files
+	submission := api.Submission{Entry: entry, Files: slices.Clone(tree.Files)}
 	return submission, fromHere(tree.Root), s.apply(&submission)
 }
 

@@ -35,6 +35,13 @@ func Read(ctx context.Context, paths []string, toolchainName string, policy buil
 	return readAs(ctx, paths, toolchainName, reader{policy: policy, except: except})
 }
 
+// ReadEntering reads as [Read] does, and calls enter with the real path of each folder before it looks inside.
+func ReadEntering(
+	ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy, enter func(string), except ...fs.FileInfo,
+) (Tree, error) {
+	return readAs(ctx, paths, toolchainName, reader{policy: policy, except: except, enter: enter})
+}
+
 // ReadBelow reads a folder as [Read] does. It takes no file from outside root, even if a link is made on the way to the
 // folder meanwhile. Neither path may have a link in it.
 func ReadBelow(ctx context.Context, root, below string, policy buildgate.Policy) (Tree, error) {
@@ -131,6 +138,7 @@ type reader struct {
 	bound   string
 	policy  buildgate.Policy
 	except  []fs.FileInfo
+	enter   func(folder string) // may be nil
 	files   map[string]api.File
 	bytes   int64
 	skipped []string

@@ -49,6 +49,9 @@ func (r *reader) open(folder string) (*os.Root, error) {
 }
 
 func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) error {
+	if w.enter != nil {
+		w.enter(filepath.Join(w.real, folder))
+	}
 	rules, err := rules.with(filepath.Join(w.real, folder))
 	if err != nil {
 		return err
