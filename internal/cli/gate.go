@@ -106,11 +106,8 @@ func (s *gateSettings) open(ctx context.Context, console *console, builds demand
 		Admission: registry.Admission(s.policy), Log: log,
 		Concurrency: s.executor.Concurrency,
 		Open: func() (local.Engine, error) {
-			engine, err := executor.Open(ctx, s.executor, executor.Options{Defaults: s.policy.Defaults, Warm: builds == many, Log: log})
-			if err == nil && builds == nowAndThen {
-				return local.KeepCompilers(engine), nil
-			}
-			return engine, err
+			options := executor.Options{Defaults: s.policy.Defaults, Warm: builds == many, KeepIdle: builds == nowAndThen, Log: log}
+			return executor.Open(ctx, s.executor, options)
 		},
 	}), nil
 }

@@ -28,7 +28,9 @@ type Options struct {
 	Defaults api.Limits
 	// Warm keeps sandboxes ready, for a process that builds many times.
 	Warm bool
-	Log  *slog.Logger
+	// KeepIdle keeps a sandbox that has served for as long as the executor is open, however long it is idle.
+	KeepIdle bool
+	Log      *slog.Logger
 }
 
 // Executor is a buildgate.Builder.

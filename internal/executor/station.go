@@ -165,7 +165,7 @@ func (e *Executor) openOnHost(ctx context.Context, s *station, config toolchain.
 func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sandbox.Pool {
 	config := sandbox.PoolConfig{
 		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log,
-		Size: kind.Size, Max: kind.Max, Spare: kind.Resident, OnDemand: onDemand,
+		Size: kind.Size, Max: kind.Max, Spare: kind.Resident, OnDemand: onDemand, KeepIdle: e.options.KeepIdle,
 	}
 	if name := s.language.Name(); name != buildgate.DefaultToolchain {
 		config.Name = name + "." + kind.Name

@@ -30,6 +30,8 @@ type PoolConfig struct {
 	Spare bool
 	// OnDemand keeps that many only for a while after a caller has asked for one, and none otherwise.
 	OnDemand bool
+	// KeepIdle keeps those beyond Size too, however long they are idle.
+	KeepIdle bool
 	// Prepare, if not nil, warms a new sandbox up. For one that a caller waits for, it should do only what pays at once.
 	Prepare func(ctx context.Context, box *Box, awaited bool) error
 }
@@ -247,7 +249,7 @@ func (p *Pool) retire() {
 		case <-p.ctx.Done():
 		default:
 			isSpare := keepsSpare && b.Uses == 0
-			if isSpare || excess <= 0 || time.Since(b.since) < idleLife {
+			if isSpare || p.config.KeepIdle || excess <= 0 || time.Since(b.since) < idleLife {
 				keepsSpare = keepsSpare && !isSpare
 				return false
 			}

@@ -153,3 +153,14 @@ func TestOnlyASandboxThatWasLoweredServesAgainAfterOtherLimits(t *testing.T) {
 		t.Errorf("it has %+v", again.Limits)
 	}
 }
+
+func TestASandboxThatIsLongIdleGoesUnlessItIsKept(t *testing.T) {
+	for keep, want := range map[bool]int{false: 0, true: 1} {
+		p := newPool(t, PoolConfig{KeepIdle: keep})
+		p.Put(get(t, p, "one"), "one")
+		p.change(func() { p.idle[0].since = p.idle[0].since.Add(-idleLife) })
+		if got := p.Stats().Idle; got != want {
+			t.Errorf("kept %v: %d are idle", keep, got)
+		}
+	}
+}

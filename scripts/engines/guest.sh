@@ -20,9 +20,10 @@ TTYPath=/dev/ttyS0
 END
   mkfs.ext4 -q -F -d "$guest_root" "$disk" 8G >/dev/null
   rm -rf "${guest_root:?}/kit"
-  qemu-system-x86_64 -m 4096 -smp 2 -cpu max -accel tcg,thread=multi -nographic -nic none -no-reboot \
+  # A plain processor, since emulated vector instructions are slower than the code that they replace.
+  qemu-system-x86_64 -m 4096 -smp 2 -cpu qemu64,+popcnt,+ssse3,+sse4.1,+sse4.2 -accel tcg,thread=multi -nographic -nic none -no-reboot \
     -kernel "$guest_root"/boot/vmlinuz-* -initrd "$guest_root"/boot/initrd.img-* \
-    -append 'root=/dev/vda rw console=ttyS0 quiet systemd.wants=kit.service systemd.mask=serial-getty@ttyS0.service' \
+    -append 'root=/dev/vda rw console=ttyS0 quiet mitigations=off systemd.wants=kit.service systemd.mask=serial-getty@ttyS0.service' \
     -drive "file=$disk,format=raw,if=virtio,cache=unsafe" </dev/null | tee "$log" || true
   rm -f "$disk"
   grep -q '^all tests passed' "$log"

@@ -18,10 +18,15 @@ func (b *bench) small() {
 
 func (b *bench) throughput() {
 	recipe := measure(4, 2, nil, b.recipe(small))
-	measure(200, 8, nil, b.through(small))
-	gate := measure(400, 8, nil, b.through(small))
-	ratio := gate.rate() / recipe.rate()
-	b.row("the same, 8 callers", fmt.Sprintf("%.1f builds/s; %v", gate.rate(), gate), fmt.Sprintf("recipe %.2f builds/s", recipe.rate()), fmt.Sprintf("%.0f× as many", ratio), "≥ 60×", ratio >= 60)
+	sustained := func(name string, w work) {
+		measure(200, 8, nil, b.through(w))
+		gate := measure(400, 8, nil, b.through(w))
+		ratio := gate.rate() / recipe.rate()
+		b.row(name, fmt.Sprintf("%.1f builds/s; %v", gate.rate(), gate), fmt.Sprintf("recipe %.2f builds/s", recipe.rate()),
+			fmt.Sprintf("%.0f× as many", ratio), "≥ 60×", ratio >= 60)
+	}
+	sustained("the same, 8 callers", small)
+	sustained("the same, each asking for 512 MiB", work{files: 3, fresh: 3, memoryMB: 512})
 }
 
 func (b *bench) fullLane() {
@@ -44,15 +49,23 @@ func (b *bench) command() {
 	b.must(err)
 	defer func() { b.must(os.RemoveAll(cache)) }()
 	binary := filepath.Join(gatetest.Binaries(b), "gate")
+	env := append(os.Environ(), "GATE_URL=", "GATE_KEEP_WARM=", "XDG_CACHE_HOME="+cache)
 	gate := func(n int) {
 		b.onDisk(small, n, func(dir string) *exec.Cmd {
 			cmd := exec.Command(binary, "build", dir)
-			cmd.Env = append(os.Environ(), "GATE_URL=", "XDG_CACHE_HOME="+cache)
+			cmd.Env = env
 			return cmd
 		})
 	}
 	b.faster("one `gate build`, no service, a new project", measure(5, 1, func() { b.must(os.RemoveAll(cache)) }, gate), recipe, 1)
 	b.faster("the same, a project that it has seen", measure(5, 1, nil, gate), recipe, 1)
+
+	env = append(env, "GATE_KEEP_WARM=1m", "TMPDIR="+cache)
+	gate(0)
+	b.faster("the next five, with `GATE_KEEP_WARM`", measure(5, 1, nil, gate), recipe, 20)
+	stop := exec.Command(binary, "stop")
+	stop.Env = env
+	b.must(stop.Run())
 }
 
 func (b *bench) buildAndRun() {

@@ -50,6 +50,7 @@ public sealed class Scale%[2]s(decimal tare) : IScale%[2]s
 type work struct {
 	files, fresh    int
 	target, program bool
+	memoryMB        int64
 }
 
 var small = work{files: 3, fresh: 3}
@@ -57,6 +58,7 @@ var small = work{files: 3, fresh: 3}
 // submission returns the nth, and whether it is broken. A program never is, since it has to run.
 func (w work) submission(n int) (s api.Submission, broken bool) {
 	salt, properties, target := rand.Text()[:8], "", ""
+	s.Limits.MemoryMB = w.memoryMB
 	if w.target {
 		target = `<Target Name="Note" BeforeTargets="Build"><Message Text="` + salt + `" /></Target>`
 	}

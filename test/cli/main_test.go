@@ -56,8 +56,8 @@ type user struct {
 func offline(t *testing.T) user {
 	t.Helper()
 	u := user{t: t, dir: t.TempDir(), workspaces: filepath.Join(t.TempDir(), "workspaces")}
-	return u.with("GATE_URL=", "GATE_TOKEN=", "NO_COLOR=", "TERM=xterm", "GATE_CONCURRENCY=1", "GATE_WORKSPACE_ROOT="+u.workspaces,
-		"DOCKER_HOST=unix://"+filepath.Join(u.dir, "no-engine"), "PATH="+gatetest.Binaries(t)+":"+os.Getenv("PATH"))
+	return u.with("GATE_URL=", "GATE_TOKEN=", "GATE_KEEP_WARM=", "NO_COLOR=", "TERM=xterm", "GATE_CONCURRENCY=1",
+		"GATE_WORKSPACE_ROOT="+u.workspaces, "DOCKER_HOST=unix://"+filepath.Join(u.dir, "no-engine"), "PATH="+gatetest.Binaries(t)+":"+os.Getenv("PATH"))
 }
 
 // embedded returns a user with only an engine, who must leave nothing behind on it.

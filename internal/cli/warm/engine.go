@@ -40,7 +40,7 @@ func (s *sharedEngine) lend(ctx context.Context, log *slog.Logger, warnings map[
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	if !s.isOpen() {
-		engine, err := executor.Open(ctx, s.settings, executor.Options{Defaults: s.defaults, Log: s.log})
+		engine, err := executor.Open(ctx, s.settings, executor.Options{Defaults: s.defaults, KeepIdle: true, Log: s.log})
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +48,7 @@ func (s *sharedEngine) lend(ctx context.Context, log *slog.Logger, warnings map[
 		if err != nil {
 			return nil, errors.Join(err, engine.Close())
 		}
-		s.opened.Store(&openEngine{local.KeepCompilers(engine), docker})
+		s.opened.Store(&openEngine{engine, docker})
 	}
 	return lentEngine{s.opened.Load(), log, warnings}, nil
 }
