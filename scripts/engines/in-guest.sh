@@ -43,7 +43,9 @@ rootless-docker)
   ;;
 rootless-podman)
   start_session
-  as_tester systemctl --user start podman.socket
+  # Started by its socket, it would end whenever it is idle, and an emulated start takes longer than the gate waits.
+  as_tester mkdir -p /run/user/1000/podman
+  as_tester systemd-run --user --property Delegate=yes podman system service --time 0 unix:///run/user/1000/podman/podman.sock
   run=(as_tester DOCKER_HOST=unix:///run/user/1000/podman/podman.sock)
   ;;
 esac

@@ -28,6 +28,9 @@ func Enter() (*Jail, error) {
 	if err := becomeUndumpable(); err != nil {
 		return nil, err
 	}
+	if err := forbidQueuesAndDumps(); err != nil {
+		return nil, err
+	}
 	reserveThreads()
 	if err := refuseSignals(); err != nil {
 		return nil, err
@@ -53,6 +56,18 @@ func (j *Jail) Hits() (memory, pids int64) { return j.cgroup.Hits() }
 func becomeUndumpable() error {
 	if _, _, errno := syscall.RawSyscall(syscall.SYS_PRCTL, syscall.PR_SET_DUMPABLE, 0, 0); errno != 0 {
 		return fmt.Errorf("cannot become undumpable: %w", errno)
+	}
+	return nil
+}
+
+// forbidQueuesAndDumps sets two limits that all its children inherit. Anyone could make a queue in /dev/mqueue, and a
+// core dump would go to the host's handler. The worker asks the engine for the same, which rootless Podman ignores.
+func forbidQueuesAndDumps() error {
+	const messageQueueBytes = 12
+	for _, resource := range []int{messageQueueBytes, syscall.RLIMIT_CORE} {
+		if err := syscall.Setrlimit(resource, &syscall.Rlimit{}); err != nil {
+			return fmt.Errorf("cannot lower the limit %d: %w", resource, err)
+		}
 	}
 	return nil
 }
