@@ -110,14 +110,13 @@ func TestASkipFailsOnlyWhereTheTestsAreGuarded(t *testing.T) {
 }
 
 func TestASubtestsNameCannotQuoteAHiddenFile(t *testing.T) {
-	t.Parallel()
+	g := newGate(t)
 	const names = "func TestNames(t *testing.T) { t.Run(secret(), func(*testing.T) {}); t.Run(\"known\", func(*testing.T) {}) }"
 	for _, c := range []struct{ code, hidden, want string }{
 		{`import "os"; func secret() string { s, _ := os.ReadFile("want.txt"); return string(s) }`, "want.txt", "TestNames #2"},
 		{"import _ \"embed\"\n//go:embed calc_test.go\nvar s string\nfunc secret() string { return s }", "calc_test.go", "TestNames #2"},
 		{`func secret() string { return "plain" }`, "calc_test.go", "TestNames/plain"},
 	} {
-		g := newGate(t)
 		sources := files{"calc.go": "package calc\n" + c.code, "calc_test.go": tests(names), "want.txt": "quince"}
 		build := g.test(sources.submission(c.hidden), api.Tests{Suite: &api.Suite{Require: []string{"TestNames/known"}}})
 		if got := g.expect(build, "passed passed passed passed").Tests.Results[1].Name; got != c.want {
