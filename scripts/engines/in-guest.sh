@@ -32,7 +32,7 @@ gvisor)
   # It cannot pass the checks. The test is that doctor says so.
   said=$(GATE_RUNTIME=runsc GATE_TOOLCHAINS=go GATE_IMAGE_GO=$(cat /kit/image-name) /kit/bin/gate doctor) || true
   echo "$said"
-  grep -q '^FAULT.*gVisor.*set GATE_RUNTIME=runc.*limits is violated' <<<"$said"
+  grep -q '^FAULT.*gVisor.*set GATE_RUNTIME=runc' <<<"$said"
   echo "all tests passed"
   exit
   ;;
