@@ -42,6 +42,7 @@ func (b *build) msbuild(ctx context.Context, message toolRequest, files []buildg
 	message.Submitted, message.Root = sandbox.Folders()
 	message.MaxFindings = b.job.MaxDiagnostics
 	request := b.tools.request("msbuild", message, b.job.MaxOutput)
+	request.Env = []string{optimiseLate}
 	request.Load = len(files)
 	if live != nil {
 		request.Stream = int64(b.job.MaxOutput / 2) // the half that the verdict's output starts with

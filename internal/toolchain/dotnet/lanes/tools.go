@@ -16,6 +16,10 @@ const (
 	warmTimeout   = 10 * time.Minute // in the background it gets only the CPU that nobody wants
 )
 
+// optimiseLate is for an MSBuild that starts cold. The runtime would spend over a quarter of a short build optimising code
+// that is never used again. The value is in hexadecimal: 2 s.
+const optimiseLate = "DOTNET_TC_CallCountingDelayMs=7d0"
+
 // tools says where the dotnet command and the gate's own tool are, as a sandbox sees them.
 type tools struct {
 	dotnet, gate string
