@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the tests that depend on the engine, on engines that it starts itself. It needs root on Debian.
-#   engines.sh [ENGINE...]   by default all of them
+#   engines.sh [ENGINE...]   by default all of them; RUN is a regular expression that picks tests
 # here:     docker userns podman
 # in QEMU:  guest-docker guest-rootless-docker guest-rootless-podman guest-gvisor
 set -euo pipefail
@@ -28,6 +28,7 @@ cp -r "$root/test/programs/testdata" "$kit/test/programs/"
 cp -r "$root/internal/toolchain/testdata" "$kit/internal/toolchain/"
 cp "$root"/scripts/engines/{suite,in-guest}.sh "$kit/"
 echo "$image" >"$kit/image-name"
+echo "${RUN:-.}" >"$kit/run"
 docker save -o "$kit/image.tar" "$image"
 chmod -R a+rX "$kit"
 

@@ -15,8 +15,8 @@ import (
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 )
 
-// patience bounds a hang. It says nothing about speed.
-const patience = 3 * time.Minute
+// patience bounds a hang. It allows for an emulated machine.
+const patience = 10 * time.Minute
 
 func TestAResidentSandboxServesOneTenant(t *testing.T) {
 	forEachLanguage(t, executortest.Own, func(s subject) {
@@ -78,12 +78,11 @@ func (s subject) containers() []string {
 
 // programHangs looks at this machine's processes, since Podman's top needs a ps in the container.
 func (s subject) programHangs() bool {
-	containers := s.containers()
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	return slices.ContainsFunc(processes, func(dir string) bool {
 		args, _ := os.ReadFile(dir + "/cmdline") // it may have ended
 		groups, _ := os.ReadFile(dir + "/cgroup")
 		isIn := func(id string) bool { return strings.Contains(string(groups), id) }
-		return strings.HasSuffix(string(args), "\x00hang\x00") && slices.ContainsFunc(containers, isIn)
+		return strings.HasSuffix(string(args), "\x00hang\x00") && slices.ContainsFunc(s.containers(), isIn)
 	})
 }

@@ -42,6 +42,12 @@ rootless-docker)
   run=(as_tester DOCKER_HOST=unix:///run/user/1000/docker.sock)
   ;;
 rootless-podman)
+  # One test gives a container a network. For that, pasta copies the machine's route, which here leads nowhere.
+  ip link add nowhere type veth peer name nowhere-else
+  ip address add 192.0.2.2/24 dev nowhere
+  ip link set nowhere-else up
+  ip link set nowhere up
+  ip route add default via 192.0.2.1
   start_session
   # Started by its socket, it would end whenever it is idle, and an emulated start takes longer than the gate waits.
   as_tester mkdir -p /run/user/1000/podman

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
@@ -45,7 +46,7 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{job: job, module: m, diagnoser: &diagnoser{module: m, lines: map[string][]string{}}}
-	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude, ReadsFiles: slices.ContainsFunc(job.Files, isAssembly)}
+	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude, ReadsFiles: slices.ContainsFunc(job.Files, readsFiles)}
 	sandbox, err := bench.Take(ctx, toolchain.Claim{Pool: compilers, Limits: bench.Limits(), Unused: job.Lane == api.LaneFull})
 	if err != nil {
 		return toolchain.Built{}, err
@@ -58,8 +59,11 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 	return b.Built, err
 }
 
-// isAssembly reports a file that can #include any other.
-func isAssembly(f buildgate.File) bool { return strings.EqualFold(path.Ext(f.Path), ".s") }
+// readsFiles reports a file that can take any other into the build: assembly by #include, and visible code by embedding.
+func readsFiles(f buildgate.File) bool {
+	extension := strings.ToLower(path.Ext(f.Path))
+	return extension == ".s" || extension == ".go" && !f.Hidden && bytes.Contains(f.Content, []byte("//go:embed"))
+}
 
 func asPrinted(d api.Diagnostic) string {
 	if d.Line == 0 {
