@@ -92,7 +92,7 @@ func (u user) startSleeper() *process {
 	return p
 }
 
-var times = regexp.MustCompile(`[0-9.]+m?s\b`)
+var times = regexp.MustCompile(`[0-9.]+ ?(m?s|[KM]iB)\b`)
 
 // answersAsWithout runs a command with the setting and without it, and returns all that it printed.
 func (u user) answersAsWithout(code int, args ...string) string {
