@@ -18,7 +18,7 @@ type Owner struct {
 // claimOn returns the first owner whose glob matches, if one does.
 func claimOn(owners []Owner, path string) Owner {
 	for _, owner := range owners {
-		if protects([]string{owner.Glob}, path) {
+		if Protects([]string{owner.Glob}, path) {
 			return owner
 		}
 	}
@@ -126,9 +126,9 @@ func (d *draft) checkOwnersKept(given []Owner) *api.Refusal {
 		if claim.Author == "" || slices.Contains(d.from.Owners, claim) { // one that is only sent again takes nothing
 			continue
 		}
-		if cmp.Or(ownerOf(d.from.Owners, path), claim.Author) != claim.Author {
+		if owner := ownerOf(d.from.Owners, path); owner != "" && owner != claim.Author {
 			return api.Refuse(api.ReasonProtectedBoundary, "owners", "%q belongs to %q, and a round cannot change that",
-				diagnostics.Clip(path, 200), ownerOf(d.from.Owners, path))
+				diagnostics.Clip(path, 200), owner)
 		}
 	}
 	return nil

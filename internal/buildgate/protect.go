@@ -10,7 +10,7 @@ import (
 // Guards reports whether no round on this job may touch the path: it is hidden, or a glob protects it.
 func (j *Job) Guards(p string) bool {
 	f, _ := j.File(p)
-	return f.Hidden || protects(j.Protect, p)
+	return f.Hidden || Protects(j.Protect, p)
 }
 
 // pins reports whether rounds on this job must keep its options, its build logic and its tests.

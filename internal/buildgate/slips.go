@@ -35,7 +35,7 @@ func gateWarning(code, path, message string) api.Diagnostic {
 // idleGlobs warns of each glob in protect or owners that matches no file.
 func idleGlobs(job *Job) (list []api.Diagnostic) {
 	check := func(field, glob string) {
-		if slices.ContainsFunc(job.Files, func(f File) bool { return protects([]string{glob}, f.Path) }) {
+		if slices.ContainsFunc(job.Files, func(f File) bool { return Protects([]string{glob}, f.Path) }) {
 			return
 		}
 		message := fmt.Sprintf("The glob %q in %s matches no file. The nearest path is %q.", glob, field, nearestPath(job.Files, glob))

@@ -33,9 +33,11 @@ func (r reader) nobodyCanMend(d api.Diagnostic) bool {
 }
 
 func (r reader) isGuarded(path string) bool {
-	job := buildgate.Job{Protect: r.build.Protect}
-	if r.source == nil || job.Guards(path) {
-		return job.Guards(path)
+	if buildgate.Protects(r.build.Protect, path) {
+		return true
+	}
+	if r.source == nil {
+		return false
 	}
 	content, submitted := r.source(path)
 	return submitted && content == nil

@@ -99,12 +99,12 @@ func (h handlers) dropWhatIsGone(ctx context.Context, round *api.Submission) err
 		return err
 	}
 	files, err := h.gate.Files(ctx, round.Base)
-	stays, guards := map[string]bool{}, buildgate.Job{Protect: base.Protect}
+	stays := map[string]bool{}
 	for _, f := range round.Files {
 		stays[f.Path] = true
 	}
 	for _, f := range files {
-		if !stays[f.Path] && !f.Hidden && !guards.Guards(f.Path) {
+		if !stays[f.Path] && !f.Hidden && !buildgate.Protects(base.Protect, f.Path) {
 			round.Delete = append(round.Delete, f.Path)
 		}
 	}
