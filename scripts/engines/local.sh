@@ -31,17 +31,25 @@ start_local_engine() {
     )
   fi
   # nsenter, because `ip netns exec` would hide the cgroup mounts. Podman's monitor writes a file, oom, where it starts.
-  nsenter "--wd=$local_run" "--net=/var/run/netns/$local_netns" "${command[@]}" </dev/null >"$local_run/log" 2>&1 &
+  # The engine's own mounts stay in a mount namespace that ends with it.
+  nsenter "--wd=$local_run" "--net=/var/run/netns/$local_netns" unshare --mount --propagation slave \
+    "${command[@]}" </dev/null >"$local_run/log" 2>&1 &
   echo $! >"$local_run/${command[0]}.started"
   DOCKER_HOST=$local_host wait_for 90 engine_answers || die "$1 did not start: $(tail -n 5 "$local_run/log")"
 }
 
+# The namespace is made for the engine alone, so every process in it is the engine's.
+local_helpers() { ip netns pids "$local_netns" 2>/dev/null || true; }
+local_helpers_ended() { [ -z "$(local_helpers)" ]; }
+
 stop_local_engine() {
   stop_recorded "$local_run/podman.started" podman
   stop_recorded "$local_run/dockerd.started" dockerd
+  # Podman's monitors outlive it. Each runs a clean-up when its container ends, which writes to its folders again.
+  if ! wait_for 30 local_helpers_ended; then
+    local_helpers | xargs -r kill -KILL || true
+    wait_for 30 local_helpers_ended || die "the engine left processes behind: $(local_helpers | xargs)"
+  fi
   ip netns delete "$local_netns" 2>/dev/null || true
-  # An engine leaves mounts of its own below its folders, the deepest last.
-  awk -v run="$local_run/" -v home="$local_home/" 'index($2, run) == 1 || index($2, home) == 1 { print $2 }' /proc/mounts |
-    sort -r | xargs -r -n 1 umount
   rm -rf "$local_run" "$local_home"
 }
