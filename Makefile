@@ -27,9 +27,10 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/engines.sh scripts/engines/*.sh
+	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
+	$(ENV) scripts/lint-python.sh
 	$(ENV) golangci-lint run ./...
 
 engines: build

@@ -4,8 +4,8 @@
 #   setup.sh image    the same for each of TOOLCHAINS: names with commas between, or all. It is remembered
 #   setup.sh stack    those, and compose
 #   setup.sh service  those, and a Redis server on this machine
-#   setup.sh test     those, two browsers, Python and two real NuGet packages
-#   setup.sh lint     only golangci-lint, shellcheck, ESLint and TypeScript
+#   setup.sh test     those, two browsers, the clients' tools and two real NuGet packages
+#   setup.sh lint     only golangci-lint, shellcheck, ESLint, TypeScript, ruff and mypy
 #   setup.sh down     stops the private engine, if there is one
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -114,6 +114,7 @@ test_tools() {
   TOOLCHAINS=all service
   have cc || need_debian gcc gcc libc6-dev # for the race detector
   need_debian python3 python3
+  python_tools
   need_debian jq jq
   need_debian curl curl
   need_debian chromedriver chromium chromium-driver
@@ -148,6 +149,15 @@ script_linters() {
   done
 }
 
+# python_tools installs gate-python: the oldest Python that the client supports, with what builds, checks and tests it.
+python_tools() {
+  local pins=(python=3.11 httpx=0.28.1 hatchling=1.32.4 pip=26.2.1 pytest=9.1.1 ruff=0.16.9 mypy=2.3.0) prefix
+  prefix=$(conda_prefix "python-$(cksum <<<"${pins[*]}" | cut -d ' ' -f 1)" "${pins[@]}")
+  printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$prefix/bin/python" >"$tools/bin/gate-python"
+  ln -sf "$prefix/bin/ruff" "$tools/bin/gate-ruff"
+  chmod +x "$tools/bin/gate-python"
+}
+
 case ${1:-} in
 demo) image dotnet ;;
 image | stack | service) "$1" ;;
@@ -161,6 +171,7 @@ lint)
   fi
   if have micromamba; then need_conda shellcheck shellcheck; else need_debian shellcheck shellcheck; fi
   script_linters
+  python_tools
   [ -e "$state/env" ] || write_env
   ;;
 down) [ "$(id -u)" != 0 ] || stop_private_engine ;;

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Take three authors whose contract has drifted to a green build, with only the standard library.
 
-    GATE_URL=http://127.0.0.1:8080 GATE_TOKEN=... python3 examples/python/coordinator.py examples/shop
+GATE_URL=http://127.0.0.1:8080 GATE_TOKEN=... python3 examples/python/coordinator.py examples/shop
 """
+
 import json
 import os
 import sys
@@ -12,7 +13,7 @@ import urllib.parse
 import urllib.request
 import uuid
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 Json = dict[str, Any]
 
@@ -20,7 +21,7 @@ AUTHORS = {"design-agent": "Contracts.cs", "pricing-agent": "Pricing.cs", "check
 MAX_ROUNDS = 5
 
 
-def call(path: str, body: Optional[Json] = None) -> str:
+def call(path: str, body: Json | None = None) -> str:
     """Call the gate. However often a submission is sent, its Idempotency-Key makes it one build."""
     headers = {"Authorization": f"Bearer {os.environ['GATE_TOKEN']}", "Idempotency-Key": str(uuid.uuid4())}
     data = None if body is None else json.dumps(body).encode()
@@ -54,7 +55,11 @@ def write(drafts: Path, author: str, feedback: str = "") -> Json:
 
 def coordinate(drafts: Path) -> None:
     # With the contract protected, no author can get a green build by changing it.
-    submission: Json = {"files": [write(drafts, author) for author in AUTHORS], "protect": ["Contracts.cs"], "options": {"all_errors": True}}
+    submission: Json = {
+        "files": [write(drafts, author) for author in AUTHORS],
+        "protect": ["Contracts.cs"],
+        "options": {"all_errors": True},
+    }
     for number in range(1, MAX_ROUNDS + 1):
         result = build({**submission, "ref": f"round-{number}"})
         print(f"round {number}: {result['status']}, errors: {result['counts']['errors']}")
