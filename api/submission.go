@@ -60,6 +60,10 @@ type Options struct {
 	WarningsAsErrors *bool    `json:"warnings_as_errors,omitempty" doc:"Does what -p:TreatWarningsAsErrors=true does."`
 	AllErrors        *bool    `json:"all_errors,omitempty" doc:"Goes on past declaration errors, where the gate can."`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitzero" required:"false" doc:"Globs of source files that may stay out of the build."`
+	Framework        string   `json:"framework,omitempty" doc:"dotnet only: of each project's target frameworks, build just this one or the nearest compatible. With no project, that of the supplied one."`
+	ImplicitUsings   *bool    `json:"implicit_usings,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
+	Nullable         *bool    `json:"nullable,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
+	Unsafe           *bool    `json:"unsafe,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; false by default."`
 	Network          bool     `json:"network,omitempty" doc:"true is always refused."`
 }
 

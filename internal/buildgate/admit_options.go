@@ -21,6 +21,7 @@ func (d *draft) mergeOptions() (refusal *api.Refusal) {
 		WarningsAsErrors: *cmp.Or(given.WarningsAsErrors, &old.WarningsAsErrors),
 		AllErrors:        *cmp.Or(given.AllErrors, &old.AllErrors),
 		AllowUncompiled:  old.AllowUncompiled,
+		Project:          old.Project.with(given),
 	}
 	if given.AllowUncompiled != nil {
 		job.Options.AllowUncompiled, refusal = addGlobs("options.allow_uncompiled", nil, given.AllowUncompiled)

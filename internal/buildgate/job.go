@@ -84,11 +84,13 @@ type Options struct {
 	WarningsAsErrors bool     `json:"warnings_as_errors,omitempty"`
 	AllErrors        bool     `json:"all_errors,omitempty"`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitempty"`
+
+	Project ProjectOptions `json:"project,omitzero"`
 }
 
 // unusual returns those that differ from the defaults.
 func (o Options) unusual() api.Options {
-	var options api.Options
+	options := o.Project.unusual()
 	if o.Lane == api.LaneFull {
 		options.Lane = o.Lane
 	}
@@ -125,7 +127,8 @@ func NewFile(path string, content []byte) File {
 // FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.
 func (j *Job) FitsFirstRelease() bool {
 	plainRun := j.Run == nil || len(j.Run.Fetch) == 0 && reflect.DeepEqual(j.Run.Launch, api.Launch{})
-	return j.Toolchain == DefaultToolchain && plainRun && j.Tests == nil && !j.HasHiddenFiles()
+	plainProject := j.Options.Project == ProjectOptions{}
+	return j.Toolchain == DefaultToolchain && plainRun && plainProject && j.Tests == nil && !j.HasHiddenFiles()
 }
 
 // Starts reports whether anything is run after a good build.

@@ -34,6 +34,8 @@ type Inspection struct {
 	Fast     bool      // the fast lane can try it
 	// HasRunner says that the toolchain can run a suite.
 	HasRunner bool
+	// TakesProjectOptions says that it reads the job's [ProjectOptions].
+	TakesProjectOptions bool
 	// Variables names those that the toolchain sets for a program, and that a submission therefore cannot.
 	Variables []string
 }

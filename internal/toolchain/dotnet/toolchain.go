@@ -46,6 +46,6 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 	}
 	return buildgate.Inspection{
 		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(),
-		HasRunner: true, Variables: ownVariables(job.RunsSuite()),
+		HasRunner: true, TakesProjectOptions: true, Variables: ownVariables(job.RunsSuite()),
 	}, nil
 }
