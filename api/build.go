@@ -10,6 +10,7 @@ type Build struct {
 	Toolchain string            `json:"toolchain" required:"false" doc:"The one that builds it."`
 	Result
 	Cached     bool              `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
+	Cut        bool              `json:"cut,omitempty" doc:"The tenant had no room for the whole verdict. It keeps its status, its true counts and its first errors."`
 	Attempts   int               `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
 	Base       string            `json:"base,omitempty"`
 	Protect    []string          `json:"protect,omitempty" doc:"The globs in force."`

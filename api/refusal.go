@@ -4,6 +4,7 @@ import "fmt"
 
 // Refusal is the answer to a request that was not taken: an RFC 9457 problem. It is also a Go error.
 type Refusal struct {
+	Type           string            `json:"type,omitempty" doc:"A URI that stands for the reason: urn:buildgate:refusal:REASON."`
 	Status         int               `json:"status"`
 	Title          string            `json:"title"`
 	Detail         string            `json:"detail"`
@@ -19,6 +20,9 @@ func (r *Refusal) Error() string { return fmt.Sprintf("%s: %s", r.Reason, r.Deta
 
 // Reason is why a request was refused.
 type Reason string
+
+// Type returns the URI that stands for the reason.
+func (r Reason) Type() string { return "urn:buildgate:refusal:" + string(r) }
 
 // Each reason has one HTTP status.
 const (
@@ -69,7 +73,7 @@ var reasons = map[Reason]struct {
 func Refuse(reason Reason, target, format string, args ...any) *Refusal {
 	return &Refusal{
 		Status: reasons[reason].status, Title: reasons[reason].title, Detail: fmt.Sprintf(format, args...),
-		Reason: reason, Target: target, ExecutionState: ExecutionNotStarted,
+		Type: reason.Type(), Reason: reason, Target: target, ExecutionState: ExecutionNotStarted,
 	}
 }
 

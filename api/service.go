@@ -63,6 +63,20 @@ type Stats struct {
 	TopErrors   []CodeCount `json:"top_errors" nullable:"false" doc:"The commonest error codes in that time, counted once a build."`
 	P50MS       int64       `json:"p50_ms" required:"false" doc:"As in a point, but over all of them."`
 	P99MS       int64       `json:"p99_ms" required:"false"`
+	Usage       Usage       `json:"usage" required:"false"`
+	Tenants     []Usage     `json:"tenants,omitempty" doc:"Only with the scope admin: every tenant's usage, by name."`
+}
+
+// Usage is what a tenant holds now and has used so far, beside its bounds.
+type Usage struct {
+	Tenant         string  `json:"tenant"`
+	Unfinished     int64   `json:"unfinished"`
+	MaxUnfinished  int64   `json:"max_unfinished"`
+	StoredBytes    int64   `json:"stored_bytes"`
+	MaxStoredBytes int64   `json:"max_stored_bytes"`
+	Builds         int64   `json:"builds" doc:"Builds that have ended, expired and deleted ones included."`
+	WorkerMS       int64   `json:"worker_ms" doc:"The time that its builds have held workers' slots."`
+	Weight         float64 `json:"weight" doc:"Its share of that time while tenants compete, against the others' weights."`
 }
 
 // Point sums up the builds that ended in one step of time.

@@ -115,12 +115,26 @@ test_tools() {
   have cc || need_debian gcc gcc libc6-dev # for the race detector
   need_debian python3 python3
   python_tools
+  need_conda valkey-server valkey-server
+  have promtool || unpack_promtool
   need_debian jq jq
   need_debian curl curl
   need_debian chromedriver chromium chromium-driver
   have firefox || need_debian firefox-esr firefox-esr
   real_package Newtonsoft.Json 6.0.8
   real_package NUnit 2.6.4
+}
+
+# unpack_promtool takes it from Debian's package, since installing that would also start a Prometheus server.
+unpack_promtool() {
+  can_install_debian || die "promtool is missing: install it, or run this as root on Debian"
+  local package=prometheus
+  update_apt
+  if apt-cache show promtool 2>/dev/null | grep -q '^Version'; then package=promtool; fi # from Debian 13 on
+  say "unpacking promtool from Debian's $package into $tools/bin"
+  (cd "$state" && apt-get download -qq "$package" >apt.log 2>&1) || die "could not download $package: $(tail -n 5 "$state/apt.log")"
+  dpkg-deb --fsys-tarfile "$state/$package"_*.deb | tar -x -C "$tools/bin" --strip-components 3 ./usr/bin/promtool
+  rm "$state/$package"_*.deb
 }
 
 # real_package NAME VERSION puts a NuGet package into .gate/nupkg: Debian's where that can be had, else NuGet's own.

@@ -71,7 +71,7 @@ func Document(version string, operations []Operation) ([]byte, error) {
 		Webhooks: map[string]*huma.PathItem{"build": {Post: &huma.Operation{
 			OperationID: "buildEnded", Summary: "Sent to a submission's webhook, signed as the Standard Webhooks specification says",
 			RequestBody: &huma.RequestBody{Required: true, Content: g.content(Content{MediaType: JSON, Type: api.Build{}})},
-			Responses:   map[string]*huma.Response{"2XX": {Description: "Delivered. Any other answer is tried again."}},
+			Responses:   map[string]*huma.Response{"2XX": {Description: "Delivered. Any other answer but 410 is tried again."}},
 		}}},
 	}
 	for _, operation := range operations {
@@ -116,6 +116,9 @@ func (g generator) operation(from Operation) *huma.Operation {
 }
 
 func (g generator) content(c Content) map[string]*huma.MediaType {
+	if c.MediaType == "" { // an answer with no body
+		return nil
+	}
 	types := map[string]*huma.MediaType{c.MediaType: {Schema: g.schema(c.Type)}}
 	if c.asJSON != nil {
 		types[JSON] = &huma.MediaType{Schema: g.schema(c.asJSON)}

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,9 +25,13 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
+// baseMemory is for connections, small answers and webhooks, which the budget does not count.
+const baseMemory = 96 << 20
+
 type config struct {
 	startup                                  startup.Settings
 	listen, token, tokensFile, webhookSecret string
+	replicas                                 uint
 	api                                      httpapi.Config
 }
 
@@ -34,6 +39,7 @@ func main() {
 	c := config{api: httpapi.Config{
 		Admission: registry.Admission(buildgate.DefaultPolicy()),
 		Rules:     store.DefaultRules(), MaxBatchLines: httpapi.DefaultMaxBatchLines, Dashboard: dashboard.Handler(),
+		InFlightBytes: httpapi.DefaultInFlightBytes, Pace: httpapi.DefaultPace,
 	}}
 	command := &cobra.Command{
 		Use:     "gate-api",
@@ -54,10 +60,13 @@ func (c *config) bind(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.StringVar(&c.listen, "listen", "127.0.0.1:8080", "the address of the API")
 		f.StringVar(&c.token, "token", "", "one token with every scope; prefer the variable, since other users can see flags")
-		f.StringVar(&c.tokensFile, "tokens-file", "", "a JSON list of {tenant, sha256, scopes, expires_at}")
+		f.StringVar(&c.tokensFile, "tokens-file", "", "a JSON list of {name, tenant, sha256, scopes, expires_at}, and of tenants' own terms")
 		f.StringSliceVar(&policy.WebhookAllow, "webhook-allow", nil, "URLs, with commas between, below which webhooks may point")
 		f.StringVar(&c.webhookSecret, "webhook-secret", "", "whsec_ and a base64 key, which signs webhooks")
 		f.IntVar(&c.api.MaxBatchLines, "max-batch-lines", c.api.MaxBatchLines, "lines in a batch")
+		f.IntVar(&c.api.InFlightBytes, "max-in-flight-bytes", c.api.InFlightBytes, "the memory that requests may hold; give the process twice this")
+		f.IntVar(&c.api.Pace.BytesPerSecond, "min-upload-rate", c.api.Pace.BytesPerSecond, "the bytes a second below which an upload is refused")
+		f.UintVar(&c.replicas, "redis-replicas", 0, "accept a build only once this many of Redis's replicas have it")
 		f.Int64Var(&rules.MaxUnfinished, "max-unfinished", rules.MaxUnfinished, "a tenant's unfinished builds")
 		f.Int64Var(&rules.MaxStoredBytes, "max-stored-bytes", rules.MaxStoredBytes, "a tenant's bytes in Redis")
 		f.IntVar(&rules.MaxAttempts, "max-attempts", rules.MaxAttempts, "attempts at a build, when the gate is at fault or a worker is lost")
@@ -82,10 +91,15 @@ func (c *config) run() error {
 		return err
 	}
 	defer func() { _ = dispatcher.Close() }()
+	dispatcher.Store.NeedReplicas(int(c.replicas))
+	if os.Getenv("GOMEMLIMIT") == "" { // otherwise garbage may grow as large as all that requests hold
+		debug.SetMemoryLimit(int64(c.api.InFlightBytes) + baseMemory)
+	}
 	sender, err := webhook.NewSender(dispatcher, c.api.Admission.Policy, c.webhookSecret)
 	if err != nil {
 		return err
 	}
+	sender.Keyring = keyring
 	server, err := httpapi.New(ctx, dispatcher, c.api)
 	if err != nil {
 		return err

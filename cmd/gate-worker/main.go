@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/startup"
 	"github.com/buildgate/buildgate/internal/service/worker"
 	"github.com/buildgate/buildgate/internal/settings"
@@ -25,6 +27,7 @@ type config struct {
 	executor *executor.Settings
 	policy   buildgate.Policy
 	grace    time.Duration
+	inFlight int
 }
 
 func main() {
@@ -43,6 +46,7 @@ func main() {
 	settings.DefaultLimits(flags, &c.policy)
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.DurationVar(&c.grace, "shutdown-grace", 10*time.Second, "how long running builds get to end after SIGTERM")
+		f.IntVar(&c.inFlight, "max-in-flight-bytes", worker.DefaultInFlightBytes, "the sources that running builds may hold in memory")
 	})
 	command.AddCommand(c.startup.HealthCommand())
 	startup.Main(command)
@@ -52,6 +56,9 @@ func (c *config) run() error {
 	c.policy.Ceilings = c.policy.Defaults // the ceilings are the API's business
 	if err := c.policy.Check(); err != nil {
 		return err
+	}
+	if c.inFlight < budget.Least {
+		return fmt.Errorf("GATE_MAX_IN_FLIGHT_BYTES must be at least %d", budget.Least)
 	}
 	taking, building := onSignals(c.grace)
 	dispatcher, err := c.startup.Open(taking)
@@ -67,7 +74,7 @@ func (c *config) run() error {
 		return err
 	}
 	w := worker.New(dispatcher, sandboxes, worker.Config{
-		Concurrency: c.executor.Concurrency, Lease: worker.DefaultLease, BaseWait: worker.DefaultBaseWait,
+		Concurrency: c.executor.Concurrency, Lease: worker.DefaultLease, BaseWait: worker.DefaultBaseWait, InFlightBytes: c.inFlight,
 	})
 	dispatcher.Metrics.WatchWorker(w.Report, sandboxes.Reaped)
 	stopMetrics, err := c.startup.ServeMetrics(taking, dispatcher, w.Ready)

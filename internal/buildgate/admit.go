@@ -14,7 +14,7 @@ const (
 	maxLabels  = 64
 )
 
-// Base is the earlier build that a submission starts from. Its job has the files' contents.
+// Base is the earlier build that a submission starts from. Its job has the contents of the files that are not inert.
 type Base struct {
 	Build api.Build
 	Job   *Job

@@ -57,6 +57,12 @@ func (d *draft) mergeFiles() *api.Refusal {
 	job.Files = append(job.Files, given...)
 	slices.SortFunc(job.Files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
 
+	if skimmer, ok := d.toolchain.(Skimmer); ok {
+		for i, f := range job.Files {
+			job.Files[i].Inert = f.Inert || skimmer.IsInert(f)
+		}
+	}
+
 	job.Entry = from.Entry
 	if sub.Entry != "" {
 		entry, refusal := d.cleanPath("entry", sub.Entry)
@@ -109,7 +115,7 @@ func (d *draft) cleanPath(target, raw string) (string, *api.Refusal) {
 func (d *draft) checkTotals(files []File) *api.Refusal {
 	var total int64
 	for _, f := range files {
-		total += int64(len(f.Content))
+		total += int64(f.Size)
 	}
 	switch limit := d.Policy.MaxTotalBytes; {
 	case len(files) == 0:

@@ -32,11 +32,15 @@ func ReadBody(r io.Reader, size int64, p Policy) ([]byte, *api.Refusal) {
 	if size > p.MaxBodyBytes() {
 		return nil, tooLargeBody(p)
 	}
+	// The reader may refuse, or wait until there is memory for the body. That must come before any is taken.
+	if _, err := r.Read(nil); err != nil && !errors.Is(err, io.EOF) {
+		return nil, brokeOff(err)
+	}
 	// In chunks: a buffer that doubles would hold the body twice over before it is known to fit.
 	var chunks [][]byte
 	next := int64(32 << 10)
 	if size >= 0 {
-		next = min(size+1, 1<<20)
+		next = size + 1
 	}
 	for total := int64(0); ; next = min(next*2, 1<<20) {
 		chunk := make([]byte, min(next, p.MaxBodyBytes()+1-total))
@@ -50,9 +54,16 @@ func ReadBody(r io.Reader, size int64, p Policy) ([]byte, *api.Refusal) {
 		case errors.Is(err, io.EOF):
 			return bytes.Join(chunks, nil), nil
 		case err != nil:
-			return nil, api.Refuse(api.ReasonInvalidRequest, "", "the request broke off: %v", err)
+			return nil, brokeOff(err)
 		}
 	}
+}
+
+func brokeOff(err error) *api.Refusal {
+	if refusal, ok := errors.AsType[*api.Refusal](err); ok {
+		return refusal
+	}
+	return api.Refuse(api.ReasonInvalidRequest, "", "the request broke off: %v", err)
 }
 
 // fill is io.ReadFull, but keeps the end of the input apart from a reader's own io.ErrUnexpectedEOF.
@@ -89,7 +100,13 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 }
 
 // decoded reads the body as text without making a second copy of it.
-func decoded(body []byte) io.Reader { return text.NewReader(bytes.NewReader(body)) }
+// The decoder parses a [bytes.Buffer] in place, where it would otherwise grow a buffer to twice the longest string.
+func decoded(body []byte) io.Reader {
+	if utf8.Valid(body) {
+		return bytes.NewBuffer(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	}
+	return text.NewReader(bytes.NewReader(body))
+}
 
 // wholeNumbers takes 60000.0 for 60000, as Python's division writes it. A number too large is as large as can be.
 var wholeNumbers = json.WithUnmarshalers(json.JoinUnmarshalers(json.UnmarshalFunc(wholeNumber[int64]), json.UnmarshalFunc(wholeNumber[int])))

@@ -10,7 +10,7 @@ import (
 
 // This file is the one place that removes what is hidden. A verdict passes through withhold before it exists, so no
 // stored build holds a secret, and no route, event, webhook or tool can give one away. Files are read only through
-// Source and ShownFiles.
+// Source, ShownFiles and ShownBlobs.
 
 // HasHiddenFiles reports whether any of the job's files is hidden.
 func (j *Job) HasHiddenFiles() bool {
@@ -46,6 +46,11 @@ func (j *Job) ShownFiles() []api.File {
 		}
 	}
 	return files
+}
+
+// ShownBlobs returns the job's own files that are not hidden, for their contents to be loaded.
+func (j *Job) ShownBlobs() []*File {
+	return slices.DeleteFunc(j.Blobs()[:len(j.Files)], func(f *File) bool { return f.Hidden })
 }
 
 // Unvetted returns text from a sandbox that is to be shown or logged before there is a verdict. Beside a hidden file,

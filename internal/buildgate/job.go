@@ -111,17 +111,21 @@ func (o Options) unusual() api.Options {
 
 // File is a file with a clean, relative path.
 type File struct {
-	Path    string `json:"path"`
-	Author  string `json:"author,omitempty"`
-	Hidden  bool   `json:"hidden,omitempty"`
-	Digest  string `json:"digest"` // the SHA-256 of Content, in hex
+	Path   string `json:"path"`
+	Author string `json:"author,omitempty"`
+	Hidden bool   `json:"hidden,omitempty"`
+	Digest string `json:"digest"` // the SHA-256 of Content, in hex
+	// Size is that of Content. A job of the first release lacks it.
+	Size int `json:"size,omitempty"`
+	// Inert says that a round is admitted alike with and without this file's content.
+	Inert   bool   `json:"inert,omitempty"`
 	Content []byte `json:"-"`
 }
 
 // NewFile returns a file with its digest.
 func NewFile(path string, content []byte) File {
 	sum := sha256.Sum256(content)
-	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Content: content}
+	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Size: len(content), Content: content}
 }
 
 // FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.

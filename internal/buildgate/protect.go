@@ -18,9 +18,12 @@ func (j *Job) pins() bool {
 	return len(j.Protect) > 0 || slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
 }
 
-// sameTests leaves out the total time, which is the operator's.
+// sameTests leaves out the total time, which is the operator's. The cases are compared by digest, since a base's are not loaded.
 func sameTests(a, b Tests) bool {
 	a.TotalMS = b.TotalMS
+	if a.Data != nil && b.Data != nil && a.Data.Digest == b.Data.Digest {
+		a.Data = b.Data
+	}
 	return reflect.DeepEqual(a, b)
 }
 

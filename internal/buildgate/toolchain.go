@@ -40,6 +40,13 @@ type Inspection struct {
 	Variables []string
 }
 
+// Skimmer is a toolchain that can inspect a round without the contents of most of its base's files.
+type Skimmer interface {
+	// IsInert reports whether Inspect sees any job alike with the file and with an empty one at its path. The answer
+	// is stored with the job.
+	IsInert(f File) bool
+}
+
 // Finding says why a file counts as build logic.
 type Finding struct{ Path, Why string }
 

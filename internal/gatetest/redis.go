@@ -19,12 +19,23 @@ func Redis(tb TB) string {
 // StartRedis is [Redis] with more of redis-server's arguments. The process keeps its data over a restart.
 func StartRedis(tb TB, args ...string) (url string, process *Process) {
 	tb.Helper()
+	return StartServer(tb, "redis-server", args...)
+}
+
+func findProgram(tb TB, name string) string {
+	tb.Helper()
 	SkipShort(tb)
-	path, err := exec.LookPath("redis-server")
+	path, err := exec.LookPath(name)
 	if err != nil {
-		tb.Fatalf("redis-server is missing: run `make setup`, then `. .gate/env`")
+		tb.Fatalf("%s is missing: run `scripts/setup.sh test`, then `. .gate/env`", name)
 	}
-	address := FreeAddress(tb)
+	return path
+}
+
+// StartServer is [StartRedis] with another program, such as valkey-server.
+func StartServer(tb TB, program string, args ...string) (url string, process *Process) {
+	tb.Helper()
+	path, address := findProgram(tb, program), FreeAddress(tb)
 	host, port, _ := net.SplitHostPort(address)
 	process = startProcess(tb, path, append([]string{
 		"--bind", host, "--port", port, "--dir", tempDir(tb), "--save", "",

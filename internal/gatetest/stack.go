@@ -18,6 +18,8 @@ type Options struct {
 	Workers int
 	// APIEnv and WorkerEnv hold NAME=value settings, which override the stack's own.
 	APIEnv, WorkerEnv []string
+	// RedisURL, if set, is used in place of a Redis of the stack's own.
+	RedisURL string
 }
 
 // SmallWorker returns the settings of a worker that starts with little work, followed by more.
@@ -48,7 +50,9 @@ func Start(tb TB, options Options) *Stack {
 		URL: "http://" + address, Token: rand.Text(), WorkspaceRoot: filepath.Join(tempDir(tb), "workspaces"),
 		tb: tb, binaries: binaries, workerEnv: options.WorkerEnv,
 	}
-	s.RedisURL, s.Redis = StartRedis(tb)
+	if s.RedisURL = options.RedisURL; s.RedisURL == "" {
+		s.RedisURL, s.Redis = StartRedis(tb)
+	}
 	s.API = s.start("gate-api", slices.Concat([]string{"GATE_LISTEN=" + address, "GATE_TOKEN=" + s.Token, "GATE_TOKENS_FILE="}, options.APIEnv))
 	if options.Workers == 0 {
 		options.Workers = 1

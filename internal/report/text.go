@@ -47,6 +47,9 @@ func Text(build api.Build, source Source, options TextOptions) string {
 	if n := build.Counts.Omitted; n > 0 {
 		fmt.Fprintf(&b, "%s not listed.\n", Count(n, "more diagnostic"))
 	}
+	if build.Cut {
+		b.WriteString(cutNote + "\n")
+	}
 	if hidesErrors(build) {
 		b.WriteString(hiddenErrorsNote + "\n")
 	}

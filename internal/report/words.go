@@ -9,6 +9,8 @@ import (
 
 const hiddenErrorsNote = "These errors may hide others, so a file without any may still be wrong."
 
+const cutNote = "The verdict was cut, since the tenant's storage is full. Its status and counts are true."
+
 func hidesErrors(build api.Build) bool {
 	return build.Status == api.StatusFailed && build.Cause == api.CauseCode && !build.Complete
 }

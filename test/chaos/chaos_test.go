@@ -15,13 +15,16 @@ import (
 )
 
 var (
-	builds = flag.Int("builds", 48, "how many builds to run")
+	builds = flag.Int("builds", 56, "how many builds to run")
 	seed   = flag.Uint64("seed", 1, "picks the builds and the faults; 0 picks a new seed")
 )
 
 const (
 	buildsPerFault = 8
 	atOnce         = 12
+	// crowded is the most builds that have a fault after every few, and a slow one among every few. A longer run has
+	// as many faults and slow builds, with more quick ones between.
+	crowded = 400
 )
 
 func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
@@ -30,20 +33,22 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(*seed, 0))
 	// With the usual 3 attempts, so many kills would rightly end a few builds as GATE0007.
-	s := gatetest.Start(t, gatetest.Options{Workers: 2, APIEnv: []string{"GATE_MAX_ATTEMPTS=20"}, WorkerEnv: gatetest.SmallWorker()})
+	settings := []string{"GATE_MAX_ATTEMPTS=20", "GATE_REDIS_REPLICAS=1"}
+	redis, spread := gatetest.StartSentinels(t, "redis-server"), max(*builds/crowded, 1)
+	s := gatetest.Start(t, gatetest.Options{Workers: 2, RedisURL: redis.URL, APIEnv: settings, WorkerEnv: gatetest.SmallWorker()})
 	book := &ledger{t: t, caller: s.Caller(t), verdicts: map[string]api.Build{}}
-	faults := &faults{t: t, stack: s, random: random}
+	faults := &faults{t: t, stack: s, redis: redis, random: random}
 
 	var callers sync.WaitGroup
 	slots := make(chan struct{}, atOnce)
-	for n, nextFault := 0, buildsPerFault; n < *builds; {
+	for n, nextFault := 0, buildsPerFault*spread; n < *builds; {
 		size := 1
 		if random.IntN(12) == 0 {
 			size = 4 // a batch
 		}
 		cases := make([]expectation, size)
 		for i := range cases {
-			cases[i] = pick(random, n+i)
+			cases[i] = pick(random, n+i, spread)
 		}
 		slots <- struct{}{}
 		callers.Go(func() {
@@ -53,7 +58,7 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 		time.Sleep(time.Duration(random.IntN(20)) * time.Millisecond)
 		if n += size; n >= nextFault {
 			faults.inject()
-			nextFault += buildsPerFault
+			nextFault += buildsPerFault * spread
 		}
 	}
 	callers.Wait()
@@ -75,8 +80,8 @@ func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
 		worker.Stop(syscall.SIGINT)
 	}
 	containers, workspaces := gatetest.Leftovers(t, s.WorkspaceRoot)
-	fmt.Printf("seed %d, %d faults, %d builds tried again\naccepted          %d\nlost              %d\nwrong verdicts    %d\nchanged verdicts  %d\ncontainers left   %d\nworkspaces left   %d\n",
-		*seed, faults.count, book.retried, book.accepted, book.accepted-len(book.verdicts), book.wrong, changed, len(containers), len(workspaces))
+	fmt.Printf("seed %d, %d faults with %d failovers, %d builds tried again\naccepted          %d\nlost              %d\nwrong verdicts    %d\nchanged verdicts  %d\ncontainers left   %d\nworkspaces left   %d\n",
+		*seed, faults.count, faults.failovers, book.retried, book.accepted, book.accepted-len(book.verdicts), book.wrong, changed, len(containers), len(workspaces))
 	if book.accepted < *builds || book.accepted != len(book.verdicts) || book.wrong+changed+len(containers)+len(workspaces) > 0 {
 		t.Errorf("all but the first must be 0; repeat it with -seed %d -builds %d", *seed, *builds)
 	}
@@ -93,12 +98,12 @@ type expectation struct {
 
 const casesEach = 6
 
-func pick(random *rand.Rand, n int) expectation {
-	kind := random.IntN(10)
-	if kind >= 8 {
+func pick(random *rand.Rand, n, spread int) expectation {
+	kind := random.IntN(10 * spread)
+	if kind == 8 || kind == 9 {
 		return withCases(n, random.IntN(2)*(1+random.IntN(casesEach)))
 	}
-	e := expectation{brokenLine: random.IntN(2) * (1 + n)}
+	e := expectation{brokenLine: random.IntN(2) * (1 + n%crowded)}
 	e.submission = gatetest.Source(n, e.brokenLine)
 	if kind == 0 {
 		e.submission = gatetest.WithCommand(e.submission, "sleep 1")

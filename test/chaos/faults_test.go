@@ -13,17 +13,19 @@ import (
 
 // faults deals from a shuffled deck, so that even a short run has every kind.
 type faults struct {
-	t       *testing.T
-	stack   *gatetest.Stack
-	random  *rand.Rand
-	deck    []string
-	count   int
-	thawing sync.WaitGroup
+	t         *testing.T
+	stack     *gatetest.Stack
+	redis     *gatetest.Sentinels
+	failovers int
+	random    *rand.Rand
+	deck      []string
+	count     int
+	thawing   sync.WaitGroup
 }
 
 func (f *faults) inject() {
 	if len(f.deck) == 0 {
-		f.deck = []string{"kill a worker", "kill a worker", "interrupt a worker", "freeze a worker", "kill the API", "kill Redis"}
+		f.deck = []string{"kill a worker", "kill a worker", "interrupt a worker", "freeze a worker", "kill the API", "kill Redis", "fail over"}
 		f.random.Shuffle(len(f.deck), func(i, j int) { f.deck[i], f.deck[j] = f.deck[j], f.deck[i] })
 	}
 	kind := f.deck[0]
@@ -49,6 +51,10 @@ func (f *faults) inject() {
 	case "kill the API":
 		restart(f.stack.API, syscall.SIGKILL)
 	case "kill Redis":
-		restart(f.stack.Redis, syscall.SIGKILL)
+		f.redis.CrashBoth(time.Duration(f.random.IntN(1500)) * time.Millisecond)
+	case "fail over":
+		f.redis.FailOver()
+		f.redis.Rejoin()
+		f.failovers++
 	}
 }

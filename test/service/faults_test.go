@@ -166,7 +166,8 @@ func TestWorkThatNobodyTakesEndsAndEverythingExpires(t *testing.T) {
 func (g *gate) waitUntilAllHasExpired() {
 	g.t.Helper()
 	t, raw := g.t, g.rawRedis()
-	fixed := []string{"gate:v1:sweep", "gate:v1:usage:default", "gate:v1:toolchains", "gate:v1:worked", "asynq:queues", "asynq:workers"}
+	fixed := []string{"gate:v1:sweep", "gate:v1:usage:default", "gate:v1:toolchains", "gate:v1:worked", "gate:v1:tenants",
+		"gate:v1:alive", "gate:v1:slots", "gate:v1:workers", "asynq:queues", "asynq:workers"}
 	var left []string
 	defer func() { t.Log("keys left:", left) }()
 	gatetest.Eventually(t, patience, "only keys of a fixed number are left", func() bool {
@@ -231,6 +232,7 @@ func TestWriteToAFrozenRedisIsReportedAsUnknown(t *testing.T) {
 	must(t, g.rawRedis().Do(t.Context(), "client", "pause", 4000, "write").Err())
 	refusal := gatetest.Decode[api.Refusal](g.Do("POST /v1/builds", script("print frozen")), http.StatusServiceUnavailable)
 	want(t, "execution state", refusal.ExecutionState, api.ExecutionUnknown)
+	want(t, "it is not said to be away", strings.Contains(refusal.Detail, "busy"), true)
 }
 
 func TestFullRedisRefusesNewBuildsAndFinishesTheRest(t *testing.T) {
@@ -241,7 +243,12 @@ func TestFullRedisRefusesNewBuildsAndFinishesTheRest(t *testing.T) {
 	want(t, "it says why", strings.Contains(refusal.Detail, "full"), true)
 	wantRefusal(t, g.Do("POST /v1/batches", lines(1, "more")), http.StatusServiceUnavailable, api.ReasonUnavailable)
 	g.addWorker(1)
+	ready := wantRefusal(t, g.Do("GET /readyz", nil), http.StatusServiceUnavailable, api.ReasonUnavailable)
+	want(t, "/readyz says why", strings.Contains(ready.Detail, "full"), true)
 	want(t, "the build", g.Wait(build.ID).Status, api.StatusPassed)
 	want(t, "the batch", g.waitBatch(batch.ID).Counts.Passed, 10)
 	want(t, "unfinished", g.stats().Unfinished, 0)
+	g.erase("/v1/builds/" + build.ID)
+	g.erase("/v1/batches/" + batch.ID)
+	want(t, "stored bytes", g.stats().StoredBytes, 0)
 }

@@ -30,6 +30,7 @@ import (
 
 const (
 	patience      = time.Minute
+	lease         = 10 * time.Second // longer than a worker's own, so that a crowded machine loses no attempt
 	webhookSecret = "whsec_MDEyMzQ1Njc4OTAxMjM0NTY3ODkwMTIzNDU2Nzg5"
 )
 
@@ -41,22 +42,33 @@ func TestMain(m *testing.M) {
 // gate is an API with a sweeper and a sender of webhooks. It has no worker until a test adds one.
 type gate struct {
 	gatetest.Caller
-	t          *testing.T
-	redisURL   string
-	redis      *gatetest.Process
-	dispatcher *dispatch.Dispatcher
-	config     httpapi.Config
-	tokens     []auth.Entry
-	tokensFile string
-	baseWait   time.Duration
+	t           *testing.T
+	redisURL    string
+	redis       *gatetest.Process
+	dispatcher  *dispatch.Dispatcher
+	config      httpapi.Config
+	tokens      []auth.Entry
+	tokensFile  string
+	baseWait    time.Duration
+	workerBytes int
+	log         *logBuffer
 }
 
 func newGate(t *testing.T, changes ...func(*httpapi.Config)) *gate {
 	t.Helper()
 	t.Parallel()
-	g := &gate{t: t, tokensFile: filepath.Join(t.TempDir(), "tokens.json"), baseWait: patience}
-	g.redisURL, g.redis = gatetest.StartRedis(t)
+	url, process := gatetest.StartRedis(t)
+	g := newGateOn(t, url, 0, changes...)
+	g.redis = process
+	return g
+}
+
+func newGateOn(t *testing.T, redisURL string, replicas int, changes ...func(*httpapi.Config)) *gate {
+	t.Helper()
+	g := &gate{t: t, redisURL: redisURL, tokensFile: filepath.Join(t.TempDir(), "tokens.json"), baseWait: patience, log: new(logBuffer)}
 	g.dispatcher = g.connect()
+	g.dispatcher.Log = slog.New(slog.NewMultiHandler(g.dispatcher.Log.Handler(), slog.NewTextHandler(g.log, nil)))
+	g.dispatcher.Store.NeedReplicas(replicas)
 	must(t, os.WriteFile(g.tokensFile, []byte("[]"), 0o600))
 	keyring, err := auth.Open("the-token", g.tokensFile)
 	must(t, err)
@@ -73,6 +85,7 @@ func newGate(t *testing.T, changes ...func(*httpapi.Config)) *gate {
 	t.Cleanup(server.Close)
 	sender, err := webhook.NewSender(g.dispatcher, g.config.Admission.Policy, webhookSecret)
 	must(t, err)
+	sender.Keyring = keyring
 	var background sync.WaitGroup
 	background.Go(func() { g.dispatcher.Sweep(t.Context()) })
 	background.Go(func() { _ = sender.Run(t.Context()) })
@@ -97,10 +110,23 @@ func (g *gate) as(tenant string, expires time.Time, scopes ...buildgate.Scope) g
 	}
 	token, entry, err := auth.NewToken(tenant, scopes, expires)
 	must(g.t, err)
+	g.addEntry(entry)
+	return gatetest.Caller{TB: g.t, URL: g.URL, Token: token}
+}
+
+func (g *gate) addEntry(entry auth.Entry) {
 	g.tokens = append(g.tokens, entry)
 	must(g.t, os.WriteFile(g.tokensFile, []byte(jsonOf(g.tokens)), 0o600))
 	must(g.t, g.config.Keyring.Reload())
-	return gatetest.Caller{TB: g.t, URL: g.URL, Token: token}
+}
+
+func (g *gate) metric(series string) float64 {
+	return gatetest.Scrape(g.t, g.dispatcher.Metrics.Handler())[series]
+}
+
+func (g *gate) erase(path string) {
+	g.t.Helper()
+	want(g.t, "DELETE "+path, g.Do("DELETE "+path, nil).Status, http.StatusNoContent)
 }
 
 // logBuffer is a log that a test can read while it is written.
@@ -142,7 +168,7 @@ func (g *gate) addWorkerFor(toolchains []string, digest string, concurrency int)
 	executor := &scripted{toolchains: toolchains, digest: digest, release: make(chan struct{})}
 	dispatcher, log := g.connect(), new(logBuffer)
 	dispatcher.Log = slog.New(slog.NewMultiHandler(dispatcher.Log.Handler(), slog.NewTextHandler(log, nil)))
-	w := worker.New(dispatcher, executor, worker.Config{Concurrency: concurrency, Lease: worker.DefaultLease, BaseWait: g.baseWait})
+	w := worker.New(dispatcher, executor, worker.Config{Concurrency: concurrency, Lease: lease, BaseWait: g.baseWait, InFlightBytes: g.workerBytes})
 	building, stopBuilding := context.WithCancel(context.Background())
 	taking, stopTaking := context.WithCancel(building)
 	var running sync.WaitGroup
@@ -188,6 +214,7 @@ func wantRefusal(t *testing.T, answer gatetest.Answer, status int, reason api.Re
 	t.Helper()
 	refusal := gatetest.Decode[api.Refusal](answer, status)
 	want(t, "reason", refusal.Reason, reason)
+	want(t, "type", refusal.Type, "urn:buildgate:refusal:"+string(reason))
 	want(t, "status in the body", refusal.Status, status)
 	want(t, "content type", answer.Header.Get("Content-Type"), "application/problem+json")
 	want(t, "execution state", refusal.ExecutionState, api.ExecutionNotStarted)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -54,6 +55,7 @@ func TestEachRefusalIsStructuredAndStoresNothing(t *testing.T) {
 		{g.Caller, "GET /v1/builds", nil, []string{"Sec-Fetch-Site", "cross-site"}, 403, api.ReasonDenied},
 		{reader, submit, good + "}", nil, 403, api.ReasonInsufficientScope},
 		{reader, "POST /v1/builds/x/cancel", nil, nil, 403, api.ReasonInsufficientScope},
+		{reader, "DELETE /v1/builds/x", nil, nil, 403, api.ReasonInsufficientScope},
 		{reader, "GET /v1/workers", nil, nil, 403, api.ReasonInsufficientScope},
 		{builder, "GET /v1/builds", nil, nil, 403, api.ReasonInsufficientScope},
 		{builder, submit, logic, nil, 403, api.ReasonInsufficientScope},
@@ -76,10 +78,10 @@ func TestEachRefusalIsStructuredAndStoresNothing(t *testing.T) {
 func TestTenantSeesNothingOfAnother(t *testing.T) {
 	g := newGate(t)
 	build, batch, other := g.Submit(script("print secret")), g.submitBatch(lines(2, "print")), g.as("other", time.Time{})
-	for _, route := range []string{"GET @", "GET @/events", "GET @/feedback", "GET @/sarif", "GET @/files", "POST @/cancel"} {
+	for _, route := range []string{"GET @", "GET @/events", "GET @/feedback", "GET @/sarif", "GET @/files", "POST @/cancel", "DELETE @"} {
 		wantRefusal(t, other.Do(strings.Replace(route, "@", "/v1/builds/"+build.ID, 1), nil), http.StatusNotFound, api.ReasonNotFound)
 	}
-	for _, route := range []string{"GET @", "GET @/results", "POST @/cancel"} {
+	for _, route := range []string{"GET @", "GET @/results", "POST @/cancel", "DELETE @"} {
 		wantRefusal(t, other.Do(strings.Replace(route, "@", "/v1/batches/"+batch.ID, 1), nil), http.StatusNotFound, api.ReasonNotFound)
 	}
 	wantRefusal(t, other.Do("POST /v1/builds", api.Submission{Base: build.ID}), http.StatusNotFound, api.ReasonNotFound)
@@ -108,7 +110,7 @@ func TestBoundOnUnfinishedBuildsHoldsUnderARace(t *testing.T) {
 	g.as("other", time.Time{}).Submit(script("print"))
 }
 
-func TestFullQuotaRefusesSourcesButNotVerdicts(t *testing.T) {
+func TestFullQuotaRefusesSourcesAndCutsVerdicts(t *testing.T) {
 	g := newGate(t, func(c *httpapi.Config) { c.Rules.MaxStoredBytes = 50_000 })
 	big := "print " + strings.Repeat("x", 30_000)
 	first := g.Submit(script(big))
@@ -116,5 +118,6 @@ func TestFullQuotaRefusesSourcesButNotVerdicts(t *testing.T) {
 	wantRefusal(t, g.Do("POST /v1/builds", script(big+"y")), http.StatusTooManyRequests, api.ReasonQueueFull)
 	wantRefusal(t, g.Do("POST /v1/builds", script(big, big)), http.StatusRequestEntityTooLarge, api.ReasonTooLarge)
 	g.addWorker(1)
-	want(t, "output", len(g.Wait(first.ID).Output), 30_001)
+	ended := g.Wait(first.ID)
+	want(t, "status, cut, output cut", fmt.Sprintln(ended.Status, ended.Cut, ended.OutputTruncated), "passed true true\n")
 }

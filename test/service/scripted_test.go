@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -62,6 +63,9 @@ func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(stri
 				result.Diagnostics = append(result.Diagnostics, api.Diagnostic{
 					Severity: api.SeverityError, Code: "CS0029", Origin: api.OriginCompiler, Message: text, Path: file.Path, Line: 1, Column: 1,
 				})
+			case "take":
+				d, _ := time.ParseDuration(text)
+				time.Sleep(d)
 			case "timeout":
 				result.Status, result.Cause = api.StatusFailed, api.CauseLimit
 			case "hold":

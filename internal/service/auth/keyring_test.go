@@ -51,15 +51,22 @@ func TestFaultyTokensFileIsRefusedByCause(t *testing.T) {
 	entry := `{"tenant": "a", "sha256": "` + strings.Repeat("a", 64) + `", "scopes": ["read"]}`
 	with := func(old, replacement string) string { return "[" + strings.Replace(entry, old, replacement, 1) + "]" }
 	for content, says := range map[string]string{
-		"[]":                            "there is no token",
-		entry:                           "JSON list",
-		"[" + entry + "] x":             "after the list",
-		"[" + entry + "," + entry + "]": "twice",
-		with(`"a"`, `"a:b"`):            "tenant",
-		with("aaaa", "hunter2"):         "sha256",
-		with("read", "write"):           `scope "write"`,
-		with(`"read"`, ""):              "at least one",
-		with("}", `, "expires": "x"}`):  `"expires"`,
+		"[]":                                      "there is no token",
+		entry:                                     "JSON list",
+		"[" + entry + "] x":                       "after the list",
+		"[" + entry + "," + entry + "]":           "twice",
+		with(`"a"`, `"a:b"`):                      "tenant",
+		with("aaaa", "hunter2"):                   "sha256",
+		with("read", "write"):                     `scope "write"`,
+		with(`"read"`, ""):                        "at least one",
+		with("}", `, "weight": 2}`):               "an entry of their own",
+		with("}", `, "name": "a b"}`):             "name",
+		`[{"tenant": "a"}]`:                       "sha256",
+		`[{"tenant": "a", "weight": -1}]`:         "weight must be",
+		`[{"tenant": "a", "max_unfinished": -1}]`: "above 0",
+		`[{"tenant": "a", "webhook_secret_file": "none"}]`:             "webhook_secret_file",
+		`[{"tenant": "a", "weight": 2}, {"tenant": "a", "weight": 3}]`: "an earlier entry",
+		with("}", `, "expires": "x"}`):                                 `"expires"`,
 	} {
 		if _, err := Open("", tokensFile(t, content)); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want it to say %q", content, err, says)

@@ -16,6 +16,8 @@ const (
 	sweepInterval = time.Second
 	// stepTime bounds each step of a sweep, so that a backlog in one does not hold up the others.
 	stepTime = 400 * time.Millisecond
+	// outage is a pause in the sweeps that is long enough for leases to have run out with Redis away.
+	outage = 2500 * time.Millisecond
 	// outageGrace is how long workers get to renew their leases after Redis was away.
 	outageGrace = 4 * time.Second
 	// taskGrace is how long a task may be on its way to the queue, or from there to a claim.
@@ -49,7 +51,7 @@ func (d *Dispatcher) Sweep(ctx context.Context) {
 type step func(context.Context) (more bool, err error)
 
 func (d *Dispatcher) sweep(ctx context.Context) error {
-	mine, cancelling, err := d.Store.SweepTurn(ctx, sweepInterval*9/10, outageGrace)
+	mine, cancelling, err := d.Store.SweepTurn(ctx, sweepInterval*9/10, outage, outageGrace)
 	if !mine {
 		return err
 	}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"bytes"
 	"net/http"
 	"strings"
 
@@ -49,11 +50,32 @@ func (s *server) listBuilds(c *call) error {
 			return api.Refuse(api.ReasonInvalidRequest, "label", "label must be name:value, and be given at most %d times", maxLabels)
 		}
 	}
-	list, err := s.store.List(c.ctx, c.grant.Tenant, filter, page)
+	return s.streamBuilds(c, filter, page)
+}
+
+// streamBuilds writes an [api.BuildList] a few builds at a time, since a page of them can be hundreds of megabytes.
+func (s *server) streamBuilds(c *call, filter store.Filter, page store.Page) error {
+	c.Response().Header().Set("Content-Type", openapi.JSON)
+	text, separator := bytes.NewBufferString(`{"builds":[`), ""
+	next, err := s.store.List(c.ctx, c.grant.Tenant, filter, page, func(records []store.Record) error {
+		for _, record := range records {
+			text.WriteString(separator)
+			text.Write(compactJSON(record.Build))
+			separator = ","
+		}
+		_, err := text.WriteTo(c.Response())
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	return c.json(http.StatusOK, list)
+	text.WriteString("]")
+	if next != "" {
+		text.WriteString(`,"next":` + string(compactJSON(next)))
+	}
+	text.WriteString("}\n")
+	_, err = text.WriteTo(c.Response())
+	return err
 }
 
 func (s *server) sarif(c *call) error {
@@ -78,12 +100,4 @@ func (s *server) junit(c *call) error {
 		return err
 	}
 	return c.Blob(http.StatusOK, openapi.JUnit, text)
-}
-
-func (s *server) files(c *call) error {
-	record, err := s.readSources(c, c.Param("id"))
-	if err != nil {
-		return err
-	}
-	return c.json(http.StatusOK, api.FileList{Files: record.Job.ShownFiles()})
 }

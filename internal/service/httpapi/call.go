@@ -15,6 +15,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/api/openapi"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
@@ -27,10 +28,11 @@ const (
 // call is a request that has passed the guard.
 type call struct {
 	echo.Context
-	ctx   context.Context
-	grant buildgate.Grant
-	query url.Values
-	wait  time.Duration
+	ctx    context.Context
+	grant  buildgate.Grant
+	query  url.Values
+	wait   time.Duration
+	memory *budget.Claim
 }
 
 // ref names the build or batch in the path. It is always the caller's tenant's, so no handler can reach another's.

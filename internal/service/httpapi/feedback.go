@@ -21,20 +21,31 @@ func (s *server) feedback(c *call) error {
 	if _, err := s.readBuild(c, c.Param("id")); err != nil {
 		return err
 	}
-	record, err := s.readSources(c, c.Param("id"))
+	record, err := s.readJob(c, c.Param("id"))
 	if err != nil {
 		return err
 	}
 	build, asked := record.Build, c.query.Get("author")
 	authors := record.Job.Authors()
-	render := func(author string) string {
-		return report.Feedback(build, record.Job.ShownSource, report.FeedbackOptions{Author: author, Authors: authors, MaxChars: maxChars})
+	sources, rendered := s.lazySources(c, record.Job), 0
+	render := func(author string) (string, error) {
+		text := report.Feedback(build, sources.source, report.FeedbackOptions{Author: author, Authors: authors, MaxChars: maxChars})
+		if sources.err != nil {
+			return "", sources.err
+		}
+		rendered += len(text)
+		return text, c.hold(forAnswer, recordCopies*rendered)
 	}
 	c.Response().Header().Add("Vary", "Accept")
 	// Some clients list JSON before text in every request, and they have always had text.
 	accepted := strings.ToLower(c.Request().Header.Get("Accept"))
 	if !strings.Contains(accepted, openapi.JSON) || strings.Contains(accepted, openapi.Text) {
-		return c.String(http.StatusOK, render(asked))
+		text, err := render(asked)
+		if err != nil {
+			return err
+		}
+		c.memory.Drop(forSources) // the caller may be slow to read
+		return c.String(http.StatusOK, text)
 	}
 	wanted := authors
 	if asked != "" {
@@ -44,9 +55,15 @@ func (s *server) feedback(c *call) error {
 		return api.Refuse(api.ReasonTooLarge, "author", "the build has more than %d authors; ask for one at a time", maxFeedbackAuthors).
 			WithLimit(maxFeedbackAuthors)
 	}
-	all := api.Feedback{Status: build.Status, Text: render(""), Authors: map[string]string{}}
-	for _, author := range wanted {
-		all.Authors[author] = render(author)
+	all := api.Feedback{Status: build.Status, Authors: map[string]string{}}
+	if all.Text, err = render(""); err != nil {
+		return err
 	}
+	for _, author := range wanted {
+		if all.Authors[author], err = render(author); err != nil {
+			return err
+		}
+	}
+	c.memory.Drop(forSources)
 	return c.json(http.StatusOK, all)
 }

@@ -26,19 +26,26 @@ func (s *server) guard(r route) echo.HandlerFunc {
 		if crossSite(c.Request()) {
 			return api.Refuse(api.ReasonDenied, "", "a page of another site may not call the gate")
 		}
-		var refusal *api.Refusal
-		c.grant, refusal = s.Keyring.Grant(bearer(c.Request()), time.Now())
-		if refusal != nil {
+		if refusal := s.authorize(c, bearer(c.Request()), buildgate.Scope(r.Scope)); refusal != nil {
 			return refusal
-		}
-		if !slices.Contains(c.grant.Scopes, buildgate.Scope(r.Scope)) {
-			return api.Refuse(api.ReasonInsufficientScope, "", "the token lacks the scope %q", r.Scope)
 		}
 		if err := cmp.Or(c.readQuery(r.Parameters), checkEncoding(c.Request())); err != nil {
 			return err
 		}
-		return r.handle(c)
+		return s.bounded(c, r.handle)
 	}
+}
+
+// authorize gives the call its token's grant, if that has the scope.
+func (s *server) authorize(c *call, token string, scope buildgate.Scope) (refusal *api.Refusal) {
+	c.grant, refusal = s.Keyring.Grant(token, time.Now())
+	if refusal == nil && !slices.Contains(c.grant.Scopes, scope) {
+		refusal = api.Refuse(api.ReasonInsufficientScope, "", "the token lacks the scope %q", scope)
+	}
+	if refusal != nil {
+		s.logRefused(c, token, refusal)
+	}
+	return refusal
 }
 
 // crossSite reports whether a page of another site made the request. [http.CrossOriginProtection] would let reads pass.

@@ -40,7 +40,7 @@ func recovering(next echo.HandlerFunc, c echo.Context) (err error) {
 
 // routeOf returns the route's pattern, which holds nothing of the caller's.
 func routeOf(c echo.Context) string {
-	if method := c.Request().Method; c.Path() != "" && (method == http.MethodGet || method == http.MethodPost) {
+	if method := c.Request().Method; c.Path() != "" && (method == http.MethodGet || method == http.MethodPost || method == http.MethodDelete) {
 		return method + " " + c.Path()
 	}
 	return "other"

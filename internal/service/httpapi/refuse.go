@@ -60,8 +60,13 @@ func (s *server) refusalOf(err error, c echo.Context) *api.Refusal {
 			refusal.ExecutionState = api.ExecutionUnknown
 		}
 	case down.Full:
-		refusal.Detail = "the gate's store, Redis, is full; try again when builds have expired"
-	case down.MayHaveWritten:
+		refusal.Detail = "the gate's store, Redis, is full; try again when builds have expired, or were deleted"
+	case down.Unreplicated:
+		refusal.Detail = "the gate's store, Redis, has fewer replicas than GATE_REDIS_REPLICAS; try again"
+	case down.Slow:
+		refusal.Detail = "the gate's store, Redis, is busy or frozen, and did not answer in time; try again"
+	}
+	if ok && down.MayHaveWritten {
 		refusal.Detail += ", with the same Idempotency-Key if you sent one, since the request may have been taken"
 		refusal.ExecutionState = api.ExecutionUnknown
 	}

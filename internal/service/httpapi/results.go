@@ -35,14 +35,18 @@ func (s *server) batchResults(c *call) error {
 	if status != "" {
 		return s.store.EachMatch(c.ctx, c.ref(), store.Matches{Status: status, Offset: offset, Limit: limit}, c.writeResults)
 	}
-	for end := min(batch.Total, offset+limit); offset < end; offset += store.ResultsPage {
+	for end := min(batch.Total, offset+limit); offset < end; {
 		results, err := s.store.BatchResults(c.ctx, c.ref(), offset, min(store.ResultsPage, end-offset))
 		if err != nil {
 			return err
 		}
+		if len(results) == 0 {
+			return store.ErrNotFound
+		}
 		if err := c.writeResults(results); err != nil {
 			return err
 		}
+		offset += len(results)
 	}
 	return nil
 }

@@ -41,6 +41,7 @@ func (s *server) routes() []route {
 			gives(jsonOf(api.Build{}, "The build. With `wait`, it has ended.")).
 			accepts(jsonOf(api.Build{}, "Only with `wait`: it has not ended.")),
 		post("/v1/builds/{id}/cancel", "cancelBuild", "Stop a build; an ended one is returned as it is", s.cancelBuild).gives(ended),
+		erase("/v1/builds/{id}", "deleteBuild", "Stop a build, and erase it with the files that no other build needs", s.deleteBuild),
 		get("/v1/builds/{id}/events", "streamEvents", "Follow a build", read, s.events).
 			with(header(lastEventHeader, "Go on after the event with this id.")).
 			gives(content(openapi.Events, "",
@@ -72,6 +73,7 @@ func (s *server) routes() []route {
 			query("limit", 0, "At most this many results; all unless given."), wait,
 		).gives(content(openapi.Lines, api.BatchResult{}, "A result on each line.")),
 		post("/v1/batches/{id}/cancel", "cancelBatch", "Stop a batch's unfinished builds", s.cancelBatch).gives(batch),
+		erase("/v1/batches/{id}", "deleteBatch", "Stop a batch, and erase it with all its builds", s.deleteBatch),
 
 		get("/v1/stats", "getStats", "Read the tenant's figures over time", read, s.stats).with(
 			query("step", 0, "The seconds in each point: 10 (the default), 60 or 900."),
@@ -83,7 +85,7 @@ func (s *server) routes() []route {
 		get("/v1/toolchains", "listToolchains", "Read what the gate builds with, and its limits", read, s.toolchains).
 			gives(jsonOf(api.Toolchains{}, "The toolchains.")),
 		get("/healthz", "getHealth", "Is the API up?", "", s.healthz).gives(healthy),
-		get("/readyz", "getReadiness", "Does Redis answer, and can a worker build?", "", s.readyz).gives(healthy),
+		get("/readyz", "getReadiness", "Would Redis take a build, and can a worker build?", "", s.readyz).gives(healthy),
 		get("/openapi.json", "getOpenAPI", "Read this document", "", s.openAPI).gives(jsonOf(map[string]any{}, "The document.")),
 	}
 }
@@ -98,6 +100,12 @@ func get(path, id, summary string, scope buildgate.Scope, handle func(*call) err
 func post(path, id, summary string, handle func(*call) error) route {
 	r := get(path, id, summary, buildgate.ScopeBuild, handle)
 	r.Method = http.MethodPost
+	return r
+}
+
+func erase(path, id, summary string, handle func(*call) error) route {
+	r := post(path, id, summary, handle)
+	r.Method, r.Responses[http.StatusNoContent] = http.MethodDelete, openapi.Content{Description: "It is gone."}
 	return r
 }
 

@@ -3,8 +3,10 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/buildgate/buildgate/api/openapi"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/service/auth"
+	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/version"
@@ -27,6 +30,10 @@ type Config struct {
 	Admission     buildgate.Admission
 	Rules         store.Rules
 	MaxBatchLines int
+	// InFlightBytes bounds the memory that requests hold. Zero is the default.
+	InFlightBytes int
+	// Pace is how slow an upload may be. A field that is zero is the default.
+	Pace Pace
 	// Dashboard serves / and /assets/.
 	Dashboard http.Handler
 }
@@ -35,6 +42,9 @@ type Config struct {
 func (c Config) Check() error {
 	if c.MaxBatchLines <= 0 {
 		return errors.New("GATE_MAX_BATCH_LINES must be above 0")
+	}
+	if c.InFlightBytes < budget.Least || c.Pace.BytesPerSecond <= 0 {
+		return fmt.Errorf("GATE_MAX_IN_FLIGHT_BYTES must be at least %d, and GATE_MIN_UPLOAD_RATE above 0", budget.Least)
 	}
 	return errors.Join(c.Admission.Policy.Check(), c.Rules.Check())
 }
@@ -45,6 +55,9 @@ type server struct {
 	store      *store.Store
 	watcher    *store.Watcher
 	fleet      fleet
+	budget     *budget.Budget
+	requests   counts
+	refused    *refusedTokens
 	document   []byte
 	// closing ends waits and streams, which would otherwise hold up a shutdown.
 	closing <-chan struct{}
@@ -53,10 +66,16 @@ type server struct {
 // New returns the API's handler. When ctx ends, waits answer with what there is and streams end.
 func New(ctx context.Context, dispatcher *dispatch.Dispatcher, config Config) (http.Handler, error) {
 	s := &server{Config: config, dispatcher: dispatcher, store: dispatcher.Store, closing: ctx.Done()}
-	s.fleet.store = s.store
+	s.fleet.store, s.requests.of, s.refused = s.store, map[string]int{}, newRefusedTokens()
+	s.InFlightBytes = cmp.Or(s.InFlightBytes, DefaultInFlightBytes)
+	s.Pace = Pace{cmp.Or(s.Pace.BytesPerSecond, DefaultPace.BytesPerSecond), cmp.Or(s.Pace.Slack, DefaultPace.Slack)}
+	s.budget = budget.New(s.InFlightBytes, memoryPatience)
+	dispatcher.Metrics.WatchMemory(s.budget.Used, s.InFlightBytes)
+	dispatcher.Metrics.WatchRedis(s.store)
+	dispatcher.Metrics.WatchTenants(s.usages)
 	e := echo.New()
 	e.HTTPErrorHandler = s.refuse
-	e.Use(s.observe, keepPace)
+	e.Use(s.observe, s.keepPace)
 
 	var operations []openapi.Operation
 	for _, route := range s.routes() {

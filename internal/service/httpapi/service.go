@@ -7,12 +7,16 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/api/openapi"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 func (s *server) healthz(c *call) error { return c.json(http.StatusOK, api.Health{Status: "ok"}) }
 
 func (s *server) readyz(c *call) error {
+	if err := s.store.Writable(c.ctx); err != nil {
+		return err
+	}
 	workers, err := s.store.Workers(c.ctx)
 	switch {
 	case err != nil:
@@ -68,6 +72,15 @@ func (s *server) stats(c *call) error {
 	stats, err := s.store.Stats(c.ctx, c.grant.Tenant, step, points)
 	if err != nil {
 		return err
+	}
+	if stats.Usage, err = s.store.Usage(c.ctx, c.grant.Tenant); err != nil {
+		return err
+	}
+	s.addBounds(&stats.Usage)
+	if slices.Contains(c.grant.Scopes, buildgate.ScopeAdmin) {
+		if stats.Tenants, err = s.usages(c.ctx); err != nil {
+			return err
+		}
 	}
 	return c.json(http.StatusOK, stats)
 }

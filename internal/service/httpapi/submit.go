@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -79,12 +80,18 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 		return api.Build{}, err
 	}
 	if cached {
-		submission.Cached, build = &verdict, verdict.Build
+		submission.Cached = &verdict
 	}
 	watch := s.watcher.Ended(c.own(build.ID))
 	defer watch.Close()
-	if err := s.dispatcher.Submit(c.ctx, s.Rules, submission); err != nil {
+	err = s.dispatcher.Submit(c.ctx, s.rulesOf(job.Tenant), submission)
+	if _, gone := errors.AsType[*store.BaseGoneError](err); gone {
+		return api.Build{}, store.RefuseBase(job)
+	} else if err != nil {
 		return api.Build{}, err
+	}
+	if cached {
+		return verdict.Build, nil
 	}
 	return s.awaitBuild(c, watch, build), nil
 }
@@ -104,23 +111,23 @@ func (s *server) loadBase(c *call, id string) (buildgate.Base, error) {
 	if id == "" {
 		return buildgate.Base{}, nil
 	}
-	record, err := s.readSources(c, id)
+	record, err := s.readJob(c, id)
+	if err == nil {
+		err = s.loadSteering(c, record.Job)
+	}
 	if errors.Is(err, store.ErrNotFound) {
 		return buildgate.Base{}, nil
 	}
 	return buildgate.Base{Build: record.Build, Job: record.Job}, err
 }
 
-// readSources counts a build whose files Redis has evicted as gone, so that no file passes for an empty one.
-func (s *server) readSources(c *call, id string) (store.Record, error) {
-	record, err := s.store.Read(c.ctx, c.own(id), store.WithSources)
-	if err != nil {
-		return store.Record{}, err
+// loadSteering loads those few of a base's files that admission reads, such as its projects.
+func (s *server) loadSteering(c *call, job *buildgate.Job) error {
+	steering := slices.DeleteFunc(job.Blobs()[:len(job.Files)], func(f *buildgate.File) bool { return f.Inert })
+	if err := c.hold(forSources, 2*store.TotalSize(steering)); err != nil {
+		return err
 	}
-	if _, missing := record.MissingSource(); missing {
-		return store.Record{}, store.ErrNotFound
-	}
-	return record, nil
+	return s.store.Load(c.ctx, job.Tenant, steering)
 }
 
 // cachedVerdict reports false if the submission has to be built.

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"math"
 	"net/http"
 
 	"github.com/buildgate/buildgate/api"
@@ -35,12 +36,13 @@ func (s *server) startBatch(c *call) (api.Batch, error) {
 	if err != nil {
 		return api.Batch{}, err
 	}
-	sum := sha256.New()
+	c.meterBody(nil) // a batch holds only a few lines at a time
+	rules, sum := s.rulesOf(c.grant.Tenant), sha256.New()
 	body := io.TeeReader(c.Request().Body, sum)
 	var batch api.Batch
 	err = s.store.CheckUnused(c.ctx, c.grant.Tenant, key)
 	if err == nil {
-		upload := s.store.NewUpload(c.grant.Tenant, s.Rules)
+		upload := s.store.NewUpload(c.grant.Tenant, rules)
 		defer upload.Discard(context.WithoutCancel(c.ctx))
 		err = s.receive(c, body, upload)
 		if err == nil {
@@ -55,7 +57,7 @@ func (s *server) startBatch(c *call) (api.Batch, error) {
 		return batch, err
 	}
 	// The body is read only to compare its digest with the first try's. No body that was accepted is larger than this.
-	if _, err := io.Copy(io.Discard, io.LimitReader(body, s.Rules.MaxStoredBytes*8)); err != nil {
+	if _, err := io.Copy(io.Discard, io.LimitReader(body, min(rules.MaxStoredBytes, math.MaxInt64/8)*8)); err != nil {
 		return api.Batch{}, brokeOff(err)
 	}
 	if earlier.Request != requestDigest("batch", sum.Sum(nil)) {
@@ -66,8 +68,14 @@ func (s *server) startBatch(c *call) (api.Batch, error) {
 
 // receive admits each line as it comes, so it holds only a few of them at a time.
 func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
-	lines, bases := buildgate.NewLines(body, s.Admission.Policy), lastBase{}
+	body, err := s.countAhead(c, body)
+	if err != nil {
+		return err
+	}
+	metered := &lineMeter{Reader: body, call: c, most: int(s.Admission.Policy.MaxBodyBytes())}
+	lines, bases := buildgate.NewLines(metered, s.Admission.Policy), lastBase{}
 	for {
+		metered.line, metered.unsent = 0, upload.Unsent()
 		number, text, refusal, err := lines.Next()
 		switch {
 		case errors.Is(err, io.EOF) && upload.Lines() == 0:
@@ -78,8 +86,7 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 		case err != nil:
 			return brokeOff(err)
 		case upload.Lines() >= s.MaxBatchLines:
-			return api.Refuse(api.ReasonTooLarge, "", "the batch has more than %d lines; split it", s.MaxBatchLines).
-				WithLimit(int64(s.MaxBatchLines))
+			return s.tooManyLines()
 		}
 		var job *buildgate.Job
 		if refusal == nil {
@@ -97,6 +104,22 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 			return err
 		}
 	}
+}
+
+// lineMeter holds memory for the part of a batch that was read and is not stored yet.
+type lineMeter struct {
+	io.Reader
+	call               *call
+	line, unsent, most int
+}
+
+func (m *lineMeter) Read(data []byte) (int, error) {
+	n, err := m.Reader.Read(data)
+	m.line += n
+	if refused := m.call.hold(forBody, bodyCost(min(m.line, m.most))+2*m.unsent); refused != nil {
+		return 0, refused
+	}
+	return n, err
 }
 
 // lastBase spares reading a base again for each of the lines that share it.

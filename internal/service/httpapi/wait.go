@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -16,6 +17,9 @@ func (s *server) await(c *call, watch *store.Watch, ended func() bool) {
 	if c.wait == 0 {
 		return
 	}
+	c.memory.Drop(forBody) // all that was sent is stored by now
+	c.memory.Drop(forAhead)
+	c.memory.Drop(forSources)
 	deadline, poll := time.NewTimer(c.wait), time.NewTicker(slowPoll)
 	defer deadline.Stop()
 	defer poll.Stop()
@@ -41,10 +45,11 @@ func (s *server) await(c *call, watch *store.Watch, ended func() bool) {
 func (s *server) awaitBuild(c *call, watch *store.Watch, build api.Build) api.Build {
 	if !build.Status.Ended() {
 		s.await(c, watch, func() bool {
-			if record, err := s.store.Read(c.ctx, c.own(build.ID), store.BuildOnly); err == nil {
+			record, err := s.store.Read(c.ctx, c.own(build.ID), store.BuildOnly)
+			if err == nil {
 				build = record.Build
 			}
-			return build.Status.Ended()
+			return build.Status.Ended() || errors.Is(err, store.ErrNotFound) // it was deleted
 		})
 	}
 	return build
@@ -68,10 +73,11 @@ func (s *server) readBatch(c *call, id string) (api.Batch, error) {
 	batch, err := s.store.Batch(c.ctx, c.own(id))
 	if err == nil && !batch.Ended() {
 		s.await(c, watch, func() bool {
-			if latest, err := s.store.Batch(c.ctx, c.own(id)); err == nil {
+			latest, err := s.store.Batch(c.ctx, c.own(id))
+			if err == nil {
 				batch = latest
 			}
-			return batch.Ended()
+			return batch.Ended() || errors.Is(err, store.ErrNotFound) // it was deleted
 		})
 	}
 	return batch, err

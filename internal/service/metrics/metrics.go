@@ -1,5 +1,5 @@
-// Package metrics holds the Prometheus metrics of the API and the worker. No label holds a caller's text or a tenant's
-// name, so the number of series is bounded.
+// Package metrics holds the Prometheus metrics of the API and the worker. No label holds a caller's text, and only
+// the operator names tenants, so the number of series is bounded.
 package metrics
 
 import (
@@ -20,7 +20,7 @@ type Metrics struct {
 	registry                           *prometheus.Registry
 	builds, cache, requeues, handOvers *prometheus.CounterVec
 	requests, refusals, webhooks       *prometheus.CounterVec
-	tests                              *prometheus.CounterVec
+	tests, sources                     *prometheus.CounterVec
 	phases, requestTimes               *prometheus.HistogramVec
 }
 
@@ -39,6 +39,7 @@ func New() *Metrics {
 		registry:     registry,
 		builds:       counter("gate_builds_total", "Builds that this process ended.", "status", "lane"),
 		tests:        counter("gate_tests_total", "Cases and tests of the builds that this process ended.", "outcome"),
+		sources:      counter("gate_source_bytes_total", "The bytes of the sources that the worker built, by where it got them.", "from"),
 		cache:        counter("gate_cache_lookups_total", "Look-ups in the result cache.", "result"),
 		requeues:     counter("gate_requeues_total", "Builds that were queued once more.", "reason"),
 		handOvers:    counter("gate_hand_overs_total", "Builds that the fast lane handed to the full lane.", "reason"),
@@ -98,6 +99,12 @@ func testTime(build api.Build) (ms int64) {
 
 // CacheLookup counts a look-up in the result cache.
 func (m *Metrics) CacheLookup(hit bool) { m.cache.WithLabelValues(either(hit, "hit", "miss")).Inc() }
+
+// Sources counts the bytes that a build's worker read from Redis, and those that it had kept.
+func (m *Metrics) Sources(read, kept int) {
+	m.sources.WithLabelValues("redis").Add(float64(read))
+	m.sources.WithLabelValues("memory").Add(float64(kept))
+}
 
 // Requeued counts a build that was queued once more.
 func (m *Metrics) Requeued(reason string) { m.requeues.WithLabelValues(reason).Inc() }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -79,9 +80,26 @@ func (q *Queue) Consume(config Config) (*Consumer, error) {
 	return c, c.server.Start(asynq.HandlerFunc(c.handle))
 }
 
-func retryDelay(retried int, _ error, _ *asynq.Task) time.Duration {
-	return min(time.Second<<retried, time.Hour)
+// Later is the error of a handler whose task must not come again before a time has passed.
+type Later struct {
+	After time.Duration
+	Err   error
 }
+
+func (l *Later) Error() string { return l.Err.Error() }
+
+// retryDelay doubles, and adds up to a quarter at random, so that tasks which failed together do not return together.
+func retryDelay(retried int, err error, _ *asynq.Task) time.Duration {
+	delay := time.Second << retried
+	if later, ok := errors.AsType[*Later](err); ok {
+		delay = max(delay, later.After)
+	}
+	delay = min(delay, time.Hour)
+	return delay + rand.N(delay/4) + time.Second // asynq rounds the time down to a second
+}
+
+// Busy reports whether the consumer is open, and has no slot for an urgent task.
+func (c *Consumer) Busy() bool { return c.slots.busy() }
 
 // SetOpen says whether to take more tasks. Those that are running go on.
 func (c *Consumer) SetOpen(open bool) {

@@ -90,3 +90,19 @@ func TestQueuesOfOneClassTakeTurnsAndGoBeforeTheNextClass(t *testing.T) {
 		t.Errorf("got %s", order)
 	}
 }
+
+func TestRetriesAreSpreadAndNeverEarlierThanAsked(t *testing.T) {
+	seen := map[time.Duration]bool{}
+	for range 20 {
+		seen[retryDelay(3, nil, nil)] = true
+		if got := retryDelay(0, &Later{After: time.Minute}, nil); got < time.Minute || got > 2*time.Minute {
+			t.Errorf("asked for a minute, and got %v", got)
+		}
+		if got := retryDelay(0, &Later{After: 999 * time.Hour}, nil); got > 2*time.Hour {
+			t.Errorf("a receiver could put it off for %v", got)
+		}
+	}
+	if len(seen) < 10 {
+		t.Errorf("20 retries had only %d delays", len(seen))
+	}
+}

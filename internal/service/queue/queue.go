@@ -3,6 +3,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,11 +40,10 @@ func Open(address string) (*Queue, error) {
 }
 
 func newClient(address string, hooks ...redis.Hook) (*redis.Client, error) {
-	options, err := store.RedisOptions(address)
+	client, err := store.NewClient(address)
 	if err != nil {
 		return nil, err
 	}
-	client := redis.NewClient(options)
 	for _, hook := range append(hooks, processHook(evenWhenFull)) {
 		client.AddHook(hook)
 	}
@@ -72,7 +72,8 @@ func (q *Queue) Lost(ctx context.Context, tasks []store.Task) ([]store.Task, err
 	// asynq's inspector takes two round trips for each task, and denies a queue that Redis has forgotten the name of.
 	pipeline, states := q.redis.Pipeline(), make([]*redis.SliceCmd, len(tasks))
 	for i, task := range tasks {
-		states[i] = pipeline.HMGet(ctx, asynqKey(task.Queue, "t:"+taskID(task)), "state")
+		awaited := *cmp.Or(task.StandIn, &task)
+		states[i] = pipeline.HMGet(ctx, asynqKey(task.Queue, "t:"+taskID(awaited)), "state")
 	}
 	if _, err := pipeline.Exec(ctx); err != nil {
 		return nil, err

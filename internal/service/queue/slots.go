@@ -18,7 +18,15 @@ func (s *slots) free(batch bool) bool {
 	if batch {
 		return s.open && s.urgent+s.batch < s.size
 	}
-	return s.open && s.urgent < s.size && s.urgent+s.batch <= s.size
+	return s.open && s.hasUrgentRoom()
+}
+
+func (s *slots) hasUrgentRoom() bool { return s.urgent < s.size && s.urgent+s.batch <= s.size }
+
+func (s *slots) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.open && !s.hasUrgentRoom()
 }
 
 func (s *slots) add(batch bool, n int) {

@@ -27,7 +27,7 @@ type Settings struct {
 // Bind declares the settings.
 func (s *Settings) Bind(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
-		f.StringVar(&s.RedisURL, "redis-url", store.DefaultURL, "Redis; rediss:// for TLS, with ?ca_file=PATH for a private authority")
+		f.StringVar(&s.RedisURL, "redis-url", store.DefaultURL, "Redis; rediss:// for TLS, with ?ca_file=PATH for a private authority; a sentinel, with ?master_name=NAME")
 		f.StringVar(&s.MetricsListen, "metrics-listen", "", "the address for /metrics and /readyz, which need no token; off if empty")
 		f.StringVar(&s.LogLevel, "log-level", "info", "debug, info, warn or error")
 		f.StringVar(&s.LogFormat, "log-format", "json", "json or text")

@@ -6,11 +6,35 @@ import (
 	"time"
 )
 
-// Claim starts an attempt on a build that is queued on track, and returns its record with its sources. The attempt is
-// lost unless it is renewed within lease. It returns [ErrStale] if the build does not wait on that track.
-func (s *Store) Claim(ctx context.Context, ref Ref, track Track, lease time.Duration) (Record, error) {
-	r, err := s.runWithin(ctx, sourcesTimeout, "claim",
-		ref.String(), string(track), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro())
+// Claim starts an attempt for a task that was taken from a queue, and returns the record with its job. On an
+// interactive queue that is the build whose turn it is, which need not be the task's. The attempt is lost unless it is
+// renewed within lease. It returns [ErrStale] if no build waits for the task.
+func (s *Store) Claim(ctx context.Context, ref Ref, queue string, lease time.Duration) (Record, error) {
+	return claimed(s.run(ctx, "claim",
+		ref.String(), queue, string(TrackOfQueue(queue)), rand.Text(), lease.Milliseconds(), time.Now().UnixMicro()))
+}
+
+// Spare asks for an interactive build on one of Tracks that has waited for Waited, and is not one of the Barred tenants'.
+type Spare struct {
+	Tracks []Track
+	Barred []string
+	Waited time.Duration
+}
+
+// ClaimSpare is [Store.Claim] with no task.
+func (s *Store) ClaimSpare(ctx context.Context, spare Spare, lease time.Duration) (Record, error) {
+	tracks := ""
+	for _, track := range spare.Tracks {
+		tracks += " " + string(track)
+	}
+	args := []any{rand.Text(), lease.Milliseconds(), time.Now().UnixMicro(), spare.Waited.Milliseconds(), tracks}
+	for _, tenant := range spare.Barred {
+		args = append(args, tenant)
+	}
+	return claimed(s.run(ctx, "claim_spare", args...))
+}
+
+func claimed(r reply, err error) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}

@@ -31,6 +31,7 @@ func (s *Store) Batches(ctx context.Context, tenant string, page Page) (api.Batc
 }
 
 // BatchResults returns up to count of a batch's lines as they stand, after the first offset; or [ErrNotFound].
+// It returns fewer if they are large.
 func (s *Store) BatchResults(ctx context.Context, ref Ref, offset, count int) ([]api.BatchResult, error) {
 	r, err := s.run(ctx, "batch_lines", ref.String(), offset, count)
 	if err != nil {
@@ -45,9 +46,14 @@ func (s *Store) BatchResults(ctx context.Context, ref Ref, offset, count int) ([
 func (r reply) results() (results []api.BatchResult, err error) {
 	for _, item := range r.list() {
 		result := api.BatchResult{Line: item.at(0).int()}
-		if answer := item.at(1); answer.text() != "" {
-			err = answer.decode(&result.Refusal)
-		} else {
+		switch answer := item.at(1); {
+		case answer.absent():
+			result.Refusal = api.Refuse(api.ReasonNotFound, "", "this line's build was deleted")
+		case answer.text() != "":
+			result.Refusal = new(api.Refusal)
+			err = answer.decode(result.Refusal)
+			result.Refusal.Type = result.Refusal.Reason.Type() // the first release stored none
+		default:
 			var record Record
 			record, err = answer.record()
 			result.Build = &record.Build

@@ -34,7 +34,7 @@ func (s *Store) Finish(ctx context.Context, verdicts ...Verdict) (written []bool
 	return written, r.at(1).tasks(), err
 }
 
-// appendTo adds the arguments of `conclude`, in lua/lib/flow.lua.
+// appendTo adds the arguments of `take_verdict`, in lua/lib/flow.lua.
 func (v Verdict) appendTo(args []any) []any {
 	head := struct {
 		Ref      string     `json:"ref"`
@@ -51,5 +51,9 @@ func (v Verdict) appendTo(args []any) []any {
 		v.Ref.String(), v.Token, v.CacheKey, v.Imposed, rand.Text(), v.Build.Status, verdictReserve,
 		latencyBucket(v.Build.Timings.TotalMS), strings.Join(errorCodes(v.Build), " "), grade.PassOf(v.Build.Result),
 	}
-	return append(args, encode(head), encode(v.Build))
+	whole, short := encode(v.Build), []byte{}
+	if len(whole) > verdictReserve {
+		short = encode(cut(v.Build))
+	}
+	return append(args, encode(head), whole, short)
 }

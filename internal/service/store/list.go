@@ -47,23 +47,29 @@ func (f Filter) terms() []string {
 	return terms
 }
 
-// List returns a page of a tenant's builds. A batch's line is listed from the time when its turn comes.
-func (s *Store) List(ctx context.Context, tenant string, filter Filter, page Page) (api.BuildList, error) {
-	args, terms := []any{tenant, page.Cursor, page.Limit}, filter.terms()
+// List passes a page of a tenant's builds to visit, a few at a time, and returns the cursor of the next page. A batch's
+// line is listed from the time when its turn comes.
+func (s *Store) List(ctx context.Context, tenant string, filter Filter, page Page, visit func([]Record) error) (next string, err error) {
+	terms := filter.terms()
 	if len(terms) == 0 {
 		terms = []string{"all"}
 	}
-	for _, term := range terms {
-		args = append(args, term)
+	for {
+		args := []any{tenant, page.Cursor, page.Limit}
+		for _, term := range terms {
+			args = append(args, term)
+		}
+		r, err := s.run(ctx, "list", args...)
+		if err != nil {
+			return "", err
+		}
+		records, err := r.at(1).records()
+		if err == nil {
+			err = visit(records)
+		}
+		page = Page{Cursor: r.at(0).text(), Limit: page.Limit - len(records)}
+		if heavy := r.at(2).int() == 1; err != nil || !heavy {
+			return page.Cursor, err
+		}
 	}
-	r, err := s.run(ctx, "list", args...)
-	if err != nil {
-		return api.BuildList{}, err
-	}
-	records, err := r.at(1).records()
-	list := api.BuildList{Builds: make([]api.Build, len(records)), Next: r.at(0).text()}
-	for i, record := range records {
-		list.Builds[i] = record.Build
-	}
-	return list, err
 }

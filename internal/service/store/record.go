@@ -26,7 +26,7 @@ func ParseRef(text string) Ref {
 type Record struct {
 	Ref   Ref
 	Build api.Build
-	// Job is there if it was asked for, and has its files' contents only with [WithSources].
+	// Job is there if it was asked for, without its files' contents: see [Store.Load].
 	Job *buildgate.Job
 	// Output and RunOutput are what the running attempt's build and program have printed so far, with [WithOutput].
 	Output, RunOutput string
@@ -40,25 +40,17 @@ type Record struct {
 // Part says what to read besides the build.
 type Part string
 
-// WithSources includes the job. WithProgress is the job and the output.
+// WithProgress is the job and the output.
 const (
 	BuildOnly    Part = ""
 	WithJob      Part = "job"
-	WithSources  Part = "sources"
 	WithOutput   Part = "output"
 	WithProgress Part = "progress"
 )
 
-// sourcesTimeout bounds a call whose reply holds sources, of a size that is not known beforehand.
-const sourcesTimeout = 8 * time.Second
-
 // Read returns a build's record, or [ErrNotFound].
 func (s *Store) Read(ctx context.Context, ref Ref, part Part) (Record, error) {
-	limit := callTimeout
-	if part == WithSources {
-		limit = sourcesTimeout
-	}
-	r, err := s.runWithin(ctx, limit, "read", ref.String(), string(part))
+	r, err := s.run(ctx, "read", ref.String(), string(part))
 	if err != nil {
 		return Record{}, err
 	}
@@ -88,7 +80,6 @@ const (
 	atRef
 	atOutput
 	atJob
-	atSources
 )
 
 func (r reply) record() (Record, error) {
@@ -119,12 +110,6 @@ func (r reply) record() (Record, error) {
 		return Record{}, fmt.Errorf("the job of %s: %w", record.Ref, err)
 	}
 	record.Job.Toolchain, record.Job.Lane = cmp.Or(record.Job.Toolchain, buildgate.DefaultToolchain), build.Lane
-	sources := r.pairs(atSources)
-	for _, file := range record.Job.Blobs() {
-		if content := sources[file.Digest]; !content.absent() {
-			file.Content = []byte(content.text())
-		}
-	}
 	return record, nil
 }
 
@@ -141,14 +126,4 @@ func (r reply) records() ([]Record, error) {
 		records = append(records, record)
 	}
 	return records, nil
-}
-
-// MissingSource returns the path of a file that a record read [WithSources] lacks, as after Redis evicted it.
-func (r Record) MissingSource() (path string, missing bool) {
-	for _, file := range r.Job.Blobs() {
-		if file.Content == nil {
-			return file.Path, true
-		}
-	}
-	return "", false
 }

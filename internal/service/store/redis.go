@@ -1,15 +1,13 @@
 package store
 
 import (
-	"context"
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -19,9 +17,16 @@ import (
 // DefaultURL is where Redis is unless GATE_REDIS_URL says otherwise.
 const DefaultURL = "redis://127.0.0.1:6379"
 
-// RedisOptions returns the options of a client that fails quickly while Redis is away. A rediss:// URL may carry
-// ca_file=PATH, the certificates to trust in place of the system's. No error repeats the URL, which holds a password.
-func RedisOptions(address string) (*redis.Options, error) {
+const (
+	dialTimeout = time.Second
+	readTimeout = 10 * time.Second // a call's context sets the shorter, usual bound
+	noRetries   = -1               // the store retries by itself, so that it knows whether a write may have happened
+)
+
+// NewClient returns a client that fails quickly while Redis is away. A URL with master_name=NAME is that of a sentinel.
+// A rediss:// URL may carry ca_file=PATH, the certificates to trust in place of the system's. No error repeats the URL,
+// which holds a password.
+func NewClient(address string) (*redis.Client, error) {
 	u, err := url.Parse(address)
 	if err != nil {
 		return nil, errors.New("GATE_REDIS_URL is not a URL such as redis://:PASSWORD@HOST:6379; percent-encode the password")
@@ -30,86 +35,59 @@ func RedisOptions(address string) (*redis.Options, error) {
 	caFile := query.Get("ca_file")
 	query.Del("ca_file")
 	u.RawQuery = query.Encode()
+	if query.Has("master_name") {
+		return newFailoverClient(u.String(), caFile)
+	}
 	options, err := redis.ParseURL(u.String())
 	if err != nil {
 		return nil, fmt.Errorf("GATE_REDIS_URL must look like redis://:PASSWORD@HOST:6379, or rediss:// for TLS: %w", err)
 	}
-	if caFile != "" {
-		if options.TLSConfig == nil {
-			return nil, errors.New("GATE_REDIS_URL: ca_file needs the scheme rediss://")
-		}
-		options.TLSConfig.RootCAs, err = readCertificates(caFile)
-		if err != nil {
-			return nil, fmt.Errorf("GATE_REDIS_URL: ca_file: %w", err)
-		}
+	if err := trust(options.TLSConfig, caFile); err != nil {
+		return nil, err
 	}
-	options.ContextTimeoutEnabled = true
-	options.DisableIdentity = true
+	options.ContextTimeoutEnabled, options.DisableIdentity = true, true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	options.DialerRetries = 1
-	options.MaxRetries = -1 // the store retries by itself, so that it knows whether a write may have happened
-	if options.DialTimeout == 0 {
-		options.DialTimeout = time.Second
-	}
-	if options.ReadTimeout == 0 {
-		options.ReadTimeout = 10 * time.Second // a call's context sets the shorter, usual bound
-	}
-	return options, nil
+	options.DialerRetries, options.MaxRetries = 1, noRetries
+	options.DialTimeout, options.ReadTimeout = cmp.Or(options.DialTimeout, dialTimeout), cmp.Or(options.ReadTimeout, readTimeout)
+	return redis.NewClient(options), nil
 }
 
-func readCertificates(file string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(file)
+func newFailoverClient(address, caFile string) (*redis.Client, error) {
+	const form = "with Sentinel, GATE_REDIS_URL must look like redis://SENTINEL:26379?master_name=NAME&addr=OTHER:26379&password=PASSWORD"
+	options, err := redis.ParseFailoverURL(address)
 	if err != nil {
+		return nil, fmt.Errorf("%s: %w", form, err)
+	}
+	if options.MasterName == "" || options.ReplicaOnly || options.RouteByLatency || options.RouteRandomly {
+		return nil, errors.New(form + ", and send nothing to replicas")
+	}
+	if err := trust(options.TLSConfig, caFile); err != nil {
 		return nil, err
 	}
-	pool := x509.NewCertPool()
-	if !pool.AppendCertsFromPEM(pem) {
-		return nil, fmt.Errorf("%s holds no PEM certificate", file)
+	if options.TLSConfig != nil {
+		options.TLSConfig.ServerName = "" // each server is held to its own name, not the first sentinel's
 	}
-	return pool, nil
+	options.ContextTimeoutEnabled, options.DisableIdentity = true, true
+	options.DialerRetries, options.MaxRetries = 1, noRetries
+	options.DialTimeout, options.ReadTimeout = cmp.Or(options.DialTimeout, dialTimeout), cmp.Or(options.ReadTimeout, readTimeout)
+	return redis.NewFailoverClient(options), nil
 }
 
-// CheckRedis returns the settings of the Redis at address that could lose accepted builds, each with how to mend it.
-// An error means that Redis could not be asked.
-func CheckRedis(ctx context.Context, address string) ([]string, error) {
-	options, err := RedisOptions(address)
+// trust makes config trust the certificates in caFile, if that is set.
+func trust(config *tls.Config, caFile string) error {
+	if caFile == "" {
+		return nil
+	}
+	if config == nil {
+		return errors.New("GATE_REDIS_URL: ca_file needs the scheme rediss://")
+	}
+	pem, err := os.ReadFile(caFile)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("GATE_REDIS_URL: ca_file: %w", err)
 	}
-	client := redis.NewClient(options)
-	defer func() { _ = client.Close() }()
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	// INFO works on hosted services that switch CONFIG off.
-	info, err := client.InfoMap(ctx).Result()
-	if err != nil {
-		return nil, fmt.Errorf("no answer from Redis at %s (start it, or mend GATE_REDIS_URL): %w", options.Addr, err)
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(pem) {
+		return fmt.Errorf("GATE_REDIS_URL: ca_file: %s holds no PEM certificate", caFile)
 	}
-	var problems []string
-	version := info["Server"]["redis_version"]
-	major, _, _ := strings.Cut(version, ".")
-	if n, _ := strconv.Atoi(major); n < 7 {
-		problems = append(problems, fmt.Sprintf("Redis %s is too old to run the gate's scripts: install Redis 7 or later", version))
-	}
-	if info["Cluster"]["cluster_enabled"] == "1" {
-		problems = append(problems, "Redis Cluster is not supported: use a single Redis, with `cluster-enabled no`")
-	}
-	if policy := info["Memory"]["maxmemory_policy"]; policy != "noeviction" {
-		problems = append(problems,
-			fmt.Sprintf("Redis evicts keys (maxmemory-policy %s), which loses builds: set `maxmemory-policy noeviction`", policy))
-	}
-	if info["Persistence"]["aof_enabled"] != "1" {
-		problems = append(problems,
-			"Redis has no append-only file, so a restart loses builds: set `appendonly yes` and `appendfsync always`")
-	} else if fsync := client.ConfigGet(ctx, "appendfsync").Val()["appendfsync"]; fsync != "" && fsync != "always" {
-		problems = append(problems,
-			fmt.Sprintf("Redis can lose the last seconds of builds in a crash (appendfsync %s): set `appendfsync always`", fsync))
-	}
-	return problems, nil
-}
-
-// Misconfigured reports whether an error of [CheckRedis] is one that waiting will not mend.
-func Misconfigured(err error) bool {
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return untrusted || redis.IsAuthError(err)
+	return nil
 }

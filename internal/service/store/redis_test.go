@@ -29,3 +29,20 @@ func TestRedisThatIsAwayIsNotMisconfigured(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestClusterIsRefusedInOneLineAndValkeyIsNot(t *testing.T) {
+	url, _ := gatetest.StartRedis(t, "--cluster-enabled", "yes", "--cluster-port", strings.Split(gatetest.FreeAddress(t), ":")[1])
+	_, err := store.CheckRedis(t.Context(), url)
+	if !store.Misconfigured(err) || !strings.Contains(err.Error(), "Cluster, Dragonfly") || strings.Contains(err.Error(), "\n") {
+		t.Errorf("a cluster: %v", err)
+	}
+	// A serverless offering is known only by its refusal of the script.
+	url, _ = gatetest.StartRedis(t, "--user", "default", "on", "nopass", "~declared:*", "+@all")
+	if _, err := store.CheckRedis(t.Context(), url); !store.Misconfigured(err) || !strings.Contains(err.Error(), "serverless") {
+		t.Errorf("a server that refuses the keys: %v", err)
+	}
+	url, _ = gatetest.StartServer(t, "valkey-server")
+	if problems, err := store.CheckRedis(t.Context(), url); err != nil || len(problems) > 0 {
+		t.Errorf("Valkey: %q, %v", problems, err)
+	}
+}

@@ -13,11 +13,13 @@ type Rules struct {
 	MaxUnfinished, MaxStoredBytes int64
 	MaxAttempts                   int
 	Retention, QueueTimeout       time.Duration
+	// Weight is the tenant's share of the workers' time, against the others'.
+	Weight float64
 }
 
 // DefaultRules returns the rules that the manual gives.
 func DefaultRules() Rules {
-	return Rules{MaxUnfinished: 200_000, MaxStoredBytes: 2 << 30, MaxAttempts: 3, Retention: 24 * time.Hour, QueueTimeout: time.Hour}
+	return Rules{MaxUnfinished: 200_000, MaxStoredBytes: 2 << 30, MaxAttempts: 3, Retention: 24 * time.Hour, QueueTimeout: time.Hour, Weight: 1}
 }
 
 // Check reports rules under which nothing could be built or read.
@@ -32,9 +34,9 @@ func (r Rules) Check() error {
 }
 
 func (r Rules) encode() []byte {
-	return encode(map[string]int64{
+	return encode(map[string]any{
 		"max_unfinished": r.MaxUnfinished, "max_bytes": r.MaxStoredBytes, "max_attempts": int64(r.MaxAttempts),
-		"keep": r.Retention.Milliseconds(), "patience": r.QueueTimeout.Milliseconds(),
+		"keep": r.Retention.Milliseconds(), "patience": r.QueueTimeout.Milliseconds(), "weight": r.Weight,
 	})
 }
 
@@ -47,7 +49,7 @@ func (r Rules) refusal(outcome string) error {
 			WithLimit(r.MaxUnfinished)
 	case "bytes":
 		return api.Refuse(api.ReasonQueueFull, "",
-			"this would store more than %d bytes; a build's bytes are freed %v after it ends", r.MaxStoredBytes, r.Retention).
+			"this would store more than %d bytes; a build's bytes are freed when it is deleted, or %v after it ends", r.MaxStoredBytes, r.Retention).
 			WithLimit(r.MaxStoredBytes)
 	case "oversize":
 		return api.Refuse(api.ReasonTooLarge, "files",

@@ -9,10 +9,10 @@ import (
 const sweepPage = 100
 
 // SweepTurn reports whether the caller is the one to sweep in this interval. If so it forgets dead workers, and
-// returns the batches whose cancel is not complete. If nobody could sweep for longer than grace, Redis was probably
-// away, so workers get that long to renew their leases before anything counts as overdue.
-func (s *Store) SweepTurn(ctx context.Context, interval, grace time.Duration) (mine bool, cancelling []Ref, err error) {
-	r, err := s.run(ctx, "sweep_turn", interval.Milliseconds(), grace.Milliseconds())
+// returns the batches whose cancel is not complete. If nobody could sweep for longer than outage, Redis was probably
+// away, so workers get the time of grace to renew their leases before anything counts as overdue.
+func (s *Store) SweepTurn(ctx context.Context, interval, outage, grace time.Duration) (mine bool, cancelling []Ref, err error) {
+	r, err := s.run(ctx, "sweep_turn", interval.Milliseconds(), outage.Milliseconds(), grace.Milliseconds())
 	for _, item := range r.list() {
 		cancelling = append(cancelling, ParseRef(item.text()))
 	}

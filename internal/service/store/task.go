@@ -12,6 +12,8 @@ type Task struct {
 	Queue  string
 	Ref    Ref
 	Ticket int
+	// StandIn, if set, is the task that will bring this one's build, since this one was taken for another's turn.
+	StandIn *Task
 }
 
 // Token returns the token that the build has for as long as it waits for this task.
@@ -24,7 +26,11 @@ func (r reply) tasks() []Task {
 	var tasks []Task
 	for _, item := range r.list() {
 		parts := strings.Fields(item.text())
-		tasks = append(tasks, Task{Queue: parts[0], Ref: ParseRef(parts[1]), Ticket: reply{parts[2]}.int()})
+		task := Task{Queue: parts[0], Ref: ParseRef(parts[1]), Ticket: reply{parts[2]}.int()}
+		if len(parts) > 3 {
+			task.StandIn = &Task{Queue: parts[0], Ref: ParseRef(parts[3]), Ticket: reply{parts[4]}.int()}
+		}
+		tasks = append(tasks, task)
 	}
 	return tasks
 }

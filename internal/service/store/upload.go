@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -12,7 +13,6 @@ import (
 // An upload goes to Redis in pieces that are small enough to hold up no other caller.
 const (
 	pieceLines = 100
-	pieceBytes = 1 << 20
 	pieceAge   = 10 * time.Second
 	// uploadPatience is how long an upload is kept after its last piece, in case its API has died.
 	uploadPatience = 5 * time.Minute
@@ -24,9 +24,21 @@ type Upload struct {
 	rules Rules
 	ref   Ref
 
-	piece             []any
+	piece             []stagedLine
 	lines, size, sent int
 	sentAt            time.Time
+}
+
+// stagedLine is a line that is yet to be sent. A refused one has no job.
+type stagedLine struct {
+	number int
+	job    *buildgate.Job
+	args   []any
+}
+
+func refusedLine(number int, refusal *api.Refusal) stagedLine {
+	text := string(encode(refusal))
+	return stagedLine{number: number, args: []any{encode(entry{Line: number, Refusal: text, Bytes: len(text) + 16})}}
 }
 
 // NewUpload returns an empty upload. Call Discard when done with it.
@@ -37,44 +49,67 @@ func (s *Store) NewUpload(tenant string, rules Rules) *Upload {
 // Lines returns how many lines were added.
 func (u *Upload) Lines() int { return u.lines }
 
+// Unsent returns about how many bytes of lines it holds in memory.
+func (u *Upload) Unsent() int { return u.size }
+
 // AddJob adds an admitted line. Its error is an [*api.Refusal] if the tenant lacks room.
 func (u *Upload) AddJob(ctx context.Context, line int, job *buildgate.Job) error {
 	build := buildgate.NewBuild(job, time.Now())
 	build.Batch = u.ref.ID
-	return u.add(ctx, appendBuild(nil, line, build, job))
+	return u.add(ctx, stagedLine{line, job, entryOf(line, build, job)})
 }
 
 // AddRefusal adds a refused line.
 func (u *Upload) AddRefusal(ctx context.Context, line int, refusal *api.Refusal) error {
-	text := string(encode(refusal))
-	return u.add(ctx, []any{encode(entry{Line: line, Refusal: text, Bytes: len(text) + 16})})
+	return u.add(ctx, refusedLine(line, refusal))
 }
 
-func (u *Upload) add(ctx context.Context, args []any) error {
-	u.piece, u.lines, u.size = append(u.piece, args...), u.lines+1, u.size+sizeOf(args)
-	if u.lines-u.sent < pieceLines && u.size < pieceBytes && time.Since(u.sentAt) < pieceAge {
+func (u *Upload) add(ctx context.Context, line stagedLine) error {
+	u.piece, u.lines, u.size = append(u.piece, line), u.lines+1, u.size+sizeOf(line.args)
+	if line.job != nil {
+		for _, file := range line.job.Blobs() {
+			u.size += len(file.Content)
+		}
+	}
+	if u.lines-u.sent < pieceLines && u.size < PieceBytes && time.Since(u.sentAt) < pieceAge {
 		return nil
 	}
 	return u.send(ctx)
 }
 
-var errUploadGone = &UnavailableError{Err: errors.New("the upload stalled for too long, or Redis lost part of it")}
-
 func (u *Upload) send(ctx context.Context) error {
 	if len(u.piece) == 0 {
 		return nil
 	}
-	header := []any{u.ref.String(), u.rules.encode(), u.sent, uploadPatience.Milliseconds()}
-	r, err := u.store.run(ctx, "batch_stage", append(header, u.piece...)...)
-	if down, ok := errors.AsType[*UnavailableError](err); ok {
-		down.MayHaveWritten = false // whatever was written, it starts nothing
-		return down
+	head := []any{u.ref.String(), u.rules.encode(), u.sent, uploadPatience.Milliseconds()}
+	var lines []any
+	var blobs []*buildgate.File
+	for _, line := range u.piece {
+		lines = append(lines, line.args...)
+		if line.job != nil {
+			blobs = append(blobs, line.job.Blobs()...)
+		}
 	}
-	if r.at(0).text() == "gone" {
-		return errUploadGone
+	r, err := u.store.add(ctx, adding{u.ref.Tenant, u.rules, blobs, func(sources []any) (reply, error) {
+		return u.store.run(ctx, "batch_stage", slices.Concat(head, sources, lines)...)
+	}})
+	if gone, ok := errors.AsType[*BaseGoneError](err); ok {
+		for i, line := range u.piece {
+			if line.job != nil && gone.affects(line.job) {
+				u.piece[i] = refusedLine(line.number, RefuseBase(line.job))
+			}
+		}
+		return u.send(ctx)
 	}
 	u.piece, u.size, u.sent, u.sentAt = nil, 0, u.lines, time.Now()
-	return u.rules.refusal(r.at(0).text())
+	return stagingError(u.rules, r, err)
+}
+
+// RefuseBase returns the refusal of a round that got a [*BaseGoneError].
+func RefuseBase(job *buildgate.Job) *api.Refusal {
+	refusal := api.Refuse(api.ReasonNotFound, "base", "the base %q has expired, or was deleted", job.Base)
+	refusal.Ref, refusal.Labels = job.Ref, job.Labels
+	return refusal
 }
 
 // Open starts all the lines. Its error is a [*RepeatedError] if the idempotency key was used before.
@@ -82,7 +117,7 @@ func (u *Upload) Open(ctx context.Context, idempotency Idempotency) (api.Batch, 
 	if err := u.send(ctx); err != nil {
 		return api.Batch{}, nil, err
 	}
-	r, err := u.store.run(ctx, "batch_open", u.ref.String(), idempotency.name(), idempotency.Request)
+	r, err := u.store.run(ctx, "batch_open", u.ref.String(), idempotency.name(), idempotency.Request, u.lines)
 	switch {
 	case err != nil:
 		return api.Batch{}, nil, err
@@ -95,10 +130,4 @@ func (u *Upload) Open(ctx context.Context, idempotency Idempotency) (api.Batch, 
 }
 
 // Discard frees what the upload has stored, unless it was opened. What it cannot free, the sweeper does.
-func (u *Upload) Discard(ctx context.Context) {
-	for {
-		if r, err := u.store.run(ctx, "batch_discard", u.ref.String()); err != nil || r.int() == 1 {
-			return
-		}
-	}
-}
+func (u *Upload) Discard(ctx context.Context) { _ = u.store.discard(ctx, u.ref) }

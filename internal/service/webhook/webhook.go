@@ -5,19 +5,18 @@ package webhook
 import (
 	"bytes"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/service/auth"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/queue"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -27,15 +26,16 @@ import (
 const (
 	atOnce         = 16
 	attemptTimeout = 15 * time.Second
-	minSecretBytes = 24 // as the specification asks
 )
 
-// Sender delivers each webhook at least once, unless its receiver fails through all the queue's retries.
+// Sender delivers each webhook at least once, unless its receiver answers 410, or fails through all the queue's retries.
 type Sender struct {
 	dispatcher *dispatch.Dispatcher
 	policy     buildgate.Policy
-	signer     *standardwebhooks.Webhook
-	client     *http.Client
+	key        []byte
+	// Keyring, if it is set before Run, gives tenants secrets of their own.
+	Keyring *auth.Keyring
+	client  *http.Client
 }
 
 // NewSender returns a sender to the targets that policy allows. It needs a secret if there are any.
@@ -48,13 +48,20 @@ func NewSender(dispatcher *dispatch.Dispatcher, policy buildgate.Policy, secret 
 	if len(policy.WebhookAllow) == 0 {
 		return s, nil
 	}
-	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(secret), "whsec_"))
-	if err != nil || len(key) < minSecretBytes {
-		return nil, fmt.Errorf("GATE_WEBHOOK_ALLOW needs GATE_WEBHOOK_SECRET: whsec_ and at least %d random bytes in base64, "+
-			"as from `echo whsec_$(openssl rand -base64 32)`", minSecretBytes)
+	var err error
+	if s.key, err = auth.WebhookKey(secret); err != nil {
+		return nil, fmt.Errorf("GATE_WEBHOOK_ALLOW needs GATE_WEBHOOK_SECRET: %w", err)
 	}
-	s.signer, err = standardwebhooks.NewWebhookRaw(key)
-	return s, err
+	return s, nil
+}
+
+func (s *Sender) keyOf(tenant string) []byte {
+	if s.Keyring != nil {
+		if own := s.Keyring.Tenant(tenant).WebhookKey; own != nil {
+			return own
+		}
+	}
+	return s.key
 }
 
 // Run sends webhooks until ctx ends. One that is cut short is tried again later.
@@ -76,7 +83,7 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	log := s.dispatcher.About(ref)
 	record, err := s.dispatcher.Store.Read(ctx, ref, store.WithJob)
 	if errors.Is(err, store.ErrNotFound) {
-		log.Warn("webhook dropped: the build has expired")
+		log.Warn("webhook dropped: the build has expired, or was deleted")
 		return nil
 	} else if err != nil {
 		return err
@@ -90,7 +97,10 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err // a webhook's URL often holds a secret
 	}
-	if err != nil {
+	if errors.Is(err, errGone) {
+		log.Warn("webhook dropped: the receiver answered 410")
+		return nil
+	} else if err != nil {
 		log.Warn("webhook failed", "error", err)
 	}
 	return err
@@ -101,8 +111,12 @@ func (s *Sender) post(ctx context.Context, record store.Record) error {
 	if err != nil {
 		return err
 	}
+	signer, err := standardwebhooks.NewWebhookRaw(s.keyOf(record.Ref.Tenant))
+	if err != nil {
+		return err
+	}
 	now := time.Now()
-	signature, err := s.signer.Sign(record.Build.ID, now, body)
+	signature, err := signer.Sign(record.Build.ID, now, body)
 	if err != nil {
 		return err
 	}
@@ -120,8 +134,23 @@ func (s *Sender) post(ctx context.Context, record store.Record) error {
 		return err
 	}
 	_ = response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %d", response.StatusCode)
+	switch status := response.StatusCode; {
+	case status/100 == 2:
+		return nil
+	case status == http.StatusGone:
+		return errGone
+	default:
+		return &queue.Later{After: retryAfter(response.Header.Get("Retry-After")), Err: fmt.Errorf("the receiver answered %d", status)}
 	}
-	return nil
+}
+
+var errGone = errors.New("the receiver wants no more")
+
+// retryAfter reads a number of seconds or a date. Anything else asks for no delay.
+func retryAfter(value string) time.Duration {
+	if at, err := http.ParseTime(value); err == nil {
+		return time.Until(at)
+	}
+	seconds, _ := strconv.ParseUint(value, 10, 32) // a number that is too large gives the largest
+	return time.Duration(seconds) * time.Second
 }

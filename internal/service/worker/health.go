@@ -11,6 +11,7 @@ import (
 const (
 	healthInterval = 200 * time.Millisecond
 	reportInterval = 2 * time.Second
+	reportLife     = 10 * time.Second
 	engineTimeout  = 3 * time.Second
 	// warmUpPatience is how long a cold worker leaves builds to warm ones. After that it takes them, so that a sandbox
 	// which cannot start gives verdicts that say why.
@@ -47,7 +48,7 @@ func (w *Worker) watchHealth(ctx context.Context) {
 		changed := report.Ready != last.Ready || !slices.EqualFunc(report.Toolchains, last.Toolchains, sameDigest)
 		if changed || time.Since(last.SeenAt) >= reportInterval {
 			// The sweeper logs that Redis is away.
-			err := w.dispatcher.Store.ReportWorker(ctx, report, w.config.Lease)
+			err := w.dispatcher.Store.ReportWorker(ctx, report, reportLife)
 			w.listed.Store(err == nil && report.Ready)
 			last = report
 		}

@@ -39,7 +39,7 @@ func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *leas
 				return
 			case <-stop.C:
 			case <-ticker.C:
-				if l.build.pending().Text == "" && l.run.pending().Text == "" && time.Since(renewed) < w.config.Lease/5 {
+				if l.build.pending().Text == "" && l.run.pending().Text == "" && time.Since(renewed) < w.config.Lease/7 {
 					continue
 				}
 			}

@@ -3,12 +3,12 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
+	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
@@ -18,21 +18,30 @@ const (
 	basePause  = 10 * time.Millisecond
 )
 
-// work claims a build, builds it, and writes down what came of that. If anything of it fails, the lease runs out or
-// the task is missed, and the sweeper queues the build again.
-func (w *Worker) work(building context.Context, ref store.Ref, track store.Track) {
-	log := w.dispatcher.About(ref)
-	stop := w.stops.Ended(ref)
-	defer stop.Close()
+// claim works on the build that a task brings, if any. If anything of it fails, the lease runs out or the task is
+// missed, and the sweeper queues the build again.
+func (w *Worker) claim(building context.Context, l *lane, task store.Ref, queue string) {
 	// A claim that was cut short might still have been made, and would then count as a lost attempt.
-	record, err := w.dispatcher.Store.Claim(context.WithoutCancel(building), ref, track, w.config.Lease)
-	if err != nil {
-		if !errors.Is(err, store.ErrStale) {
-			log.Warn("could not claim a build", "error", err)
-		}
-		return
+	record, err := w.dispatcher.Store.Claim(context.WithoutCancel(building), task, queue, w.config.Lease)
+	if err == nil {
+		w.work(building, l, record)
+	} else if !errors.Is(err, store.ErrStale) {
+		w.dispatcher.About(task).Warn("could not claim a build", "error", err)
 	}
-	log.Debug("build started", "lane", track.Lane(), "attempt", record.Build.Attempts)
+}
+
+// work builds a claimed build, and writes down what came of that.
+func (w *Worker) work(building context.Context, l *lane, record store.Record) {
+	log := w.dispatcher.About(record.Ref)
+	stop := w.stops.Ended(record.Ref) // a stop that came before this shows at the first renewal
+	defer stop.Close()
+	log.Debug("build started", "lane", record.Build.Lane, "attempt", record.Build.Attempts)
+	if record.Build.Batch == "" {
+		l.count(record.Ref.Tenant, 1)
+		defer l.count(record.Ref.Tenant, -1)
+	}
+	memory := w.memory.Claim(record.Ref.Tenant)
+	defer memory.Release()
 	w.running.Add(1)
 	defer w.running.Add(-1)
 
@@ -41,7 +50,7 @@ func (w *Worker) work(building context.Context, ref store.Ref, track store.Track
 	lease := w.hold(record, stop, cancel)
 	defer lease.release()
 
-	err = w.settle(ctx, record, w.build(buildgate.WatchRun(ctx, lease.run.add), record, lease.build.add))
+	err := w.settle(ctx, record, w.build(buildgate.WatchRun(ctx, lease.run.add), record, memory, lease.build.add))
 	if errors.Is(err, store.ErrStale) {
 		log.Info("attempt dropped: the build has ended, or is with another worker")
 	} else if err != nil {
@@ -49,12 +58,14 @@ func (w *Worker) work(building context.Context, ref store.Ref, track store.Track
 	}
 }
 
-func (w *Worker) build(ctx context.Context, record store.Record, live func(string)) attempt.Outcome {
+func (w *Worker) build(ctx context.Context, record store.Record, memory *budget.Claim, live func(string)) attempt.Outcome {
 	try := attempt.Attempt{
 		Job: record.Job, Number: record.Build.Attempts, Max: record.MaxAttempts, Live: live, Log: w.dispatcher.About(record.Ref),
 	}
-	if path, missing := record.MissingSource(); missing {
-		return try.Fail(fmt.Errorf("the content of %q is gone from Redis, which must not evict keys", path))
+	if err := w.load(ctx, record.Job, memory); ctx.Err() != nil {
+		return attempt.Outcome{Next: attempt.Stopped}
+	} else if err != nil {
+		return try.Fail(err)
 	}
 	if record.Build.Batch != "" { // the API has looked up the others
 		try.Cached = func(key string) (api.Result, bool) {

@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync"
@@ -11,15 +12,17 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/lru"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
+	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/queue"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/version"
 )
 
-// DefaultLease lets a worker miss four renewals, and another worker start well within 20 s of its death.
-const DefaultLease = 10 * time.Second
+// DefaultLease lets a worker miss five renewals, and another worker start within 5 s of its death.
+const DefaultLease = 3500 * time.Millisecond
 
 // DefaultBaseWait covers a base that starts cold in the full lane.
 const DefaultBaseWait = 5 * time.Second
@@ -41,6 +44,8 @@ type Config struct {
 	Lease time.Duration
 	// BaseWait is how long after its submission a round waits for a base that has not ended. It holds a slot meanwhile.
 	BaseWait time.Duration
+	// InFlightBytes bounds the sources of the running builds. A quarter as much again is kept for later ones.
+	InFlightBytes int
 }
 
 // Worker runs once.
@@ -50,18 +55,24 @@ type Worker struct {
 	executor   Executor
 	identity   api.Worker
 
-	stops     *store.Watcher
-	running   atomic.Int64
-	listed    atomic.Bool // Redis has the report that says that the worker is ready
-	consumers []*queue.Consumer
+	stops   *store.Watcher
+	running atomic.Int64
+	listed  atomic.Bool // Redis has the report that says that the worker is ready
+	lanes   []*lane
+	memory  *budget.Budget
+	sources *lru.Cache[[]byte] // by tenant and digest
 }
 
 // New returns a worker that has not started.
 func New(dispatcher *dispatch.Dispatcher, executor Executor, config Config) *Worker {
 	host, _ := os.Hostname() // only for show
-	return &Worker{config: config, dispatcher: dispatcher, executor: executor, identity: api.Worker{
+	size := cmp.Or(config.InFlightBytes, DefaultInFlightBytes)
+	w := &Worker{config: config, dispatcher: dispatcher, executor: executor, memory: budget.New(size, 0), sources: lru.New[[]byte](size / 4)}
+	w.identity = api.Worker{
 		ID: buildgate.NewID("w"), Host: host, Version: version.String(), Concurrency: config.Concurrency, StartedAt: time.Now().UTC(),
-	}}
+	}
+	dispatcher.Metrics.WatchMemory(w.memory.Used, size)
+	return w
 }
 
 // Run takes builds until taking ends, and returns once it has none left. When building ends, it stops the builds that
@@ -70,12 +81,18 @@ func (w *Worker) Run(taking, building context.Context) error {
 	w.stops = w.dispatcher.Store.NewWatcher(store.Stops)
 	defer func() { _ = w.stops.Close() }()
 	defer w.closeConsumers()
-	for _, lane := range []api.Lane{api.LaneFast, api.LaneFull} {
-		consumer, err := w.consume(building, lane)
-		if err != nil {
+	for _, name := range []api.Lane{api.LaneFast, api.LaneFull} {
+		l := &lane{tracks: store.Tracks(w.executor.Toolchains(), name), holders: map[string]int{}}
+		var err error
+		if l.consumer, err = w.consume(building, l); err != nil {
 			return err
 		}
-		w.consumers = append(w.consumers, consumer)
+		w.lanes = append(w.lanes, l)
+	}
+	var spares sync.WaitGroup
+	defer spares.Wait()
+	for _, l := range w.lanes {
+		spares.Go(func() { w.serveSpare(taking, building, l) })
 	}
 	w.dispatcher.Log.Info("worker started", "worker", w.identity.ID, "concurrency", w.config.Concurrency)
 	w.watchHealth(taking)
@@ -83,16 +100,16 @@ func (w *Worker) Run(taking, building context.Context) error {
 }
 
 // consume listens to one lane's tracks, which share that lane's slots.
-func (w *Worker) consume(building context.Context, lane api.Lane) (*queue.Consumer, error) {
+func (w *Worker) consume(building context.Context, l *lane) (*queue.Consumer, error) {
 	var again, interactive, batch []string
-	for _, track := range store.Tracks(w.executor.Toolchains(), lane) {
+	for _, track := range l.tracks {
 		first, second, third := track.Queues()
 		again, interactive, batch = append(again, first), append(interactive, second), append(batch, third)
 	}
 	return w.dispatcher.Queue.Consume(queue.Config{
 		Urgent: [][]string{again, interactive}, Batch: batch, Slots: w.config.Concurrency, Log: w.dispatcher.Log,
 		Handle: func(name string, ref store.Ref) error {
-			w.work(building, ref, store.TrackOfQueue(name))
+			w.claim(building, l, ref, name)
 			return nil // the record, not the queue, says what is tried again
 		},
 	})
@@ -100,15 +117,15 @@ func (w *Worker) consume(building context.Context, lane api.Lane) (*queue.Consum
 
 // setOpen says whether to take more builds.
 func (w *Worker) setOpen(open bool) {
-	for _, consumer := range w.consumers {
-		consumer.SetOpen(open)
+	for _, l := range w.lanes {
+		l.consumer.SetOpen(open)
 	}
 }
 
 func (w *Worker) closeConsumers() {
 	var closing sync.WaitGroup
-	for _, consumer := range w.consumers {
-		closing.Go(consumer.Close)
+	for _, l := range w.lanes {
+		closing.Go(l.consumer.Close)
 	}
 	closing.Wait()
 }

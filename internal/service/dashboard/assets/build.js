@@ -80,6 +80,7 @@ function summary(build) {
     judged && `${count(errors, 'error')}, ${count(warnings, 'warning')}${fixed ? `, ${fixed} fixed` : ''}.`,
     CAUSES[build.cause],
     build.cause === 'code' && !build.complete && 'Other errors may be hidden.',
+    build.cut && 'The verdict was cut, since the tenant’s storage is full.',
     build.status === 'error' && 'The gate is at fault. This says nothing about the code.',
   ];
   return [

@@ -13,7 +13,7 @@ stop_turns(ref)
 
 local function add(line)
   local build = load_build(tenant .. ':' .. line)
-  if build.batch == id and unfinished(build.state) then
+  if build.batch == id and unfinished(build.state) and not page_is_full() then
     records[#records + 1] = describe(build.ref, 'progress')
   end
 end

@@ -6,8 +6,10 @@ local tenant, lines = split(ref), {}
 if not describe_batch(ref) then
   return false
 end
-for i, line in ipairs(redis.call('LRANGE', key('lines', ref), offset, offset + count - 1)) do
-  local number, rest = string.match(line, '^(%d+) (.*)$')
-  lines[i] = { number, string.sub(rest, 1, 2) == 'b_' and describe(tenant .. ':' .. rest) or rest }
+for i, text in ipairs(redis.call('LRANGE', key('lines', ref), offset, offset + count - 1)) do
+  lines[i] = describe_line(parse_line(tenant, text))
+  if page_is_full() then
+    break
+  end
 end
 return lines

@@ -13,9 +13,9 @@ for _, text in ipairs(scan_lines(ref, offset)) do
   if line.status == status and skipped < skip then
     skipped = skipped + 1
   elseif line.status == status then
-    lines[#lines + 1] = { line.number, line.refusal or describe(line.build) }
+    lines[#lines + 1] = describe_line(line)
   end
-  if #lines == count then
+  if #lines == count or page_is_full() then
     break
   end
 end

@@ -1,10 +1,11 @@
 #!lua flags=allow-oom
 -- Starts an upload's lines, all at once. Replies {outcome, tasks, the batch or the earlier request}.
-local ref, idempotency, request = take(), take(), take()
+local ref, idempotency, request, total = take(), take(), take(), take()
 local tenant, id = split(ref)
 local record = key('batch', ref)
 
-if redis.call('HGET', record, 'state') == 'uploading' then
+local upload = fields(record, 'state', 'total')
+if upload.state == 'uploading' and upload.total == total then -- a failover can lose the last lines
   if idempotency ~= '' then
     local earlier = redis.call('SET', key('idempotency', tenant, idempotency), id .. ' ' .. request, 'NX', 'GET')
     if earlier then

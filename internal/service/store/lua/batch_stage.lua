@@ -1,8 +1,9 @@
 #!lua
--- Adds lines to an upload, which nothing builds or lists until it is opened. Replies {outcome, tasks}.
+-- Adds lines to an upload, which nothing builds or lists until it is opened. Replies {outcome, tasks, missing digests}.
 local ref, rules, offset, patience = take(), cjson.decode(take()), tonumber(take()), take()
 local tenant, id = split(ref)
 local record, entries, builds = key('batch', ref), {}, 0
+local sources = take_sources()
 for header in take do
   entries[#entries + 1] = take_entry(header)
   builds = builds + (entries[#entries].id and 1 or 0)
@@ -14,9 +15,9 @@ if batch.state ~= 'uploading' and (batch.state or offset > 0) then
 elseif tonumber(batch.total or 0) ~= offset then
   return { tonumber(batch.total) == offset + #entries and 'ok' or 'gone', tasks }
 end
-local bound = lacks_room(tenant, entries, builds, rules)
-if bound then
-  return { bound, tasks }
+local refused = make_room(tenant, entries, sources, builds, rules)
+if refused then
+  return refused
 end
 
 local bytes = offset == 0 and 512 or 0

@@ -1,14 +1,22 @@
 #!lua flags=allow-oom
--- Starts an attempt, and replies with the record and its sources; or with false if the build is not queued in the lane.
-local build, lane, token, lease, started = load_build(take()), take(), take(), take(), take()
+-- Starts an attempt for a task that was taken from a queue, and replies with the record and its job; or with false if
+-- no build waits for that task. On an interactive queue it starts the build whose turn it is.
+local ref, queue, track, token, lease, started = take(), take(), take(), take(), take(), take()
 
-if build.state == 'queued' and build.lane == lane then
-  move(build, 'running', token)
-  redis.call('HINCRBY', build.record, 'attempts', 1)
-  redis.call('HSET', build.record, 'started', started)
-  redis.call('ZADD', key('deadlines'), now + lease, build.ref)
-  redis.call('HSET', key('worked'), lane, now)
-elseif build.token ~= token then
+local earlier = claimed_by(token)
+if earlier then
+  return earlier
+end
+local holder = redis.call('HGET', key('stand-ins', queue), ref)
+local build = load_build(holder or ref)
+redis.call('HDEL', key('stand-ins', queue), ref)
+if build.state ~= 'queued' or build.lane ~= track then
   return false
 end
-return describe(build.ref, 'sources')
+local turn = build.queue == queue and queue == track and next_turn({ track }, {}, math.huge)
+if turn and turn ~= build.ref then
+  local going = load_build(turn)
+  pass_over(build, going)
+  build = going
+end
+return start(build, token, lease, started)

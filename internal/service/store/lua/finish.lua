@@ -4,10 +4,10 @@
 local ended = {}
 
 for header in take do
-  local verdict, text = cjson.decode(header), take()
+  local verdict = take_verdict(header)
   local build = load_build(verdict.ref)
   if unfinished(build.state) and (not verdict.token or verdict.token == build.token) then
-    conclude(build, verdict, text)
+    conclude(build, verdict)
   end
   ended[#ended + 1] = redis.call('HGET', build.record, 'ended_by') == verdict.nonce and 1 or 0
 end

@@ -1,6 +1,6 @@
 #!lua flags=no-writes
--- Replies {cursor, records} with the newest builds below a cursor that have all the terms. It walks the smallest
--- index, and only so far, so a page can be short and still have a cursor.
+-- Replies {cursor, records, 1 if the page is full of bytes} with the newest builds below a cursor that have all the terms.
+-- It walks the smallest index, and only so far, so a page can be short and still have a cursor.
 local tenant, cursor, limit = take(), take(), tonumber(take())
 local indexes = {}
 for term in take do
@@ -23,6 +23,8 @@ for _, id in ipairs(ids) do
   if has_all_terms(id) then
     if #records == limit then
       return { last, records }
+    elseif page_is_full() then
+      return { last, records, 1 }
     end
     records[#records + 1] = describe(tenant .. ':' .. id)
   end

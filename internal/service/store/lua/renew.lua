@@ -7,6 +7,10 @@ if build.token ~= token then
 end
 redis.call('ZADD', key('deadlines'), now + lease, build.ref)
 redis.call('HSET', key('worked'), build.lane, now)
+if build.charged then
+  charge(build)
+  redis.call('HSET', build.record, 'charged', now)
+end
 for _, name in ipairs({ 'output', 'run-output' }) do
   local offset, text = take(), take()
   if text ~= '' then

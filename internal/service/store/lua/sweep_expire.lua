@@ -10,5 +10,8 @@ for _, ref in ipairs(due) do
   end
   drop_build(ref)
   redis.call('ZREM', key('expiry'), ref)
+  if released_enough() then
+    return 1
+  end
 end
 return #due == 100 and 1 or 0

@@ -14,7 +14,7 @@ for _, ref in ipairs(redis.call('ZRANGEBYSCORE', key('deadlines'), '-inf', now, 
     end
   elseif build.state == 'queued' and build.batch and queue_deadline(build) > now then
     redis.call('ZADD', key('deadlines'), queue_deadline(build), ref)
-  else
+  elseif not page_is_full() then
     records[#records + 1] = describe(ref, 'job')
   end
 end

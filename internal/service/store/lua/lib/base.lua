@@ -54,6 +54,10 @@ local function build_queues()
   return queues
 end
 
+local function lane_of(track)
+  return string.sub(track, -4)
+end
+
 local function unfinished(state)
   return state == 'held' or state == 'queued' or state == 'running'
 end
@@ -62,22 +66,35 @@ local function announce(event, ref)
   redis.call('PUBLISH', key('events'), event .. ' ' .. ref)
 end
 
--- describe returns a build's record, or false. `part` adds its 'job', the job and its 'sources', its live 'output',
--- or its 'progress', which is the job and the live output.
+-- Every script's first argument is how many bytes of records its caller has memory for, or 0 for any number.
+local allowance, weight = tonumber(take()), 0
+
+-- weigh counts bytes of the reply. Past the allowance it ends the script, and says how many are needed.
+local function weigh(bytes)
+  weight = weight + bytes
+  if allowance > 0 and weight > allowance then
+    error({ err = 'HEAVY ' .. weight })
+  end
+end
+
+-- page_is_full tells a script that replies with many records to stop, since one record can be megabytes.
+local function page_is_full()
+  return weight >= 512 * 1024
+end
+
+-- describe returns a build's record, or false. `part` adds its 'job', its live 'output', or its 'progress', which is both.
 local function describe(ref, part)
-  local record, tenant = key('build', ref), split(ref)
+  local record, with_job = key('build', ref), part == 'job' or part == 'progress'
+  weigh(redis.call('HSTRLEN', record, 'build') + (with_job and redis.call('HSTRLEN', record, 'job') or 0))
   local reply = redis.call('HMGET', record, 'build', 'state', 'lane', 'attempts', 'max_attempts', 'started', 'ticket', 'token')
   if not reply[1] then
     return false
   end
   reply[9] = ref
   reply[10] = (part == 'output' or part == 'progress') and redis.call('MGET', key('output', ref), key('run-output', ref))
-  reply[11] = (part == 'job' or part == 'sources' or part == 'progress') and redis.call('HGET', record, 'job')
-  if part == 'sources' then
-    for digest in words(redis.call('HGET', record, 'digests')) do
-      reply[#reply + 1] = digest
-      reply[#reply + 1] = redis.call('GET', key('source', tenant, digest))
-    end
+  reply[11] = with_job and redis.call('HGET', record, 'job')
+  for _, printed in ipairs(reply[10] or {}) do
+    weigh(#(printed or ''))
   end
   return reply
 end

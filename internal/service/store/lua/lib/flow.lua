@@ -10,7 +10,8 @@ end
 
 local function load_build(ref)
   local build = fields(key('build', ref),
-    'state', 'token', 'lane', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook')
+    'state', 'token', 'lane', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook',
+    'max_bytes', 'weight', 'charged', 'task')
   build.ref, build.record = ref, key('build', ref)
   build.tenant, build.id = split(ref)
   build.batch = build.batch ~= '' and build.batch
@@ -26,6 +27,7 @@ local function move(build, state, token)
     redis.call('ZREM', key('index', build.tenant, 'status', build.state), build.id)
     redis.call('ZREM', key('waiting', build.queue), build.ref)
     redis.call('DEL', key('output', build.ref), key('run-output', build.ref))
+    leave_turns(build)
   end
   redis.call('ZADD', key('index', build.tenant, 'status', state), 0, build.id)
   redis.call('HSET', build.record, 'state', state, 'token', token)
@@ -52,6 +54,9 @@ local function enqueue(build, class)
   move(build, 'queued', 'q' .. ticket)
   redis.call('HSET', build.record, 'lane', build.lane, 'queue', build.lane .. class, 'started', '')
   add_task(build.lane .. class, build.ref, ticket)
+  if class == '' then
+    await_turn(build)
+  end
 end
 
 -- top_up keeps a tenant's window of batch lines in the queue full, from each of its batches in turn. Every tenant has
@@ -101,17 +106,52 @@ local function end_batch_if_done(ref)
   end
 end
 
--- conclude writes the verdict. It takes the place of the room that was kept for it, and is stored even if it is larger.
-local function conclude(build, verdict, ended)
+-- start begins an attempt, and returns the record with its job.
+local function start(build, token, lease, started)
+  move(build, 'running', token)
+  redis.call('HINCRBY', build.record, 'attempts', 1)
+  redis.call('HSET', build.record, 'started', started)
+  redis.call('ZADD', key('deadlines'), now + lease, build.ref)
+  redis.call('HSET', key('worked'), build.lane, now)
+  redis.call('SET', key('claim', token), build.ref, 'PX', lease)
+  start_turn(build)
+  return describe(build.ref, 'job')
+end
+
+-- claimed_by returns the record that an earlier run of the same call started, if that attempt is still the current one.
+local function claimed_by(token)
+  local ref = redis.call('GET', key('claim', token))
+  return ref and redis.call('HGET', key('build', ref), 'token') == token and describe(ref, 'job')
+end
+
+-- take_verdict reads a verdict from the arguments: the ended build, and a form of it that fits its reserve, or ''.
+local function take_verdict(header)
+  local verdict = header and cjson.decode(header)
+  if verdict then
+    verdict.whole, verdict.cut = take(), take()
+  end
+  return verdict
+end
+
+-- conclude writes the verdict in place of the room that was kept for it. A larger one needs room within the tenant's
+-- bound, or else its cut form is stored. A build of the first release has no bound.
+local function conclude(build, verdict)
   if build.state == 'running' and verdict.imposed then
     redis.call('PUBLISH', key('stops'), 'ended ' .. build.ref)
   end
   move(build, verdict.status, '')
-  local bytes = build.bytes - redis.call('HSTRLEN', build.record, 'build') - verdict.reserved + #ended
+  local ended, kept = verdict.whole, redis.call('HSTRLEN', build.record, 'build') + verdict.reserved
+  local rules = { max_bytes = tonumber(build.max_bytes) or math.huge }
+  if verdict.cut ~= '' and #ended > kept and lacks_room(build.tenant, #ended - kept, 0, rules) then
+    ended, verdict.cache = verdict.cut, nil
+    redis.call('HSET', build.record, 'cut', 1)
+  end
+  local bytes = build.bytes - kept + #ended
   redis.call('HSET', build.record, 'build', ended, 'bytes', bytes, 'ended_by', verdict.nonce)
   redis.call('HINCRBY', key('usage', build.tenant), 'bytes', bytes - build.bytes)
   tally(build.tenant, verdict)
   redis.call('HINCRBY', key('usage', build.tenant), 'unfinished', -1)
+  redis.call('HINCRBY', key('usage', build.tenant), 'builds', 1)
   redis.call('ZREM', key('deadlines'), build.ref)
   if verdict.cache then
     redis.call('SET', key('cache', build.tenant, verdict.cache), build.id)

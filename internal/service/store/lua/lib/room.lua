@@ -3,34 +3,17 @@
 -- take_entry reads a new build, or a refused line of a batch, from the arguments.
 local function take_entry(header)
   local entry = cjson.decode(header)
-  entry.sources = {}
   if entry.id then
-    entry.build, entry.job = take(), take()
-    for digest in words(entry.digests) do
-      entry.sources[digest] = take()
-    end
+    entry.build, entry.job, entry.digests = take(), take(), take()
   end
   return entry
 end
 
-local function source_bytes(length)
-  return length + 256 -- its key and its reference count
-end
-
--- lacks_room names the bound that the entries would pass, if any. `waiting` of them will be unfinished.
-local function lacks_room(tenant, entries, waiting, rules)
+-- lacks_room names the bound that a tenant would pass with that many more bytes and unfinished builds, if any.
+local function lacks_room(tenant, bytes, waiting, rules)
   local usage = fields(key('usage', tenant), 'unfinished', 'bytes')
   if waiting > 0 and (usage.unfinished or 0) + waiting > rules.max_unfinished then
     return 'unfinished'
-  end
-  local bytes, seen = 0, {}
-  for _, entry in ipairs(entries) do
-    bytes = bytes + entry.bytes
-    for digest, content in pairs(entry.sources) do
-      if not seen[digest] and redis.call('HEXISTS', key('references', tenant), digest) == 0 then
-        seen[digest], bytes = true, bytes + source_bytes(#content)
-      end
-    end
   end
   if bytes > rules.max_bytes then
     return 'oversize'
@@ -38,15 +21,25 @@ local function lacks_room(tenant, entries, waiting, rules)
   return (usage.bytes or 0) + bytes > rules.max_bytes and 'bytes'
 end
 
+-- make_room stores the entries' sources. If it cannot, it stores nothing and returns the script's reply.
+local function make_room(tenant, entries, sources, waiting, rules)
+  local plan, bytes = plan_sources(tenant, entries, sources), 0
+  if #plan.missing > 0 then
+    return { 'missing', {}, plan.missing }
+  end
+  for _, entry in ipairs(entries) do
+    bytes = bytes + entry.bytes
+  end
+  local bound = lacks_room(tenant, bytes + plan.bytes, waiting, rules)
+  if bound then
+    return { bound, {} }
+  end
+  keep_sources(tenant, plan)
+  redis.call('SADD', key('tenants'), tenant)
+end
+
 -- add_build stores a build as 'held': counted, but neither listed nor queued.
 local function add_build(tenant, entry, rules, batch)
-  local bytes = entry.bytes
-  for digest, content in pairs(entry.sources) do
-    if redis.call('HINCRBY', key('references', tenant), digest, 1) == 1 then
-      redis.call('SET', key('source', tenant, digest), content)
-      bytes = bytes + source_bytes(#content)
-    end
-  end
   local toolchain = string.match(entry.lane, '^(.+)%.')
   if toolchain then
     redis.call('SADD', key('toolchains'), toolchain)
@@ -54,8 +47,9 @@ local function add_build(tenant, entry, rules, batch)
   redis.call('HSET', key('build', tenant, entry.id),
     'state', 'held', 'build', entry.build, 'job', entry.job, 'digests', entry.digests, 'terms', entry.terms,
     'lane', entry.lane, 'bytes', entry.bytes, 'webhook', entry.webhook and 1 or 0, 'batch', batch,
-    'attempts', 0, 'ticket', 0, 'max_attempts', rules.max_attempts, 'patience', rules.patience, 'keep', rules.keep)
-  redis.call('HINCRBY', key('usage', tenant), 'bytes', bytes)
+    'attempts', 0, 'ticket', 0, 'max_attempts', rules.max_attempts, 'patience', rules.patience, 'keep', rules.keep,
+    'max_bytes', rules.max_bytes, 'weight', rules.weight)
+  redis.call('HINCRBY', key('usage', tenant), 'bytes', entry.bytes)
   redis.call('HINCRBY', key('usage', tenant), 'unfinished', 1)
 end
 
@@ -65,14 +59,7 @@ local function drop_build(ref)
   if not build.state then
     return
   end
-  local bytes = tonumber(build.bytes)
-  for digest in words(build.digests) do
-    if redis.call('HINCRBY', key('references', tenant), digest, -1) <= 0 then
-      bytes = bytes + source_bytes(redis.call('STRLEN', key('source', tenant, digest)))
-      redis.call('HDEL', key('references', tenant), digest)
-      redis.call('UNLINK', key('source', tenant, digest))
-    end
-  end
+  local bytes = build.bytes + release_sources(tenant, build.digests)
   for term in words(build.terms .. ' status:' .. build.state) do
     redis.call('ZREM', key('index', tenant, term), id)
   end
@@ -85,8 +72,9 @@ local function drop_build(ref)
   if unfinished(build.state) then -- a line of an upload that broke off
     redis.call('HINCRBY', key('usage', tenant), 'unfinished', -1)
   end
-  redis.call('HINCRBY', key('usage', tenant), 'bytes', -bytes)
-  redis.call('UNLINK', key('build', ref))
+  redis.call('HINCRBY', key('usage', tenant), 'bytes', 0 - bytes)
+  redis.call('ZREM', key('waiting', 'webhook'), ref)
+  redis.call('UNLINK', key('build', ref), key('partial', ref))
 end
 
 -- drop_batch drops up to `most` of a batch's lines, and the batch after its last. It reports whether all is gone.
@@ -99,7 +87,11 @@ local function drop_batch(ref, most)
   end
   redis.call('HSET', key('batch', ref), 'state', 'dropping')
   redis.call('ZREM', key('batches', tenant), id)
-  for _, line in ipairs(redis.call('RPOP', key('lines', ref), most) or {}) do
+  for _ = 1, most do
+    local line = not released_enough() and redis.call('RPOP', key('lines', ref))
+    if not line then
+      break
+    end
     local build = string.match(line, '^%d+ (b_.*)')
     if build then
       drop_build(tenant .. ':' .. build)
