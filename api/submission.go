@@ -10,7 +10,7 @@ import (
 // Submission asks for one build.
 type Submission struct {
 	Files     []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
-	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go" doc:"By default, the one whose source files there are."`
+	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go,python" doc:"By default, the one whose source files there are."`
 	Entry     string            `json:"entry,omitempty" doc:"The project, solution, module or single-file app to build."`
 	Ref       string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
 	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`
@@ -64,6 +64,7 @@ type Options struct {
 	ImplicitUsings   *bool    `json:"implicit_usings,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
 	Nullable         *bool    `json:"nullable,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
 	Unsafe           *bool    `json:"unsafe,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; false by default."`
+	TypeCheck        *bool    `json:"type_check,omitempty" doc:"python only: runs a type checker too."`
 	Network          bool     `json:"network,omitempty" doc:"true is always refused."`
 }
 

@@ -10,7 +10,7 @@
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
-for part in install engine bases; do
+for part in install engine bases language-bases; do
   # shellcheck source=/dev/null
   . "$root/scripts/lib/$part.sh"
 done
@@ -89,11 +89,12 @@ image() {
   sdk GATE_BASE_IMAGE BASE_IMAGE .
   sdk GATE_NET8_IMAGE NET8_IMAGE ./packs
   sdk GATE_NET9_IMAGE NET9_IMAGE ./packs
-  local go redis
+  local go redis name
   go=buildgate/base-go:$(go env GOVERSION)
   base GATE_GO_IMAGE "$(pinned GO_IMAGE)" "$go" go_base "$go"
   redis=$(sed -n 's/.*GATE_REDIS_IMAGE:-\(.*\)}.*/\1/p' "$root/deploy/compose.yaml")
   base GATE_REDIS_IMAGE "$redis" buildgate/base-debian:1 debian_base
+  for name in "$@"; do language_base "$name"; done
   write_env
   say "building the sandbox's image for: $*"
   # shellcheck source=/dev/null

@@ -109,7 +109,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 	} else if seen.Fast && job.Options.Lane == api.LaneAuto {
 		job.Lane = api.LaneFast
 	}
-	return cmp.Or(d.checkProjectOptions(seen), d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
+	return cmp.Or(d.checkProjectOptions(seen), d.checkTypeCheck(seen), d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
 }
 
 func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {

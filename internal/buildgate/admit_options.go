@@ -20,6 +20,7 @@ func (d *draft) mergeOptions() (refusal *api.Refusal) {
 		Cache:            *cmp.Or(given.Cache, &old.Cache),
 		WarningsAsErrors: *cmp.Or(given.WarningsAsErrors, &old.WarningsAsErrors),
 		AllErrors:        *cmp.Or(given.AllErrors, &old.AllErrors),
+		TypeCheck:        *cmp.Or(given.TypeCheck, &old.TypeCheck),
 		AllowUncompiled:  old.AllowUncompiled,
 		Project:          old.Project.with(given),
 	}
@@ -31,6 +32,14 @@ func (d *draft) mergeOptions() (refusal *api.Refusal) {
 	}
 	job.Protect, refusal = addGlobs("protect", from.Protect, sub.Protect)
 	return refusal
+}
+
+// checkTypeCheck refuses the option where the toolchain would ignore it.
+func (d *draft) checkTypeCheck(seen Inspection) *api.Refusal {
+	if !d.job.Options.TypeCheck || seen.HasTypeChecker {
+		return nil
+	}
+	return api.Refuse(api.ReasonInvalidRequest, "options.type_check", "the toolchain %s has no separate type checker for options.type_check", d.job.Toolchain)
 }
 
 func (d *draft) mergeLimits() *api.Refusal {

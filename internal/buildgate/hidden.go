@@ -179,8 +179,16 @@ var functionName = regexp.MustCompile(`^[\pL\pN_]*`)
 // withholdNames puts a number for the part of each name that could quote a file. The caller knows the required names.
 func withholdNames(results []api.TestResult, required []string) {
 	for i, r := range results {
-		if function := functionName.FindString(r.Name); function != r.Name && !slices.Contains(required, r.Name) {
-			results[i].Name = fmt.Sprintf("%s #%d", function, i+1)
+		if !slices.Contains(required, r.Name) {
+			results[i].Name = NumberedName(r.Name, i+1)
 		}
 	}
+}
+
+// NumberedName puts the number for the part of a test's name that was made as the code ran, if there is one.
+func NumberedName(name string, number int) string {
+	if function := functionName.FindString(name); function != name {
+		return fmt.Sprintf("%s #%d", function, number)
+	}
+	return name
 }

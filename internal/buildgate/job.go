@@ -84,6 +84,7 @@ type Options struct {
 	WarningsAsErrors bool     `json:"warnings_as_errors,omitempty"`
 	AllErrors        bool     `json:"all_errors,omitempty"`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitempty"`
+	TypeCheck        bool     `json:"type_check,omitempty"`
 
 	Project ProjectOptions `json:"project,omitzero"`
 }
@@ -102,6 +103,9 @@ func (o Options) unusual() api.Options {
 	}
 	if o.AllErrors {
 		options.AllErrors = new(true)
+	}
+	if o.TypeCheck {
+		options.TypeCheck = new(true)
 	}
 	if len(o.AllowUncompiled) > 0 {
 		options.AllowUncompiled = o.AllowUncompiled

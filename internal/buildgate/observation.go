@@ -87,6 +87,8 @@ type Crash struct {
 	What string
 	// Frames has the innermost first. The message of each names its function.
 	Frames []api.Related
+	// Unavailable says that the program asked for a package that the image lacks.
+	Unavailable bool
 }
 
 // TestsObservation is what was seen of the tests.

@@ -46,6 +46,8 @@ func (d *draft) checkProtected() *api.Refusal {
 		pinned = "options.warnings_as_errors"
 	case !slices.Equal(job.Options.AllowUncompiled, from.Options.AllowUncompiled):
 		pinned = "options.allow_uncompiled"
+	case job.Options.TypeCheck != from.Options.TypeCheck:
+		pinned = "options.type_check"
 	case job.Options.Project != from.Options.Project:
 		pinned = job.Options.Project.differsIn(from.Options.Project)
 	case from.Tests != nil && !sameTests(*job.Tests, *from.Tests):

@@ -51,7 +51,7 @@ func stageIn(checked map[string]api.Stage, folder string) api.Stage {
 
 // compiled reports whether the build itself was good, whatever came of a run or of tests.
 func compiled(result api.Result) bool {
-	return result.Status == api.StatusPassed || result.Cause == api.CauseRun || result.Cause == api.CauseTests
+	return result.Status == api.StatusPassed || result.Cause == api.CauseRun || result.Cause == api.CauseTests || result.Run != nil
 }
 
 // stageOf returns the stage that found one of a build's diagnostics or, if that is not known, the last that could have.
@@ -59,7 +59,7 @@ func stageOf(d api.Diagnostic, build api.Build, language Toolchain) api.Stage {
 	// With all_errors, the compiler reports on more than it can vouch for.
 	reached, wentOn := stageIn(build.Checked, path.Dir(d.Path)), build.Options.AllErrors != nil
 	switch {
-	case d.Severity == api.SeverityError && build.Cause == api.CauseRun:
+	case d.Severity == api.SeverityError && (build.Cause == api.CauseRun || build.Run != nil):
 		return api.StageRun
 	case d.Severity == api.SeverityError && build.Cause == api.CauseTests:
 		return api.StageTests

@@ -26,6 +26,12 @@ type Toolchain interface {
 	IsSyntaxError(d api.Diagnostic) bool
 }
 
+// Superset is a toolchain that builds another's sources too, and is therefore chosen where both have some.
+type Superset interface {
+	// Includes names the other. It may be empty.
+	Includes() string
+}
+
 // Inspection is what a toolchain sees in a job's files.
 type Inspection struct {
 	Sources  int
@@ -34,6 +40,8 @@ type Inspection struct {
 	Fast     bool      // the fast lane can try it
 	// HasRunner says that the toolchain can run a suite.
 	HasRunner bool
+	// HasTypeChecker says that it reads options.type_check.
+	HasTypeChecker bool
 	// TakesProjectOptions says that it reads the job's [ProjectOptions].
 	TakesProjectOptions bool
 	// Variables names those that the toolchain sets for a program, and that a submission therefore cannot.
@@ -77,6 +85,11 @@ func (all Toolchains) Choose(name string, files []api.File) (Toolchain, *api.Ref
 	for _, toolchain := range all {
 		if slices.ContainsFunc(files, func(f api.File) bool { return IsSource(toolchain, f.Path) }) {
 			present = append(present, toolchain)
+		}
+	}
+	for _, toolchain := range slices.Clone(present) {
+		if superset, ok := toolchain.(Superset); ok {
+			present = slices.DeleteFunc(present, func(other Toolchain) bool { return other.Name() == superset.Includes() })
 		}
 	}
 	switch {

@@ -30,6 +30,9 @@ func judgeRun(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	d := GateError(api.CodeRunFailed, innermost.Path, quote(exited, run.Crash.What))
 	d.Line = innermost.Line
 	d.SetPlaces(run.Crash.Frames)
+	if run.Crash.Unavailable {
+		return api.CauseUnavailable, []api.Diagnostic{d}
+	}
 	return api.CauseRun, []api.Diagnostic{d}
 }
 

@@ -24,7 +24,8 @@ func buildImagesCommand(console *console) *cobra.Command {
 		Long: `Build the toolchains' images from the sources inside this binary.
 
 The toolchains are ` + strings.Join(names, ", ") + `, and "all" names them all. With none named, it builds ` + names[0] + `'s.
-The engine pulls the official base images if it lacks them; no other step uses the network.
+The engine pulls the official base images if it lacks them. For Python, Node and Java, one step then adds pinned
+packages to that base, unless you name a base that has them. No other step uses the network.
 Run it again after each upgrade of gate, and then restart the workers.`,
 		Example: `  gate image build
   gate image build go

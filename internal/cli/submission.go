@@ -30,6 +30,7 @@ type submissionFlags struct {
 
 	toolchain, entry, lane, ref, base        string
 	cache, warningsAsErrors, allErrors       bool
+	typeCheck                                bool
 	allowUncompiled, labels, authors, remove []string
 	protect, owners, hidden                  []string
 	timeout                                  time.Duration
@@ -45,6 +46,7 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force the language's own build tool in a single-use sandbox")
 	f.BoolVar(&s.warningsAsErrors, "warnings-as-errors", false, "fail on warnings too")
 	f.BoolVar(&s.allErrors, "all-errors", false, "go on past declaration errors, where the lane can")
+	f.BoolVar(&s.typeCheck, "type-check", false, "for python: run a type checker too")
 	f.StringArrayVar(&s.allowUncompiled, "allow-uncompiled", nil, "a `GLOB` of source files that may stay out of the build")
 	f.BoolVar(&s.cache, "cache", true, "--cache=false builds afresh")
 	f.DurationVar(&s.timeout, "timeout", 0, "the build's time limit, such as 30s")
@@ -137,6 +139,7 @@ func (s *submissionFlags) apply(to *api.Submission) error {
 	options.Cache = cmp.Or(s.ifGiven("cache", &s.cache), options.Cache)
 	options.WarningsAsErrors = cmp.Or(s.ifGiven("warnings-as-errors", &s.warningsAsErrors), options.WarningsAsErrors)
 	options.AllErrors = cmp.Or(s.ifGiven("all-errors", &s.allErrors), options.AllErrors)
+	options.TypeCheck = cmp.Or(s.ifGiven("type-check", &s.typeCheck), options.TypeCheck)
 
 	if math.IsNaN(s.limits.CPUs) || math.IsInf(s.limits.CPUs, 0) {
 		return usagef("--cpus must be a number")

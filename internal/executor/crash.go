@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/buildgate/buildgate/api"
@@ -19,6 +20,9 @@ func (r *runner) crashOf(done execution) *buildgate.Crash {
 		return nil
 	}
 	crash, _ := r.language.ReadCrash(done.stderr.Text(), r.program.Root)
+	for i, frame := range crash.Frames {
+		crash.Frames[i].Path = cmp.Or(r.program.Sources[frame.Path], frame.Path)
+	}
 	frames := slices.DeleteFunc(crash.Frames, func(frame api.Related) bool {
 		_, submitted := r.job.File(frame.Path)
 		return !submitted

@@ -61,18 +61,27 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	if err != nil {
 		return "", err
 	}
-	dockerfile := "images/" + language.Image.Folder + "/Dockerfile"
-	bases, variables := pinnedBases(dockerfile), []string{}
+	recipe := func(name, file string) sandbox.Recipe {
+		dockerfile := "images/" + language.Image.Folder + "/" + file
+		return sandbox.Recipe{Name: name, Dockerfile: dockerfile, From: from, Bases: pinnedBases(dockerfile)}
+	}
+	name := s.Image(language)
+	own, recipes, variables := recipe(name, "Dockerfile"), []sandbox.Recipe{}, []string{}
 	for _, base := range language.Image.Bases {
 		variables = append(variables, settings.Variable(base.Setting))
 		if chosen := s.bases[base.Setting]; chosen != nil && *chosen != "" {
-			bases[base.Argument] = *chosen
+			own.Bases[base.Argument] = *chosen
+		} else if base.Made {
+			first := recipe(own.Bases[base.Argument], "base.Dockerfile")
+			first.Network = true
+			recipes = append(recipes, first)
 		}
 	}
-	name := s.Image(language)
-	if err := engine.BuildImage(ctx, name, from, dockerfile, bases, progress); err != nil {
-		const advice = "If a base image cannot be pulled, name a local one in"
-		return "", fmt.Errorf("building %s: %w\n%s %s", name, err, advice, strings.Join(variables, ", "))
+	for _, next := range append(recipes, own) {
+		if err := engine.BuildImage(ctx, next, progress); err != nil {
+			const advice = "If a base image cannot be pulled, name a local one in"
+			return "", fmt.Errorf("building %s: %w\n%s %s", next.Name, err, advice, strings.Join(variables, ", "))
+		}
 	}
 	image, err := engine.Image(ctx, name)
 	return image.ID, err

@@ -110,6 +110,9 @@ func checked(build api.Build) []string {
 		files = fmt.Sprintf("%d of %s compiled", sources.Compiled, files)
 	}
 	facts := []string{totals(build), files}
+	if syntaxOnly := languageOf(build).Profile().SyntaxOnly; syntaxOnly != nil && syntaxOnly(build.Options) {
+		facts = append(facts, "the build checks syntax only, not names or types")
+	}
 	if build.Tests != nil {
 		facts = append([]string{testTotals(build.Tests)}, facts...)
 	}

@@ -176,9 +176,10 @@ func (c dockerClient) pull(ctx context.Context, name string, as login) (io.ReadC
 	return c.ImagePull(ctx, name, image.PullOptions{RegistryAuth: auth})
 }
 
-// imageRecipe is one build of an image, with no network.
+// imageRecipe is one build of an image.
 type imageRecipe struct {
 	name, dockerfile string
+	networkMode      string
 	archive          io.Reader
 	arguments        map[string]*string
 	labels           map[string]string
@@ -188,7 +189,7 @@ type imageRecipe struct {
 func (c dockerClient) build(ctx context.Context, recipe imageRecipe) (io.ReadCloser, error) {
 	response, err := c.ImageBuild(ctx, recipe.archive, build.ImageBuildOptions{
 		Tags: []string{recipe.name}, Dockerfile: recipe.dockerfile, BuildArgs: recipe.arguments, Labels: recipe.labels,
-		NetworkMode: "none", Remove: true, ForceRemove: true,
+		NetworkMode: recipe.networkMode, Remove: true, ForceRemove: true,
 	})
 	return response.Body, err
 }

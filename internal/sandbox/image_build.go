@@ -49,9 +49,22 @@ func NewContext(files fs.FS, folders ...string) (Context, error) {
 	return Context{Digest: fmt.Sprintf("%x", digest.Sum(nil)), archive: archive.Bytes()}, err
 }
 
-// BuildImage builds and tags an image with no network, after it has pulled the base images that the engine lacks.
-// bases has their names, by the Dockerfile's arguments.
-func (e *Engine) BuildImage(ctx context.Context, name string, from Context, dockerfile string, bases map[string]string, progress io.Writer) error {
+// Recipe says how an image is built.
+type Recipe struct {
+	Name, Dockerfile string
+	From             Context
+	// Bases has the names of the images that it builds on, by the Dockerfile's arguments.
+	Bases map[string]string
+	// Network is for a base that installs packages. No sandbox's own image is built with it.
+	Network bool
+}
+
+// BuildImage builds and tags an image, after it has pulled the base images that the engine lacks.
+func (e *Engine) BuildImage(ctx context.Context, recipe Recipe, progress io.Writer) error {
+	from, bases, networkMode := recipe.From, recipe.Bases, "none"
+	if recipe.Network {
+		networkMode = "" // the engine's default
+	}
 	contents, arguments := []byte(from.Digest), map[string]*string{}
 	for _, argument := range slices.Sorted(maps.Keys(bases)) {
 		base, err := e.haveImage(ctx, bases[argument], progress)
@@ -62,7 +75,8 @@ func (e *Engine) BuildImage(ctx context.Context, name string, from Context, dock
 		contents, arguments[argument] = fmt.Appendf(contents, "\n%s %q", argument, base.layers), &base.Name
 	}
 	messages, err := e.docker.build(ctx, imageRecipe{
-		name: name, dockerfile: dockerfile, archive: bytes.NewReader(from.archive), arguments: arguments,
+		name: recipe.Name, dockerfile: recipe.Dockerfile, networkMode: networkMode,
+		archive: bytes.NewReader(from.archive), arguments: arguments,
 		labels: map[string]string{sourcesLabel: from.Digest, contentsLabel: fmt.Sprintf("%x", sha256.Sum256(contents))},
 	})
 	if err != nil {

@@ -45,7 +45,8 @@ func (f *fakeEngine) build(t *testing.T) (progress string, err error) {
 	engine := must(Connect(t.Context()))
 	defer func() { _ = engine.Close() }()
 	var printed strings.Builder
-	err = engine.BuildImage(t.Context(), "made", Context{Digest: "sources"}, "Dockerfile", map[string]string{"BASE": "registry.test/base:1"}, &printed)
+	recipe := Recipe{Name: "made", Dockerfile: "Dockerfile", From: Context{Digest: "sources"}, Bases: map[string]string{"BASE": "registry.test/base:1"}}
+	err = engine.BuildImage(t.Context(), recipe, &printed)
 	return printed.String(), err
 }
 

@@ -67,6 +67,13 @@ func TestTheDoctorsSampleIsGoodAndBrokenAsItSays(t *testing.T) {
 func TestAFileThatIsLeftOutFailsUnlessThatIsAllowed(t *testing.T) {
 	forEachLanguage(t, executortest.Shared, func(s subject) {
 		submission := s.fixture("left-out")
+		submission.Options = s.want.Options
+		if s.want.LeftOut == "" {
+			if result := s.Build(submission); result.Cause != api.CauseCode {
+				s.Errorf("a broken file that nothing names gives %s", executortest.Summary(result))
+			}
+			return
+		}
 		s.Expect(submission, "failed project GATE0001@"+s.want.LeftOut)
 		submission.Options.AllowUncompiled = []string{s.want.LeftOut}
 		if sources := s.Expect(submission, "passed").Evidence.Sources; sources.Compiled != sources.Submitted-1 {
@@ -88,6 +95,7 @@ func TestABuildThatRunsOutOfTimeFailsOnItsLimitAndHarmsNoOther(t *testing.T) {
 	inBothLanes(t, func(s subject, asked api.Lane) {
 		submission := inLane(asked, s.fixture("good"))
 		submission.Limits.TimeoutMS = 1
+		*submission.Files[0].Content += strings.Repeat("\n", 2<<20) // or the quickest compilers would be in time
 		s.Expect(submission, "failed limit GATE0002")
 		s.Expect(s.fixture("good"), "passed")
 	})

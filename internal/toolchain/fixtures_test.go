@@ -22,6 +22,8 @@ type subject struct {
 	want     struct {
 		Error   string `json:"error"`
 		LeftOut string `json:"left_out"`
+		// Options are those with which a file can be left out.
+		Options api.Options `json:"options"`
 	}
 }
 

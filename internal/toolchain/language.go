@@ -35,7 +35,11 @@ type Image struct {
 }
 
 // Base is an image that a Dockerfile builds on, and the setting that replaces the official one.
-type Base struct{ Argument, Setting, Usage string }
+type Base struct {
+	Argument, Setting, Usage string
+	// Made says that the official image lacks packages, which base.Dockerfile in the language's folder adds to it.
+	Made bool
+}
 
 // GoBase is the image in which every Dockerfile builds gate-init.
 var GoBase = Base{Argument: "GO_IMAGE", Setting: "go-image", Usage: "an image with Go 1.26; the official one by default"}

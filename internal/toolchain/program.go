@@ -25,6 +25,8 @@ type Program struct {
 	TestSources []string
 	// Root is the folder in which the sources were compiled, as a crash's report names it.
 	Root string
+	// Sources has the submitted paths by the names that a crash's frames have in their place, if those are not paths.
+	Sources map[string]string
 	// RanOutOfMemory recognises a runtime that gave up before the kernel had anything to kill. It may be nil.
 	RanOutOfMemory func(exit int, stderr string) bool
 }

@@ -67,6 +67,7 @@ type buildInput struct {
 	Owners           map[string]string `json:"owners,omitempty" jsonschema:"from a glob to the only author who may write its files in later builds"`
 	Entry            string            `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
 	WarningsAsErrors *bool             `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
+	TypeCheck        *bool             `json:"type_check,omitempty" jsonschema:"for Python: run a type checker too"`
 	AllErrors        *bool             `json:"all_errors,omitempty" jsonschema:"false stops at declaration errors, as the compiler does; true by default"`
 	TimeoutMS        int64             `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
 	MaxChars         int               `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
@@ -99,7 +100,7 @@ type verdict struct {
 func (in buildInput) submission() api.Submission {
 	submission := api.Submission{
 		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Owners: in.Owners, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
-		Options: api.Options{WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors},
+		Options: api.Options{WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors, TypeCheck: in.TypeCheck},
 	}
 	if in.AllErrors == nil && in.Base == "" { // a round keeps its base's
 		submission.Options.AllErrors = new(true)

@@ -9,12 +9,14 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
 	"github.com/buildgate/buildgate/internal/toolchain/golang"
+	"github.com/buildgate/buildgate/internal/toolchain/python"
 )
 
 // Languages has the default one first.
 var Languages = []toolchain.Language{
 	{Toolchain: dotnet.Toolchain{}, Backend: lanes.Backend},
 	{Toolchain: golang.Toolchain{}, Backend: golang.Backend},
+	python.Language,
 }
 
 // Find returns the language of that name, and reports whether there is one. An empty name is the default one's.

@@ -1,0 +1,24 @@
+# Python's sandbox. `gate image build python` builds it from the sources inside the binary. No step uses the network.
+ARG PYTHON_IMAGE=buildgate/python-base:latest
+ARG GO_IMAGE=golang:1.26.8
+
+FROM ${GO_IMAGE} AS init
+WORKDIR /init
+ENV CGO_ENABLED=0 GOFLAGS=-trimpath GOPROXY=off
+COPY cmd cmd
+COPY internal internal
+RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /gate-init ./cmd/gate-init
+
+FROM ${PYTHON_IMAGE}
+COPY images/python-build/tool /opt/gate
+# The root is read-only in a sandbox, so what is not compiled now would be compiled at every start. Some of the standard
+# library's files are wrong on purpose, which is why compileall's own verdict is not asked for.
+RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)' \
+ && python3 -m compileall -q /opt/gate \
+ && python3 -c 'import pytest' \
+ && python3 /opt/gate/typecheck.py \
+ && chmod -R a+rX,go-w /opt/gate
+COPY --from=init /gate-init /usr/local/bin/gate-init
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/gate-init"]
+CMD []

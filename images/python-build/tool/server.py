@@ -1,0 +1,59 @@
+"""The resident compiler. internal/toolchain/kit describes its frames. It runs nothing of what it is given."""
+
+import json
+import struct
+from typing import Any, BinaryIO
+
+import imports
+import syntax
+from findings import Finding
+
+MAX_FINDINGS = 2000
+
+
+def read_files(body: bytes) -> dict[str, bytes]:
+    fields, at = [], 0
+    while at < len(body):
+        (size,) = struct.unpack_from(">I", body, at)
+        fields.append(body[at + 4 : at + 4 + size])
+        at += 4 + size
+    return {path.decode(): content for path, content in zip(fields[::2], fields[1::2], strict=True)}
+
+
+def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
+    sources = {path: files[path] for path in options.get("sources", files)}
+    findings: list[Finding] = []
+    for path, source in sources.items():
+        findings += syntax.check(path, source)
+    answer: dict[str, Any] = {"compiled": list(sources), "reached": "bodies"}
+    type_check = options.get("type_check", False)
+    if any(finding["severity"] == "error" for finding in findings):
+        answer["reached"] = "syntax" if type_check else "bodies"
+    else:
+        findings += imports.missing(sources, list(files))
+        if type_check:
+            import typecheck  # it is slow to load, and most builds do without
+
+            found, unchecked = typecheck.check(sources | {path: content for path, content in files.items() if path.endswith(".pyi")})
+            findings += found
+            answer["compiled"] = [path for path in sources if path not in unchecked]
+            answer["reads_hidden"] = imports.reaches(files, options.get("hidden", []))
+    findings.sort(key=lambda finding: finding["severity"])
+    omitted = [finding["severity"] for finding in findings[MAX_FINDINGS:]]
+    answer["omitted"] = {"errors": omitted.count("error"), "warnings": omitted.count("warning")}
+    answer["diagnostics"] = findings[:MAX_FINDINGS]
+    return answer
+
+
+def serve(requests: BinaryIO, answers: BinaryIO) -> None:
+    while sizes := requests.read(8):
+        header_size, body_size = struct.unpack(">II", sizes)
+        options = json.loads(requests.read(header_size))
+        answer = json.dumps(build(options, read_files(requests.read(body_size)))).encode()
+        answers.write(struct.pack(">II", len(answer), 0) + answer)
+        answers.flush()
+
+
+if __name__ == "__main__":
+    with open(3, "rb") as request_pipe, open(4, "wb") as answer_pipe:
+        serve(request_pipe, answer_pipe)

@@ -1,0 +1,141 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
+)
+
+const (
+	// maxReportBytes bounds what one start of a compiler may print, and a list of files that it writes.
+	maxReportBytes = 16 << 20
+	// maxProgramBytes bounds the executables of one build together.
+	maxProgramBytes = 90 << 20
+)
+
+// Exec starts a compiler in the work folder, which has the job's files and BinFolder, and notes how it ended. It returns
+// both of its streams as one, and reports whether that is all that it printed.
+func (b *Build) Exec(ctx context.Context, argv, env []string) (printed []byte, whole bool, err error) {
+	script := `exec "$@" 2>&1`
+	request := guest.Request{Op: guest.OpExec, Dir: guest.WorkDir, Env: env, Stream: maxReportBytes, MaxOutput: 2048}
+	if !b.loaded {
+		if err := b.sandbox.Fill(b.Job.Files); err != nil {
+			return nil, false, err
+		}
+		b.loaded, request.Load, script = true, len(b.Job.Files), "mkdir "+BinFolder+" && "+script
+	}
+	request.Argv = append([]string{"/bin/sh", "-c", script, "sh"}, argv...)
+	reply, _, err := b.sandbox.Do(ctx, request, nil, func(chunk []byte) { printed = append(printed, chunk...) })
+	b.Ending = toolchain.Ending(reply)
+	return printed, len(printed) < maxReportBytes, err
+}
+
+// Stopped reports whether a limit ended the last command, after which no other is worth starting.
+func (b *Build) Stopped() bool { return b.Exit == nil || !b.Succeeded() && b.Limit != "" }
+
+// Read returns those of the named files that a compiler made, and reports whether they all fit.
+func (b *Build) Read(ctx context.Context, paths []string) (files []buildgate.File, all bool, err error) {
+	return b.read(ctx, paths, maxReportBytes)
+}
+
+func (b *Build) read(ctx context.Context, paths []string, limit int) (files []buildgate.File, all bool, err error) {
+	reply, body, err := b.sandbox.Do(ctx, guest.Request{Op: guest.OpRead, Dir: guest.WorkDir, Paths: paths, MaxOutput: limit}, nil, nil)
+	if err != nil {
+		return nil, false, err
+	}
+	files, ok := toolchain.SplitFiles(reply.Files, body)
+	if !ok {
+		return nil, false, errors.New("the sandbox gave a wrong account of the files that were made")
+	}
+	return files, !reply.Partial, nil
+}
+
+var unescapeRule = strings.NewReplacer("\\\n", "\n", `\ `, "\x00", `\#`, "#", "$$", "$")
+
+// Dependencies returns the submitted files that a compiler's rules for make name. A missing file of rules names none.
+func (b *Build) Dependencies(ctx context.Context, rules ...string) ([]string, error) {
+	files, _, err := b.Read(ctx, rules)
+	var paths []string
+	for _, f := range files {
+		for word := range strings.FieldsFuncSeq(unescapeRule.Replace(string(f.Content)), func(r rune) bool { return r == ' ' || r == '\n' }) {
+			if p, submitted := b.Submitted(strings.ReplaceAll(word, "\x00", " ")); submitted {
+				paths = append(paths, p)
+			}
+		}
+	}
+	return paths, err
+}
+
+// Submitted turns a path that a compiler names into that of the submission, and reports whether there is such a file.
+func (b *Build) Submitted(named string) (string, bool) {
+	p := strings.TrimPrefix(path.Clean(named), guest.WorkDir+"/")
+	_, submitted := b.Job.File(p)
+	return p, submitted
+}
+
+// Take reads the program's executables out of the sandbox, and makes it the build's unless they are too large.
+func (b *Build) Take(ctx context.Context, program *toolchain.Program) error {
+	made, all, err := b.read(ctx, program.Executables, maxProgramBytes)
+	if err != nil {
+		return err
+	}
+	if !all {
+		b.NoProgram = fmt.Sprintf("it is larger than %d MiB", maxProgramBytes>>20)
+		return nil
+	}
+	b.Program, program.Files = program, slices.Concat(program.Files, made)
+	return nil
+}
+
+// Column turns a compiler's column, in which each character counts for its width, into one that counts UTF-16 units.
+func (b *Build) Column(language Basics, file string, line, column int, width func(rune) int) int {
+	lines, known := b.lines[file]
+	if !known {
+		f, _ := b.Job.File(file)
+		lines = language.LineEnd.Split(text.String(f.Content), -1)
+		b.lines[file] = lines
+	}
+	if line < 1 || line > len(lines) {
+		return column
+	}
+	units, seen := column, 0
+	for _, r := range lines[line-1] {
+		if seen += width(r); seen >= column {
+			break
+		}
+		units += utf16.RuneLen(r) - width(r)
+	}
+	return units
+}
+
+// Optimisation is the level at which to compile. Cases are held to a clock, and all else is sooner done without.
+func (b *Build) Optimisation() int {
+	if b.Job.Tests != nil && !b.Job.RunsSuite() {
+		return 2
+	}
+	return 0
+}
+
+// Bounds on one diagnostic.
+const (
+	MaxMessage = 2000
+	maxNotes   = 8
+)
+
+// AddNotes gives a diagnostic the compiler's own advice and related places.
+func AddNotes(d *api.Diagnostic, hints []string, places []api.Related) {
+	d.Hint = diagnostics.Clip(strings.Join(slices.Compact(hints), "\n"), MaxMessage)
+	places = slices.Compact(places)
+	d.SetPlaces(places[:min(len(places), maxNotes)])
+}

@@ -1,0 +1,162 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/toolchain"
+)
+
+// Compiler says how one language is built.
+type Compiler struct {
+	// Version is the one that the image pins.
+	Version string
+	// Tool returns the command of a resident tool, which gets the files in a request and keeps none of them. If it is nil,
+	// the compiler is started on files on disk, and its sandbox is reset between builds.
+	Tool func(api.Limits) []string
+	// Sample is what a new resident tool compiles, up to Rehearsals times, before it is needed.
+	Sample     buildgate.File
+	Rehearsals int
+	// Compile fills in the build. Its error is the gate's fault.
+	Compile func(context.Context, *Build) error
+}
+
+// Open is a toolchain.Backend's Open.
+func (c Compiler) Open(config toolchain.Config) toolchain.Driver { return driver{c, config} }
+
+// Build is one job on its way through a compiler.
+type Build struct {
+	toolchain.Built
+	Job    *buildgate.Job
+	Limits api.Limits
+
+	tool    []string
+	sandbox toolchain.Sandbox
+	loaded  bool // the sandbox has the files
+	spent   bool // the sandbox must not serve again
+	lines   map[string][]string
+}
+
+const (
+	compilers = "compiler"
+	// maxUses bounds how many builds one tool serves, and so what it can accumulate.
+	maxUses = 20_000
+)
+
+// driver uses a resident sandbox in the fast lane, and one that serves once in the full lane. They do the same.
+type driver struct {
+	compiler Compiler
+	config   toolchain.Config
+}
+
+// Contents implements toolchain.Driver.
+func (d driver) Contents() toolchain.Contents { return toolchain.Contents{SDK: d.compiler.Version} }
+
+// Refresh implements toolchain.Driver.
+func (driver) Refresh() {}
+
+// Pools implements toolchain.Driver. Only one is started ahead, since a worker may serve many languages.
+func (d driver) Pools() []toolchain.Pool {
+	pool := toolchain.Pool{Name: compilers, Size: min(d.config.Warm, 1), Max: d.config.MaxCompilers, Resident: true, Reset: true}
+	if d.compiler.Tool != nil {
+		pool.Reset, pool.WarmUp = false, d.warmUp
+	}
+	return []toolchain.Pool{pool}
+}
+
+func (d driver) warmUp(ctx context.Context, guest toolchain.Guest, awaited bool) error {
+	if awaited {
+		return nil
+	}
+	request, body := toolRequest(d.compiler.Tool(d.config.Defaults), toolOptions{}, []buildgate.File{d.compiler.Sample})
+	request.Timeout = 5 * time.Minute // it has the lowest share of the processor
+	for range min(d.compiler.Rehearsals, d.config.WarmUpBuilds) {
+		reply, _, err := guest.Do(ctx, request, body, nil)
+		if err != nil {
+			return err
+		}
+		if reply.Message == nil {
+			return fmt.Errorf("the compiler did not answer: %s", diagnostics.Clip(reply.Stdout.Text(), 500))
+		}
+	}
+	return nil
+}
+
+// Compile implements toolchain.Driver.
+func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Built, error) {
+	b, wasUsed, err := d.try(ctx, bench, bench.Job().Lane == api.LaneFull)
+	if err == nil && b.spent && wasUsed && !b.TimedOut { // what earlier builds left in the tool may be to blame
+		b, _, err = d.try(ctx, bench, true)
+	}
+	if err != nil {
+		return toolchain.Built{}, err
+	}
+	b.finish()
+	return b.Built, nil
+}
+
+func (d driver) try(ctx context.Context, bench toolchain.Bench, unused bool) (b *Build, wasUsed bool, err error) {
+	b = &Build{Job: bench.Job(), Limits: bench.Limits(), lines: map[string][]string{}}
+	if d.compiler.Tool != nil {
+		b.tool = d.compiler.Tool(b.Limits)
+	}
+	b.sandbox, err = bench.Take(ctx, toolchain.Claim{Pool: compilers, Limits: b.Limits, Unused: unused})
+	if err != nil {
+		return nil, false, err
+	}
+	uses := b.sandbox.Uses()
+	defer func() {
+		b.sandbox.Release(err == nil && b.Job.Lane == api.LaneFast && b.Exit != nil && !b.spent && uses < maxUses)
+	}()
+	return b, uses > 0, d.compiler.Compile(ctx, b)
+}
+
+// finish applies what holds in every language.
+func (b *Build) finish() {
+	for i := range b.Diagnostics {
+		d := &b.Diagnostics[i]
+		if b.Job.Options.WarningsAsErrors {
+			d.Severity = api.SeverityError
+		}
+		if f, _ := b.Job.File(d.Path); f.Hidden { // a suggestion quotes the source
+			d.Hint = ""
+		}
+	}
+	if b.Succeeded() && diagnostics.HasError(b.Diagnostics) {
+		b.Exit = new(1)
+	}
+	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, b.Job.MaxOutput, asPrinted)
+}
+
+func asPrinted(d api.Diagnostic) string {
+	said := fmt.Sprintf("%s %s: %s", d.Severity, d.Code, d.Message)
+	switch {
+	case d.Path == "":
+		return said
+	case d.Line == 0:
+		return d.Path + ": " + said
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", d.Path, d.Line, max(d.Column, 1), said)
+}
+
+// Passes reports whether the build is good so far, so that its program is worth making.
+func (b *Build) Passes() bool { return buildgate.BuildFailure(b.Job, b.Compilation) == "" }
+
+// Fail ends a build that no compiler needs to see, with these errors.
+func (b *Build) Fail(errors ...api.Diagnostic) {
+	b.Diagnostics, b.Exit = append(b.Diagnostics, errors...), new(1)
+}
+
+// Readable returns the files with none marked as hidden, for a program that is run from its sources.
+func Readable(files []buildgate.File) []buildgate.File {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].Hidden = false
+	}
+	return files
+}

@@ -1,0 +1,93 @@
+package kit
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
+)
+
+// InEntry keeps the paths that the entry of the job's run or tests names, itself or by a folder. With none, it keeps all.
+func InEntry(job *buildgate.Job, paths []string) []string {
+	entry := job.Launch().Entry
+	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return entry != "" && !strings.HasPrefix(p+"/", entry+"/") })
+}
+
+// Choose returns the one of the candidates that the job starts, or else notes why there is none and returns "". While
+// several are left, each preference in turn keeps those that it holds for, if there are any.
+func (b *Build) Choose(candidates []string, noneIs string, preferences ...func(path string) bool) string {
+	left := InEntry(b.Job, candidates)
+	isEntry := func(p string) bool { return p == b.Job.Entry }
+	for _, prefer := range append([]func(string) bool{isEntry}, preferences...) {
+		if kept := slices.DeleteFunc(slices.Clone(left), func(p string) bool { return !prefer(p) }); len(kept) > 0 {
+			left = kept
+		}
+	}
+	switch {
+	case len(left) == 1:
+		return left[0]
+	case len(candidates) == 0:
+		b.NoProgram = noneIs
+	case len(left) == 0:
+		left = candidates
+		fallthrough
+	default:
+		b.NoProgram = "set the entry of run or tests to one of " + diagnostics.Clip(strings.Join(left, ", "), 500)
+	}
+	return ""
+}
+
+// Named is a preference for the files that have one of these stems, in any letter case.
+func Named(stems ...string) func(string) bool {
+	return func(p string) bool { return slices.Contains(stems, strings.ToLower(Stem(p))) }
+}
+
+// AtTop is a preference for the files that are in no folder.
+func AtTop(p string) bool { return !strings.Contains(p, "/") }
+
+// Holding is a preference for the files in which the pattern occurs.
+func Holding(job *buildgate.Job, pattern *regexp.Regexp) func(string) bool {
+	return func(p string) bool {
+		f, _ := job.File(p)
+		return pattern.Match(f.Content)
+	}
+}
+
+// MemoryMB is how much memory the job's program may use.
+func (b *Build) MemoryMB() int64 { return cmp.Or(b.Job.Launch().MemoryMB, b.Limits.MemoryMB) }
+
+// StackMB is the size of the program's stack.
+func (b *Build) StackMB() int64 { return cmp.Or(b.Job.Launch().StackMB, 8) }
+
+// Frames returns those of a stack trace that are below root, if there is one. The pattern has groups named path, line and function.
+func Frames(trace, root string, pattern *regexp.Regexp) []api.Related {
+	var frames []api.Related
+	for _, m := range pattern.FindAllStringSubmatch(trace, -1) {
+		group := func(name string) string { return m[pattern.SubexpIndex(name)] }
+		if p, below := strings.CutPrefix(group("path"), root+"/"); below || root == "" {
+			line, _ := strconv.Atoi(group("line"))
+			frames = append(frames, api.Related{Path: p, Line: line, Message: cmp.Or(group("function"), "the file's top level")})
+		}
+	}
+	return frames
+}
+
+// LastMatch returns where the pattern's last match starts and ends, or nil. A program may have logged other crashes
+// before the one that ended it.
+func LastMatch(pattern *regexp.Regexp, stderr string) []int {
+	all := pattern.FindAllStringIndex(stderr, -1)
+	if len(all) == 0 {
+		return nil
+	}
+	return all[len(all)-1]
+}
+
+// DiesSaying returns a toolchain.Program's RanOutOfMemory, for a runtime that prints the pattern as it gives up.
+func DiesSaying(pattern *regexp.Regexp) func(int, string) bool {
+	return func(exit int, stderr string) bool { return exit != 0 && pattern.MatchString(stderr) }
+}

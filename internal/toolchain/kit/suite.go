@@ -1,0 +1,81 @@
+package kit
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+)
+
+// ReportFile is where one of the gate's own adapters to a test runner writes its report, below the work folder.
+const ReportFile = ownPrefix + "report.jsonl"
+
+// event is a line of that report. It has a test's latest state: not_run once it is known, no outcome while it runs, and
+// then its outcome. The last line has only End.
+type event struct {
+	ID string
+	// File is the one that declares the test.
+	File string
+	api.TestResult
+	End bool
+}
+
+// ReadReport is the Read of a toolchain.SuitePart that writes ReportFile. The report is whole if the runner came to its
+// end, and so did every test that it knew of.
+func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
+	var report toolchain.SuiteReport
+	scrub := strings.NewReplacer("file://"+left.Work+"/", "", left.Work+"/", "").Replace
+	places, hides := map[string]int{}, b.Job.HasHiddenFiles()
+	for e := range Lines[event](left.Report) {
+		report.Whole = e.End
+		if e.End {
+			continue
+		}
+		result := api.TestResult{
+			Name: e.Name, Outcome: e.Outcome, Message: scrub(e.Message), Path: scrub(e.Path), Line: e.Line,
+			Stdout: e.Stdout, Stderr: e.Stderr, DurationMS: e.DurationMS,
+		}
+		i, known := places[e.ID]
+		if !known {
+			i, places[e.ID], report.Results = len(report.Results), len(report.Results), append(report.Results, api.TestResult{})
+		}
+		if hides && !b.mayShow(e.Name, scrub(e.File)) {
+			result.Name = buildgate.NumberedName(e.Name, i+1)
+		}
+		if report.Results[i].Outcome != api.TestFailed {
+			report.Results[i] = result
+		}
+	}
+	for i, result := range report.Results {
+		switch result.Outcome {
+		case api.TestPassed, api.TestFailed, api.TestSkipped:
+		case api.TestNotRun:
+			report.Whole = false
+		default:
+			report.Results[i].Outcome, report.Whole = "", false
+		}
+	}
+	return report
+}
+
+// mayShow reports a name that visible code did not make up as it ran, when it could read the hidden tests.
+func (b *Build) mayShow(name, file string) bool {
+	f, submitted := b.Job.File(file)
+	return submitted && (b.Job.Guards(file) || name == file || bytes.Contains(f.Content, []byte(name))) || slices.Contains(b.Job.Tests.Suite.Require, name)
+}
+
+// Lines yields each line that is a JSON object of that type.
+func Lines[T any](printed []byte) func(yield func(T) bool) {
+	return func(yield func(T) bool) {
+		for line := range bytes.Lines(printed) {
+			var value T
+			if bytes.HasPrefix(line, []byte("{")) && json.Unmarshal(line, &value) == nil && !yield(value) {
+				return
+			}
+		}
+	}
+}

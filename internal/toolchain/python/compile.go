@@ -1,0 +1,87 @@
+package python
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+const interpreter = "/usr/local/bin/python3"
+
+var compiler = kit.Compiler{
+	Version:    "3.14.8",
+	Tool:       func(api.Limits) []string { return []string{interpreter, "-B", "-E", "-s", "/opt/gate/server.py"} },
+	Sample:     basics.Sample(),
+	Rehearsals: 1,
+	Compile:    compile,
+}
+
+var (
+	testFile    = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test)\.py$`)
+	mainGuard   = regexp.MustCompile(`(?m)^if +__name__ *== *["']__main__["']`)
+	outOfMemory = regexp.MustCompile(`\nMemoryError\n$`)
+)
+
+func compile(ctx context.Context, b *kit.Build) error {
+	b.Sources, b.HowToInclude = basics.Sources(b.Job), "A comment switches the type checker off for this whole file. Remove that"
+	// Python would take a compiled file in the place of the source that was checked.
+	files := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool {
+		return kit.InFolder(f.Path, "__pycache__") && path.Ext(f.Path) == ".pyc"
+	})
+	if _, err := b.Call(ctx, files, ""); err != nil || !b.Job.Starts() || !b.Passes() {
+		return err
+	}
+	program := &toolchain.Program{Files: kit.Readable(files), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	if b.Job.RunsSuite() {
+		addSuite(program, b)
+	} else if !addScript(program, b) {
+		return nil
+	}
+	b.Program = program
+	return nil
+}
+
+func addScript(program *toolchain.Program, b *kit.Build) (found bool) {
+	isNoTest := func(p string) bool { return !testFile.MatchString(p) }
+	script := b.Choose(b.Sources, "there is no source", isNoTest, kit.Named("main", "__main__"), kit.Holding(b.Job, mainGuard), kit.AtTop)
+	program.Command = func(work string) toolchain.Command {
+		argv := []string{interpreter, "-B", path.Join(work, script)}
+		// A module of a package is started by its name, or its relative imports would fail.
+		folder := path.Dir(script)
+		if _, inPackage := b.Job.File(folder + "/__init__.py"); inPackage && path.Base(script) == "__main__.py" {
+			argv = []string{interpreter, "-B", "-m", strings.ReplaceAll(folder, "/", ".")}
+		}
+		return toolchain.Command{Argv: argv, Dir: work}
+	}
+	return script != ""
+}
+
+func addSuite(program *toolchain.Program, b *kit.Build) {
+	// pytest's settings can make any file one of tests, so a guarded file counts whatever its name.
+	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
+		return !testFile.MatchString(p) && !(b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p))
+	})
+	program.Suite = []toolchain.SuitePart{{
+		ReportFile: kit.ReportFile, Read: b.ReadReport,
+		Command: func(work string) toolchain.Command {
+			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile)}
+			if filter := b.Job.Tests.Suite.Filter; filter != "" {
+				argv = append(argv, "-k="+filter)
+			}
+			if entry := b.Job.Launch().Entry; entry != "" {
+				argv = append(argv, path.Join(work, entry))
+			}
+			return toolchain.Command{Argv: argv, Dir: work}
+		},
+	}}
+}
+
+var testFunction = regexp.MustCompile(`\bdef test`)

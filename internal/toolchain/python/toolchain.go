@@ -1,0 +1,71 @@
+// Package python is the Python toolchain. A build parses and compiles every file, and runs none.
+package python
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+// Language is the registry's line.
+var Language = toolchain.Language{
+	Toolchain: language{basics},
+	Backend: toolchain.Backend{
+		Image: toolchain.Image{Folder: "python-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
+			Argument: "PYTHON_IMAGE", Setting: "python-image", Made: true,
+			Usage: "an image with Python 3.14, pytest and mypy; by default, one that is made from the official image",
+		}}},
+		Open: compiler.Open,
+	},
+}
+
+var basics = kit.Basics{
+	ID: "python", Title: "Python", Own: []string{".py"}, LineEnd: kit.AnyLineEnds,
+	Syntax: regexp.MustCompile(`^(Syntax|Indentation|Tab)Error: `),
+	CutOff: regexp.MustCompile(`^SyntaxError: ('.' was never closed|unterminated triple-quoted|unexpected EOF)`),
+	Facts: toolchain.Profile{
+		Summary:       "Python (.py), with the standard library and pytest: a build only parses and compiles, unless options.type_check is set.",
+		OutputFolders: []string{"__pycache__", ".venv", "venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"},
+		IsProject:     func(name string) bool { return name == "pyproject.toml" },
+		Sample:        toolchain.Sample{Path: "a.py", Good: "n = 1\n", Broken: "n = )\n", Code: "SyntaxError"},
+		SyntaxOnly:    func(options api.Options) bool { return options.TypeCheck == nil || !*options.TypeCheck },
+	},
+}
+
+type language struct{ kit.Basics }
+
+// Inspect implements toolchain.Toolchain.
+func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
+	seen := kit.Inspection(l.Sources(job), steering(job))
+	seen.HasTypeChecker = true
+	return seen, nil
+}
+
+var (
+	traceback = regexp.MustCompile(`(?:  \+ Exception Group )?Traceback \(most recent call last\):\n`)
+	frame     = regexp.MustCompile(`(?m)^[ |]+File "(?P<path>.+)", line (?P<line>\d{1,9}), in (?P<function>.+)$`)
+	exception = regexp.MustCompile(`(?m)^(?:  \| |    \| )?[^ \n]`)
+	noPackage = regexp.MustCompile(`^ModuleNotFoundError: No module named '\w+'$`)
+)
+
+// ReadCrash implements toolchain.Toolchain. A traceback has the innermost frame last, and then the exception.
+func (language) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
+	start := kit.LastMatch(traceback, stderr)
+	if start == nil {
+		return buildgate.Crash{}, false
+	}
+	report := stderr[start[1]:]
+	end := exception.FindStringIndex(report)
+	if end == nil {
+		return buildgate.Crash{}, false
+	}
+	crash := buildgate.Crash{Start: start[0], What: strings.Trim(report[end[0]:], " |\n"), Frames: kit.Frames(report[:end[0]], root, frame)}
+	crash.Unavailable = noPackage.MatchString(crash.What)
+	slices.Reverse(crash.Frames)
+	return crash, true
+}

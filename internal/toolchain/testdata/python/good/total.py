@@ -1,0 +1,3 @@
+from price import UNIT
+
+print(UNIT)

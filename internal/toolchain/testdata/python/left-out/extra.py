@@ -1,0 +1,2 @@
+# type: ignore
+n: int = "x"

@@ -1,0 +1,112 @@
+# shellcheck shell=bash disable=SC2154 # setup.sh and its other parts set the variables
+# The base images of Python, Node, Java, GCC and Rust. Where the official one cannot be pulled, a stand-in has the same
+# version from conda-forge, with its programs and packages where the official one has them.
+
+# argument FILE NAME prints the default of a Dockerfile's argument. FILE is below images/.
+argument() { sed -n "s/^ARG $2=//p" "$root/images/$1" | tr -d '"'; }
+
+# version_of IMAGE prints the numbers with which its tag starts.
+version_of() { sed -E 's/.*:([0-9.]+).*/\1/' <<<"$1"; }
+
+# language_base TOOLCHAIN names the base image of a toolchain, if it is one of these.
+language_base() {
+  case $1 in
+  python) stand_in GATE_PYTHON_IMAGE python base.Dockerfile OFFICIAL_IMAGE ;;
+  typescript | javascript) stand_in GATE_NODE_IMAGE node base.Dockerfile OFFICIAL_IMAGE ;;
+  java) stand_in GATE_JAVA_IMAGE java base.Dockerfile OFFICIAL_IMAGE ;;
+  rust) stand_in GATE_RUST_IMAGE rust Dockerfile RUST_IMAGE ;;
+  cpp | c) stand_in GATE_GCC_IMAGE gcc Dockerfile GCC_IMAGE ;;
+  esac
+}
+
+# stand_in SETTING NAME FILE ARGUMENT is `base` for the image that this argument of a file in images/NAME-build names.
+stand_in() {
+  local setting=$1 name=$2 file=$2-build/$3 official packages image
+  [[ " ${settings[*]} " != *" $setting="* ]] || return 0
+  official=$(argument "$file" "$4")
+  packages=$(argument "$file" PACKAGES)
+  image=buildgate/base-$name:$(version_of "$official")${packages:+-$(cksum <<<"$packages" | cut -d ' ' -f 1)}
+  # shellcheck disable=SC2086 # split into words
+  base "$setting" "$official" "$image" make_stand_in "$name" "$image" "$(version_of "$official")" $packages
+  # With the setting empty, `gate image build` adds the packages to the official image.
+  [ -z "$packages" ] || settings=("${settings[@]/%"$setting=$official"/$setting=}")
+}
+
+# make_stand_in NAME IMAGE VERSION PACKAGE...
+make_stand_in() {
+  has_image "$2" && return
+  debian_base
+  say "making $2"
+  "$1_stand_in" "${@:2}"
+}
+
+# layer IMAGE PARENT SCRIPT unpacks the tar streams on standard input at the root of PARENT, and then runs SCRIPT there.
+layer() {
+  local container
+  container=$(docker create -i --network none "$2" sh -ec "tar -x -i --keep-directory-symlink -C /; $3")
+  docker start -a -i "$container" >&2 || die "could not make $1"
+  docker commit -c 'CMD ["bash"]' "$container" "$1" >/dev/null
+  docker rm "$container" >/dev/null
+}
+
+python_stand_in() {
+  local prefix
+  prefix=$(conda_prefix "sandbox-python-${1##*:}" "python=$2" "${@:3}")
+  tar_as usr/local "$prefix" --exclude='*.a' --exclude=__pycache__ --exclude='./lib/python*/test' \
+    ./bin/python3 "./bin/python${2%.*}" ./bin/python ./lib ./share/zoneinfo |
+    layer "$1" buildgate/base-debian:1 'ln -s /usr/local/share/zoneinfo /usr/share/ 2>/dev/null || true'
+}
+
+node_stand_in() {
+  local prefix modules
+  prefix=$(conda_prefix "node-$2" "nodejs=$2")
+  modules=$(need_npm sandbox "${@:3}")
+  {
+    tar_as usr/local "$prefix" ./bin/node ./bin/npm ./lib
+    tar_as opt/packages "$modules/.." ./node_modules
+  } | layer "$1" buildgate/base-debian:1 true
+}
+
+java_stand_in() {
+  local prefix jars
+  prefix=$(conda_prefix "java-$2" --no-deps "openjdk=$2") # what it depends on is for drawing and printing
+  jars=$(debian_jars)
+  {
+    tar_as opt/java/openjdk "$prefix/lib/jvm" --exclude=src.zip --exclude='classes_*.jsa' .
+    tar_as opt/packages "$jars" --dereference ./junit-jupiter-{api,engine,params}.jar ./junit-platform-{commons,engine,launcher}.jar \
+      ./opentest4j.jar ./apiguardian-api.jar ./univocity-parsers.jar ./javatuples.jar
+  } | layer "$1" buildgate/base-debian:1 'ln -s /opt/java/openjdk/bin/* /usr/local/bin/'
+}
+
+# debian_jars unpacks Debian's JUnit and javatuples, without the Java that installing them could bring, and prints their folder.
+debian_jars() {
+  local folder=$tools/jars package
+  update_apt
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root junit5 lib{opentest4j,apiguardian,univocity-parsers,javatuples}-java >&2) ||
+    die "could not download Debian's JUnit"
+  for package in "$folder"/*.deb; do dpkg -x "$package" "$folder"; done
+  echo "$folder/usr/share/java"
+}
+
+gcc_stand_in() {
+  local prefix target
+  prefix=$(conda_prefix "gcc-$2" "gxx_impl_linux-$(conda_architecture)=$2")
+  target=$(uname -m)-conda-linux-gnu
+  # The file specs names the folder that it was installed in. Without it, GCC finds its parts from where it is.
+  tar_as usr/local "$prefix" --exclude={specs,plugin,locale,i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target" |
+    layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc as ld nm addr2line; do ln -s $target-\$name \$name; done; ldconfig"
+}
+
+conda_architecture() { if [ "$(uname -m)" = x86_64 ]; then echo 64; else uname -m; fi; }
+
+# Rust links with GCC, so it is a layer on that.
+rust_stand_in() {
+  local prefix gcc
+  gcc=$(version_of "$(argument gcc-build/Dockerfile GCC_IMAGE)")
+  make_stand_in gcc "buildgate/base-gcc:$gcc" "$gcc"
+  prefix=$(conda_prefix "rust-$2" "rust=$2")
+  (cd "$prefix" && tar_as usr/local . --exclude={'llvm-*',llc,opt,analysis,'wasm-*','librustc-*_rt*'} \
+    ./bin/rustc ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib) | layer "$1" "buildgate/base-gcc:$gcc" true
+}
