@@ -27,7 +27,7 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh
+	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) scripts/lint-python.sh
@@ -44,7 +44,7 @@ bench: setup
 	$(ENV) go run ./test/bench $(ARGS)
 
 parity: setup
-	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations|TestASequence' -all $(ARGS)
+	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations|TestASequence|TestRounds' -all $(ARGS)
 
 chaos: setup
 	$(ENV) go test ./test/chaos -count=1 -timeout 60m -v -builds 200 $(ARGS)

@@ -96,6 +96,7 @@ const (
 	CodeNoWorker      = "GATE0007" // every attempt ended with its worker, or no worker took the build
 	CodeRunFailed     = "GATE0008" // the program exited nonzero
 	CodeSwitchedOff   = "GATE0009" // a warning: #if switches off all the code in a file
+	CodePassedOver    = "GATE0010" // a warning: a file looks like source, and was not checked
 	CodeTestFailed    = "GATE0011" // a test did not pass
 	CodeIdleGlob      = "GATE0012" // a warning: a glob in protect or owners matches no file
 	CodeNoCode        = "GATE0013" // a warning: a source file has no code in it

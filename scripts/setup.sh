@@ -55,7 +55,7 @@ sdk() {
   local setting=$1 official version
   official=$(pinned "$2")
   version=${official##*:}
-  base "$setting" "$official" "buildgate/base-sdk:$version" sdk_base "buildgate/base-sdk:$version" "$version" "$3"
+  base "$setting" "$official" "buildgate/base-$3:$version" "$3_base" "buildgate/base-$3:$version" "$version"
 }
 
 write_env() {
@@ -86,10 +86,9 @@ image() {
   # shellcheck disable=SC2086 # split into words
   [ $# -gt 0 ] || set -- ${toolchains//,/ }
   find_engine
-  sdk GATE_BASE_IMAGE BASE_IMAGE .
-  sdk GATE_NET8_IMAGE NET8_IMAGE ./packs
-  sdk GATE_NET9_IMAGE NET9_IMAGE ./packs
-  local go redis name
+  sdk GATE_BASE_IMAGE BASE_IMAGE dotnet
+  local go redis major name
+  for major in 6 7 8 9; do sdk "GATE_NET${major}_IMAGE" "NET${major}_IMAGE" packs; done
   go=buildgate/base-go:$(go env GOVERSION)
   base GATE_GO_IMAGE "$(pinned GO_IMAGE)" "$go" go_base "$go"
   redis=$(sed -n 's/.*GATE_REDIS_IMAGE:-\(.*\)}.*/\1/p' "$root/deploy/compose.yaml")

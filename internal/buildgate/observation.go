@@ -59,6 +59,8 @@ type Compilation struct {
 	Sources, Compiled, SwitchedOff []string
 	// Blank are the sources that have no code.
 	Blank []string
+	// PassedOver are the files that look like source, and that the toolchain never checks.
+	PassedOver []string
 	// Reached says, of a build that failed, which stage the compiler got through in each source. By default it is none.
 	Reached map[string]api.Stage
 	// HowToInclude starts the hint on a source that was not compiled.

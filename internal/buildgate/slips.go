@@ -23,6 +23,14 @@ func slips(job *Job, built Compilation) []api.Diagnostic {
 		warning.Hint = "Send the whole file, or delete it."
 		list = append(list, warning)
 	}
+	for _, p := range built.PassedOver {
+		if !Covers(job.Options.AllowUncompiled, p) {
+			warning := gateWarning(api.CodePassedOver, p, "This file looks like source, but the gate did not check it: "+
+				"it is a script, in another language, or in a build's output folder.")
+			warning.Hint = "Leave it out, or list it in options.allow_uncompiled."
+			list = append(list, warning)
+		}
+	}
 	return list
 }
 

@@ -47,7 +47,7 @@ func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sand
 		return nil, err
 	}
 	// The fast lane builds in the first resident sandbox that it takes. The full lane builds in one that serves once.
-	if from.kind.Resident && b.job.Lane == api.LaneFast && !b.hasBuilder {
+	if from.kind.Resident && !from.kind.Ancillary && b.job.Lane == api.LaneFast && !b.hasBuilder {
 		b.hasBuilder, b.reused = true, box.Uses > 0
 	}
 	b.noteSandbox(box)

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,8 +70,8 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	own, recipes, variables := recipe(name, "Dockerfile"), []sandbox.Recipe{}, []string{}
 	for _, base := range language.Image.Bases {
 		variables = append(variables, settings.Variable(base.Setting))
-		if chosen := s.bases[base.Setting]; chosen != nil && *chosen != "" {
-			own.Bases[base.Argument] = *chosen
+		if chosen := cmp.Or(s.base(base.Setting), s.base(base.Otherwise)); chosen != "" {
+			own.Bases[base.Argument] = chosen
 		} else if base.Made {
 			first := recipe(own.Bases[base.Argument], "base.Dockerfile")
 			first.Network = true
@@ -85,6 +86,14 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	}
 	image, err := engine.Image(ctx, name)
 	return image.ID, err
+}
+
+// base returns the image that a setting names, if any.
+func (s *Settings) base(setting string) string {
+	if chosen := s.bases[setting]; chosen != nil {
+		return *chosen
+	}
+	return ""
 }
 
 var baseArgument = regexp.MustCompile(`(?m)^ARG (\w+_IMAGE)=(\S+)`)

@@ -55,6 +55,8 @@ type Pool struct {
 	Size, Max int
 	// Resident sandboxes run only the gate's own tools, and serve one tenant's builds in turn. Others serve once.
 	Resident bool
+	// Ancillary ones only prepare a build, and get none of its sources.
+	Ancillary bool
 	// Reset says that a resident sandbox must pass a reset before it serves again.
 	Reset bool
 	// WarmUp, if not nil, prepares a new sandbox. For one that a build waits for, it does only what pays at once.

@@ -39,6 +39,8 @@ type Base struct {
 	Argument, Setting, Usage string
 	// Made says that the official image lacks packages, which base.Dockerfile in the language's folder adds to it.
 	Made bool
+	// Otherwise is another setting, which stands in for this one if only that is set.
+	Otherwise string
 }
 
 // GoBase is the image in which every Dockerfile builds gate-init.

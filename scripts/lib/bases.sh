@@ -47,15 +47,29 @@ tar_as() {
   tar -C "$folder" --owner=0 --group=0 --mode=a+rX --hard-dereference --transform "s,^\.,$name,S" -c "$@"
 }
 
-# sdk_base IMAGE VERSION PATH... makes an image with those paths of conda-forge's SDK.
+# dotnet_base IMAGE VERSION makes an image with conda-forge's SDK. Its ASP.NET Core runtime, which is of another patch,
+# cannot be installed beside that, so it is copied in.
+dotnet_base() {
+  has_image "$1" && return
+  local sdk web
+  sdk=$(conda_prefix "dotnet-$2" "dotnet-sdk=$2")
+  web=$(conda_prefix "aspnetcore-${2%.*}" --no-deps "dotnet-aspnetcore=${2%.*}")
+  cp -a "$web/lib/dotnet/shared/Microsoft.AspNetCore.App" "$sdk/lib/dotnet/shared/"
+  sdk_base "$1" "$sdk" .
+}
+
+# packs_base IMAGE VERSION makes one with only that SDK's reference packs.
+packs_base() {
+  has_image "$1" && return
+  local sdk
+  sdk=$(conda_prefix "dotnet-$2" --no-deps "dotnet-sdk=$2")
+  sdk_base "$1" "$sdk" ./packs
+}
+
 sdk_base() {
-  local image=$1 version=$2 prefix
-  shift 2
-  has_image "$image" && return
   debian_base
-  prefix=$(conda_prefix "dotnet-$version" "dotnet-sdk=$version")
-  say "making $image"
-  tar_as dotnet "$prefix/lib/dotnet" "$@" | layer_on_debian "$image" /usr/share/dotnet dotnet
+  say "making $1"
+  tar_as dotnet "$2/lib/dotnet" "$3" | layer_on_debian "$1" /usr/share/dotnet dotnet
 }
 
 go_base() {

@@ -43,6 +43,14 @@ func (b *bench) sandboxed() (pids []int) {
 }
 
 func (b *bench) memory() {
+	b.steady("builds", 8, b.through(small))
+}
+
+func (b *bench) memoryInRounds() {
+	b.steady("rounds on 200 files", 1, b.rounds(200))
+}
+
+func (b *bench) steady(what string, callers int, do func(int)) {
 	read := func() (mb [3]int) {
 		mb[0], mb[1] = b.megabytes(b.stack.API.Pid(), "VmRSS"), b.megabytes(b.stack.Workers[0].Pid(), "VmRSS")
 		for _, pid := range b.sandboxed() {
@@ -52,14 +60,14 @@ func (b *bench) memory() {
 		}
 		return mb
 	}
-	measure(b.builds/2, 8, nil, b.through(small))
+	measure(b.builds/2, callers, nil, do)
 	half := read()
-	measure(b.builds/2, 8, nil, b.through(small))
+	measure(b.builds/2, callers, nil, do)
 	end := read()
 	for i, name := range []string{"API", "worker", "largest compiler"} {
 		limit := []int{150, 150, 600}[i]
 		steady := end[i] <= half[i]+max(half[i]/10, 5)
-		b.row(fmt.Sprintf("memory after %d builds: %s", b.builds, name), fmt.Sprint(end[i], " MB"), fmt.Sprint(half[i], " MB halfway"),
+		b.row(fmt.Sprintf("memory after %d %s: %s", b.builds, what, name), fmt.Sprint(end[i], " MB"), fmt.Sprint(half[i], " MB halfway"),
 			fmt.Sprintf("%+d MB", end[i]-half[i]), fmt.Sprintf("< %d MB, steady", limit), end[i] > 0 && end[i] < limit && steady)
 	}
 }

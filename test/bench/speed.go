@@ -13,33 +13,30 @@ import (
 func (b *bench) small() {
 	recipe := measure(3, 1, nil, b.recipe(small))
 	measure(100, 1, nil, b.through(small))
-	b.faster("three files, fast lane", b.profile("three files, fast lane", small, 300, nil), recipe, 50)
+	b.faster("three files, fast lane", b.profile("three files, fast lane", small, 300, nil), recipe, 130)
+	b.faster("the same, bare sources", measure(300, 1, nil, b.through(work{files: 3, fresh: 3, bare: true})), recipe, 130)
 }
 
+// throughput has eight callers who never pause, so that no pool gets time to refill.
 func (b *bench) throughput() {
 	recipe := measure(4, 2, nil, b.recipe(small))
-	sustained := func(name string, w work) {
-		measure(200, 8, nil, b.through(w))
-		gate := measure(400, 8, nil, b.through(w))
+	sustained := func(name string, w work, count int, target float64) {
+		measure(count/2, 8, nil, b.through(w))
+		gate := measure(count, 8, nil, b.through(w))
 		ratio := gate.rate() / recipe.rate()
 		b.row(name, fmt.Sprintf("%.1f builds/s; %v", gate.rate(), gate), fmt.Sprintf("recipe %.2f builds/s", recipe.rate()),
-			fmt.Sprintf("%.0f× as many", ratio), "≥ 60×", ratio >= 60)
+			fmt.Sprintf("%.1f× as many", ratio), fmt.Sprintf("≥ %g×", target), ratio >= target)
 	}
-	sustained("the same, 8 callers", small)
-	sustained("the same, each asking for 512 MiB", work{files: 3, fresh: 3, memoryMB: 512})
+	sustained("sustained: three files", small, 400, 130)
+	sustained("sustained: each asks for 512 MiB", work{files: 3, fresh: 3, memoryMB: 512}, 400, 60)
+	sustained("sustained: each has its own project file", work{files: 3, fresh: 3, ownProject: true}, 60, 12)
+	sustained("sustained: each has its own target", work{files: 3, fresh: 3, target: true}, 16, 2)
 }
 
 func (b *bench) fullLane() {
 	w := work{files: 3, fresh: 3, target: true}
 	recipe := measure(3, 1, nil, b.recipe(w))
 	b.faster("a project with its own target, pool warm", b.profile("full lane", w, 5, b.settle), recipe, 3)
-}
-
-func (b *bench) large() {
-	w := work{files: 200, fresh: 1}
-	recipe := measure(3, 1, nil, b.recipe(w))
-	measure(6, 1, nil, b.through(w))
-	b.faster("200 files, one changed", b.profile("200 files", w, 12, nil), recipe, 5)
 }
 
 // command times gate build with no service: with a project that it has never seen, and with one that it has planned.

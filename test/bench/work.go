@@ -50,7 +50,9 @@ public sealed class Scale%[2]s(decimal tare) : IScale%[2]s
 type work struct {
 	files, fresh    int
 	target, program bool
-	memoryMB        int64
+	// bare has no project. With ownProject no two have the same one. With oneBody a method of the first file is new too.
+	bare, ownProject, oneBody bool
+	memoryMB                  int64
 }
 
 var small = work{files: 3, fresh: 3}
@@ -66,7 +68,12 @@ func (w work) submission(n int) (s api.Submission, broken bool) {
 		properties, s.Run = "<OutputType>Exe</OutputType>", &api.Run{}
 		s.Files = append(s.Files, api.NewFile("Program.cs", fmt.Appendf(nil, "Console.Write(new Depot.Aisle0.Scale%[1]s(1).Weigh([new(\"a\", 6, 8)]));", salt), ""))
 	}
-	s.Files = append(s.Files, api.NewFile("Depot.csproj", fmt.Appendf(nil, projectText, properties, target), ""))
+	if w.ownProject {
+		properties += "<RootNamespace>N" + salt + "</RootNamespace>"
+	}
+	if !w.bare {
+		s.Files = append(s.Files, api.NewFile("Depot.csproj", fmt.Appendf(nil, projectText, properties, target), ""))
+	}
 	for i := range w.files {
 		suffix, units := "", "crate.Units"
 		if i < w.fresh {
@@ -74,6 +81,9 @@ func (w work) submission(n int) (s api.Submission, broken bool) {
 		}
 		if broken && i == 0 {
 			units = "crate.Kilos"
+		}
+		if w.oneBody && i == 0 {
+			units += ` + "` + salt + `".Length`
 		}
 		s.Files = append(s.Files, api.NewFile(fmt.Sprintf("Aisle%d.cs", i), fmt.Appendf(nil, sourceText, i, suffix, units), ""))
 	}

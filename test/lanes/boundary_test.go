@@ -66,7 +66,7 @@ func TestACompilerServesOneTenantAndShowsNoEarlierText(t *testing.T) {
 
 func TestCancellingKillsTheSandboxAndCloseLeavesNothing(t *testing.T) {
 	g, dir := newGate(t), t.TempDir()
-	e, err := open(dir)
+	e, err := open(dir, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

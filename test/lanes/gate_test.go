@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -33,12 +34,12 @@ var (
 	admission = registry.Admission(buildgate.DefaultPolicy())
 	opened    *executor.Executor
 	shared    = sync.OnceValues(func() (e *executor.Executor, err error) {
-		opened, err = open(scratch)
+		opened, err = open(scratch, nil)
 		return opened, err
 	})
 )
 
-func open(dir string) (*executor.Executor, error) {
+func open(dir string, log *slog.Logger) (*executor.Executor, error) {
 	s := executor.DefaultSettings()
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = filepath.Join(dir, "workspaces"), filepath.Join(dir, "feed"), 3
 	images := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -46,7 +47,7 @@ func open(dir string) (*executor.Executor, error) {
 	if err := settings.FromEnv(images); err != nil {
 		return nil, err
 	}
-	return executor.Open(context.Background(), s, executor.Options{Defaults: admission.Policy.Defaults})
+	return executor.Open(context.Background(), s, executor.Options{Log: log, Defaults: admission.Policy.Defaults})
 }
 
 func TestMain(m *testing.M) {
@@ -86,9 +87,11 @@ func newGate(t *testing.T) gate {
 }
 
 // newOwnGate shares no compiler and no feed with another test.
-func newOwnGate(t *testing.T) gate {
+func newOwnGate(t *testing.T) gate { return newLoggedGate(t, nil) }
+
+func newLoggedGate(t *testing.T, log *slog.Logger) gate {
 	g := newGate(t)
-	e, err := open(t.TempDir())
+	e, err := open(t.TempDir(), log)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -102,6 +102,7 @@ func (l *Layout) checkItem(file string, item *element) error {
 	if !ok {
 		return item.offList()
 	}
+	l.packages = l.packages || item.name == "PackageReference"
 	values := item.attributes
 	for _, child := range item.children {
 		value, err := child.onlyText()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -59,6 +60,8 @@ func escapeMSBuild(text string) string {
 // logger. What the directives say is held against the same allowlist as a submitted project.
 func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 	var sdks []string
+	plain := l.compilesAllBelow(app)
+	l.irregular = l.irregular || !plain
 	var declared, own strings.Builder
 	item := func(to *strings.Builder, format string, args ...any) {
 		fmt.Fprintf(to, "  <ItemGroup>"+format+"</ItemGroup>\n", args...)
@@ -66,7 +69,7 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 	for _, d := range directives(app.Content) {
 		name, version, versioned := strings.Cut(d.value, "@")
 		property, value, assigned := strings.Cut(d.value, "=")
-		property = strings.TrimSpace(property)
+		property, kind := strings.TrimSpace(property), includedAs[strings.ToLower(path.Ext(d.value))]
 		switch {
 		case d.kind == "!":
 		case d.kind == "sdk" && name != "":
@@ -80,13 +83,19 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 			item(&declared, `<PackageReference Include="%s" />`, escapeXML(name))
 		case d.kind == "project" && d.value != "":
 			item(&declared, `<ProjectReference Include="%s" />`, escapeXML(l.projectAt(app.Path, d.value)))
+		case d.kind == "include" && isSource(d.value) && plain:
 		case d.kind == "include" && isSource(d.value):
 			item(&declared, `<Compile Include="%s" Exclude="%s" />`, escapeXML(d.value), escapeMSBuild(path.Base(app.Path)))
 		case d.kind == "exclude" && isSource(d.value):
 			item(&declared, `<Compile Remove="%s" />`, escapeXML(d.value))
+		case d.kind == "include" && kind != "":
+			item(&declared, `<%[1]s Remove="%[2]s" /><%[1]s Include="%[2]s" />`, kind, escapeXML(d.value))
+		case d.kind == "exclude" && kind != "":
+			item(&declared, `<%s Remove="%s" />`, kind, escapeXML(d.value))
 		default:
 			message := fmt.Sprintf("Line %d: the directive '#:%s %s' is not one of '#:sdk NAME', '#:property NAME=VALUE', "+
-				"'#:package NAME@VERSION', '#:project PATH', '#:include FILE.cs' and '#:exclude FILE.cs'.", d.line, d.kind, d.value)
+				"'#:package NAME@VERSION', '#:project PATH', '#:include FILE' and '#:exclude FILE', "+
+				"where FILE ends in .cs, .json, .resx or .razor.", d.line, d.kind, d.value)
 			fmt.Fprintf(&own, `  <Target Name="Directive%d" BeforeTargets="BeforeBuild"><Error Text="%s" /></Target>`+"\n",
 				d.line, escapeMSBuild(message))
 		}
@@ -99,18 +108,41 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 		l.record(app.Path, fmt.Errorf("is a file-based app whose project %w", err))
 	}
 	name := path.Base(app.Path)
-	return fmt.Appendf(nil, `%s  <PropertyGroup>
-    <OutputType>Exe</OutputType>
-    <TargetFramework>net10.0</TargetFramework>
-    <ImplicitUsings>enable</ImplicitUsings>
-    <Nullable>enable</Nullable>
-    <AssemblyName>%s</AssemblyName>
-    <EnableDefaultCompileItems>false</EnableDefaultCompileItems>
-  </PropertyGroup>
-  <ItemGroup><Compile Include="%s" /></ItemGroup>
-%s  <PropertyGroup><Features>$(Features);FileBasedProgram</Features></PropertyGroup>
+	settings := fmt.Sprintf("<OutputType>Exe</OutputType><AssemblyName>%s</AssemblyName>", escapeMSBuild(strings.TrimSuffix(name, path.Ext(name))))
+	var sources strings.Builder
+	if !plain {
+		settings += "<EnableDefaultCompileItems>false</EnableDefaultCompileItems>"
+		item(&sources, `<Compile Include="%s" />`, escapeMSBuild(name))
+	}
+	return fmt.Appendf(nil, `%s%s  <PropertyGroup>%s</PropertyGroup>
+%s%s  <PropertyGroup><Features>$(Features);FileBasedProgram</Features></PropertyGroup>
 %s</Project>
-`, head, escapeMSBuild(strings.TrimSuffix(name, path.Ext(name))), escapeMSBuild(name), declared.String(), own.String())
+`, head, l.suppliedSettings(), settings, sources.String(), declared.String(), own.String())
+}
+
+// includedAs has the SDK's item for each kind of file, besides sources, that "#:include" takes.
+var includedAs = map[string]string{".json": "None", ".resx": "EmbeddedResource", ".razor": "Content"}
+
+// compilesAllBelow reports whether an app's sources are just those that a project in its folder would take by default.
+func (l *Layout) compilesAllBelow(app buildgate.File) bool {
+	named := map[string]bool{app.Path: true}
+	for _, d := range directives(app.Content) {
+		if target, inside := resolve(app.Path, d.value); d.kind == "include" && isSource(d.value) && inside {
+			named[target] = true
+		} else if isSource(d.value) || d.kind == "property" && strings.Contains(strings.ToLower(d.value), "default") {
+			return false
+		}
+	}
+	below := 0
+	for _, f := range l.Files {
+		if isSource(f.Path) && slices.Contains(folders(f.Path), path.Dir(app.Path)) {
+			if !named[f.Path] || !regularPath(f.Path) {
+				return false
+			}
+			below++
+		}
+	}
+	return below == len(named)
 }
 
 // projectAt completes a "#:project" that names a project's folder.

@@ -13,7 +13,9 @@ import (
 const SDK = "10.0.401"
 
 // Frameworks lists those whose reference packs the image has.
-func Frameworks() []string { return []string{"net8.0", "net9.0", "net10.0", "netstandard2.1"} }
+func Frameworks() []string {
+	return []string{"net6.0", "net7.0", "net8.0", "net9.0", "net10.0", "netstandard2.0", "netstandard2.1"}
+}
 
 // cutOffCodes are what the compiler says when something is still open.
 var cutOffCodes = set("CS1513 CS1026 CS1035 CS1039 CS1010 CS8997 CS1733 CS1003 CS1027 CS1038")

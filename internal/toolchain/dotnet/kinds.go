@@ -25,17 +25,32 @@ func isSharedProps(p string) bool {
 	return path.Base(p) == "Directory.Build.props" || path.Base(p) == "Directory.Packages.props"
 }
 
-// dataKinds are the extensions that the SDK at most copies. It is an allowlist, since .razor, .resx, .rsp, .user,
-// .targets and kinds not yet invented all change a build.
+// isSisterSource reports a source of another of .NET's languages, or a script.
+func isSisterSource(p string) bool { return hasSuffix(p, ".csx", ".fs", ".fsi", ".fsx", ".vb") }
+
+// dataKinds are the extensions that count as data even beside build logic.
 var dataKinds = set(`.md .markdown .txt .rst .json .jsonl .yml .yaml .toml .ini .env .csv .tsv .xml .sql .http .log
 	.html .htm .css .js .ts .svg .png .jpg .jpeg .gif .ico .sh .ps1 .bat .cmd .py .gitignore .gitattributes .gitkeep .dockerignore`)
 
+// readKinds are those that MSBuild, the SDK or the test runner reads, loads or compiles without being told to, besides
+// projects and solutions.
+var readKinds = set(`.props .targets .tasks .overridetasks .rsp .user .projitems .pubxml .slnf .config .editorconfig .globalconfig
+	.ruleset .runsettings .razor .cshtml .xaml .resx .resw .restext .resources .licx .dll .exe .winmd .so`)
+
+// isData reports a file that the SDK at most copies.
 func isData(p string) bool {
 	name := strings.ToLower(path.Base(p))
 	if name == "global.json" || name == "runtimeconfig.template.json" || strings.HasSuffix(name, ".lock.json") {
 		return false
 	}
-	return dataKinds[path.Ext(name)] || path.Ext(name) == "" // LICENSE, Dockerfile, Makefile
+	kind := path.Ext(name)
+	return !readKinds[kind] && !strings.HasSuffix(kind, "proj") && !isSource(name) && !isSolution(name)
+}
+
+// isPlainData is narrower: it leaves out kinds, such as templates, that build logic may well be there to read.
+func isPlainData(p string) bool {
+	kind := strings.ToLower(path.Ext(p))
+	return isData(p) && (dataKinds[kind] || kind == "") // LICENSE, Dockerfile, Makefile
 }
 
 // set returns the words of a list, in lower case.
@@ -62,6 +77,14 @@ func (l *Layout) classify() {
 			err = errors.New("is of a kind that can change a build")
 		}
 		l.record(f.Path, err)
+	}
+	if len(l.logic) == 0 {
+		return
+	}
+	for _, f := range l.Files {
+		if isData(f.Path) && !isPlainData(f.Path) {
+			l.record(f.Path, errors.New("is of a kind that the build logic beside it may read"))
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	sources "github.com/buildgate/buildgate"
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
@@ -34,17 +33,26 @@ type Layout struct {
 	// Supplied is the file that the gate added, if any, and StandsFor the submitted file that it was made from, if any.
 	Supplied, StandsFor string
 
+	// PassedOver are the submitted files that look like source, and that no build checks.
+	PassedOver []string
+
+	options  buildgate.ProjectOptions
 	logic    []buildgate.Finding
 	settings []string
 	// copies says that the build may copy data files, or fail for want of one.
 	copies bool
+	// packages says that a declarative project refers to one.
+	packages bool
 	// irregular says that the build is declarative, but beyond what the fast lane reproduces.
 	irregular bool
 }
 
 // NewLayout works out what gets built. It refuses a job with no source file, or with no single entry.
 func NewLayout(job *buildgate.Job) (*Layout, *api.Refusal) {
-	l := &Layout{}
+	l := &Layout{options: job.Options.Project}
+	if refusal := checkFramework(l.options.Framework); refusal != nil {
+		return nil, refusal
+	}
 	l.leaveOutOutputs(job.Files)
 	if len(l.Sources) == 0 {
 		return nil, api.Refuse(api.ReasonInvalidRequest, "files", "there is no source file: a submission needs a .cs file")
@@ -92,6 +100,9 @@ func (l *Layout) IncludesFiles() bool {
 // IsDefault reports whether the gate's default project is what gets built.
 func (l *Layout) IsDefault() bool { return l.Supplied == DefaultProject }
 
+// HasPackages reports whether a declarative submission refers to a package.
+func (l *Layout) HasPackages() bool { return l.packages }
+
 // leaveOutOutputs drops each project's bin and obj, and every NuGet.config, since packages come from the gate's feed.
 func (l *Layout) leaveOutOutputs(files []buildgate.File) {
 	homes := map[string]bool{}
@@ -110,6 +121,8 @@ func (l *Layout) leaveOutOutputs(files []buildgate.File) {
 		}
 		if isSource(f.Path) && (!output || !hasSuffix(f.Path, "AssemblyInfo.cs", "AssemblyAttributes.cs", ".g.cs")) {
 			l.Sources = append(l.Sources, f.Path)
+		} else if isSource(f.Path) || isSisterSource(f.Path) {
+			l.PassedOver = append(l.PassedOver, f.Path)
 		}
 		if output || strings.EqualFold(path.Base(f.Path), "NuGet.config") {
 			continue
@@ -143,8 +156,7 @@ func (l *Layout) chooseEntry(entry string) *api.Refusal {
 	case len(apps) > 0:
 		return l.useOnly("file-based app", apps)
 	}
-	project, _ := sources.ImageSources.ReadFile("images/dotnet-build/default/" + DefaultProject) // embedded, so it is there
-	l.supply(DefaultProject, project)
+	l.supply(DefaultProject, l.defaultProject())
 	return nil
 }
 

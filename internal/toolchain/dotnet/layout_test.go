@@ -75,9 +75,9 @@ func TestOnlyWhatIsOnTheAllowlistIsDeclarative(t *testing.T) {
 
 func TestAFilesKindAndPlacePickTheLane(t *testing.T) {
 	for want, paths := range map[string][]string{
-		"fast":  {"README.md", "LICENSE", "NuGet.config", ".editorconfig", "obj/x.targets", "My Dir/Größe (2).cs"},
-		"full":  {"a;b.cs", "a%20.cs", "B.CS", ".draft/B.cs", "Old/obj/B.cs", "wwwroot/a.css", ".git/HEAD", "obj", "A.razor.css", "empty/.editorconfig"},
-		"logic": {"global.json", "Directory.Build.targets", "Directory.Build.rsp", "A.csproj.user", "a.razor", "a.resx", "a.dll", "packages.lock.json"},
+		"fast":  {"README.md", "LICENSE", "NuGet.config", ".editorconfig", "obj/x.targets", "My Dir/Größe (2).cs", "wwwroot/a.css", ".meta/Generator.tpl", "a.csx"},
+		"full":  {"a;b.cs", "a%20.cs", "B.CS", ".draft/B.cs", "Old/obj/B.cs", ".git/HEAD", "obj", "A.razor.css", "empty/.editorconfig"},
+		"logic": {"global.json", "Directory.Build.targets", "Directory.Build.rsp", "A.csproj.user", "a.razor", "a.resx", "a.dll", "packages.lock.json", "A.FSPROJ", "App.config"},
 	} {
 		for _, path := range paths {
 			if got := (files{"A.cs": "", path: ""}).kind(); got != want {

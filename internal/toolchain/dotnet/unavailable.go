@@ -34,7 +34,8 @@ func MarkUnavailable(list []api.Diagnostic, feed []api.Package) bool {
 		}
 		switch {
 		case frameworkCodes[code], packageCodes[code] && frameworkPack.MatchString(name):
-			d.Hint = fmt.Sprintf("The gate builds offline, for %s. Set TargetFramework to one of those.", strings.Join(Frameworks(), ", "))
+			d.Hint = fmt.Sprintf("The gate builds offline, for %s. Set TargetFramework to one of those. "+
+				"If the project has several, options.framework builds just one.", strings.Join(Frameworks(), ", "))
 		case packageCodes[code]:
 			d.Hint = packageHint(name, feed)
 		case sdkCodes[code]:
@@ -85,4 +86,13 @@ func (l *Layout) MissingSDK(said string) api.Diagnostic {
 		d.Message = fmt.Sprintf("global.json asks for the .NET SDK %.40s, which is not installed.", strings.TrimSpace(version))
 	}
 	return d
+}
+
+// MissingRuntime is the error for a program that needs a shared framework which the image lacks.
+func MissingRuntime(name string) api.Diagnostic {
+	return api.Diagnostic{
+		Severity: api.SeverityError, Origin: api.OriginBuild, Code: Toolchain{}.Name(),
+		Message: fmt.Sprintf("The code builds, but it needs the runtime %.80s to start, and the gate's image lacks that.", name),
+		Hint:    "Build without running, or ask the operator for a base image that has it.",
+	}
 }

@@ -22,8 +22,8 @@ internal sealed class Solution
         (_files, _request, Cancel) = (files, request, cancel);
         foreach (var step in plan.Steps)
         {
-            var inputs = new Inputs(step, plan.Plan.Root, files, request.IsFastLane);
-            var compilation = step.StartFromSource(index => Projects[index].Compilation).AddSyntaxTrees(inputs.All);
+            var inputs = new Inputs(step, plan.Plan.Root, files, request.IsFastLane).Whole();
+            var compilation = step.StartFromSource(index => Projects[index].Compilation).AddSyntaxTrees(inputs.Trees);
             Projects.Add(new Project(step.Planned, compilation, inputs.Submitted.ToDictionary(pair => pair.Value, pair => pair.Key)));
             foreach (var (tree, path) in inputs.Submitted)
             {

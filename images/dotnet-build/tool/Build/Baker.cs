@@ -36,6 +36,10 @@ internal static class Baker
             Directory.SetCurrentDirectory("/");
             Directory.Delete(Root, recursive: true);
         }
+        if (!Restores.Bake(BuildHost.RestoreOffline))
+        {
+            return 1;
+        }
         // The resident compiler reaches into Roslyn; an SDK on which that fails must not become an image.
         return Compile.CompilerHost.Warm(1).ExitCode;
     }

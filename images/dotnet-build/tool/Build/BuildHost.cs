@@ -6,16 +6,17 @@ namespace Gate.Build;
 
 /// <summary>
 /// Runs MSBuild's own command line in this process, as <c>dotnet build</c> does. A warm-up on the gate's sample leaves
-/// MSBuild, NuGet and the compiler server loaded for the one submission that follows.
+/// MSBuild, NuGet and the compiler server loaded for the one submission that follows. Only plans, which run nothing of a
+/// submission's, follow each other in one process.
 /// </summary>
 internal static class BuildHost
 {
-    /// <summary>These only matter for publishing, and would ask for packages that the image does not have.</summary>
+    /// <summary>These only matter for publishing or support, and most would ask for packages that the image does not have.</summary>
     private static readonly string[] s_switchedOff =
     [
         "PublishAot", "PublishTrimmed", "PublishSingleFile", "PublishReadyToRun", "SelfContained", "PublishSelfContained",
         "IsTrimmable", "IsAotCompatible", "EnableTrimAnalyzer", "EnableAotAnalyzer", "EnableSingleFileAnalyzer", "UseAppHost",
-        "NuGetAudit", "RequiresAspNetWebAssets",
+        "NuGetAudit", "RequiresAspNetWebAssets", "CheckEolTargetFramework",
     ];
 
     private static readonly string s_scratch = Path.Join(Path.GetTempPath(), "gate");
@@ -23,7 +24,12 @@ internal static class BuildHost
     private static readonly Func<string[], int> s_msbuild = LoadMSBuild();
     private static bool s_warm;
 
-    public static int Serve() => Frames.Serve((request, _) => request.Op == "warm" ? (Warm(request.Rounds), []) : Build(request));
+    public static int Serve() => Frames.Serve((request, _) => request.Op switch
+    {
+        "warm" => (Warm(request), []),
+        "plan" => BuildAndClear(request),
+        _ => Build(request),
+    });
 
     public static (Answer Answer, byte[] Plan) Build(Request request)
     {
@@ -39,7 +45,8 @@ internal static class BuildHost
         // It would look for a project SDK in NuGet's default source, whatever the restore is told.
         Environment.SetEnvironmentVariable("MSBUILDDISABLENUGETSDKRESOLVER", "1");
         var recorder = GateLogger.Recorder = new Recorder(request, answer);
-        answer.ExitCode = s_msbuild([.. Arguments(request)]);
+        var restored = Restores.Supply(Path.Join(request.Root, request.Entry), request.Restored);
+        answer.ExitCode = s_msbuild([.. Arguments(request), .. restored ? Array.Empty<string>() : ["-restore"]]);
         if (recorder.Thrown is { } thrown)
         {
             return (Exceptions.Explain(thrown), []);
@@ -75,12 +82,23 @@ internal static class BuildHost
         return s_msbuild([Path.Join(Sdk.Folder, "MSBuild.dll"), "-target:Restore", "-nologo", "-verbosity:quiet", "-terminalLogger:off", .. properties.Select(p => $"-property:{p}"), project]);
     }
 
+    /// <summary>Restores a project as a build would.</summary>
+    public static bool RestoreOffline(string project) =>
+        s_msbuild([.. Arguments(new Request { Root = Path.GetDirectoryName(project)!, Entry = Path.GetFileName(project) }), "-target:Restore"]) == 0;
+
+    private static (Answer Answer, byte[] Plan) BuildAndClear(Request request)
+    {
+        var built = Build(request);
+        Directory.SetCurrentDirectory(s_scratch);
+        Directory.Delete(request.Root, recursive: true);
+        return built;
+    }
+
     /// <summary>These make a project ask for nothing that the image could do without.</summary>
     private static string[] ImageProperties() =>
     [
         $"CustomAfterMicrosoftCommonTargets={Sdk.Own("Gate.targets")}",
-        $"GatePack8={Sdk.PackVersion(8)}",
-        $"GatePack9={Sdk.PackVersion(9)}",
+        .. Enumerable.Range(6, 4).Select(major => $"GatePack{major}={Sdk.PackVersion(major)}"),
         "RuntimeIdentifiers=", // those to publish for
         .. s_switchedOff.Select(name => $"{name}=false"),
     ];
@@ -99,6 +117,7 @@ internal static class BuildHost
             // Starting the compiler server pays only if a later compilation uses it.
             $"UseSharedCompilation={s_warm || request.SeveralProjects}",
             .. request.WarningsAsErrors ? ["TreatWarningsAsErrors=true"] : Array.Empty<string>(),
+            .. request.Framework is { } framework ? [$"GateFramework={framework}", $"BeforeMicrosoftNETSdkTargets={Sdk.Own("Framework.targets")}"] : Array.Empty<string>(),
             .. request.AsProgram ? ["OutputType=Exe"] : Array.Empty<string>(),
             .. request.AsLibrary ? ["OutputType=Library"] : Array.Empty<string>(),
             // A library can then be tested as it is: it gets its packages' assemblies and a runtime configuration.
@@ -107,7 +126,7 @@ internal static class BuildHost
         ];
         return
         [
-            Path.Join(Sdk.Folder, "MSBuild.dll"), "-restore", "-nologo", "-verbosity:minimal", "-terminalLogger:off",
+            Path.Join(Sdk.Folder, "MSBuild.dll"), "-nologo", "-verbosity:minimal", "-terminalLogger:off",
             "-consoleLoggerParameters:NoSummary;DisableConsoleColor;ForceNoAlign",
             // One node logs as it goes, so the logger sees each compilation's files as the compiler did.
             "-maxCpuCount:1", "-nodeReuse:false", $"-logger:{typeof(GateLogger).FullName},Gate",
@@ -124,20 +143,20 @@ internal static class BuildHost
         return process.ExitCode;
     }
 
-    private static Answer Warm(int rounds)
+    private static Answer Warm(Request how)
     {
         var answer = new Answer();
-        s_warm = rounds > 0;
-        for (var round = 0; round < rounds && answer.ExitCode == 0; round++)
+        s_warm = how.Rounds > 0 && !how.SkipCompiler;
+        for (var round = 0; round < how.Rounds && answer.ExitCode == 0; round++)
         {
             var root = Directory.CreateDirectory(Path.Join(s_scratch, $"warm{round}")).FullName;
             foreach (var file in Directory.GetFiles(Sdk.Own("sample")))
             {
                 File.Copy(file, Path.Join(root, Path.GetFileName(file)));
             }
-            answer = Build(new Request { Root = root, Submitted = Sdk.Own("sample"), Entry = "Submission.csproj" }).Answer;
-            Directory.SetCurrentDirectory(s_scratch);
-            Directory.Delete(root, recursive: true);
+            var request = new Request { Root = root, Submitted = Sdk.Own("sample"), Entry = "Submission.csproj", SkipCompiler = how.SkipCompiler };
+            request.Restored = round == 0 ? null : "net10.0";
+            answer = BuildAndClear(request).Answer;
         }
         GC.Collect();
         return answer;
@@ -151,6 +170,12 @@ internal static class BuildHost
         Environment.SetEnvironmentVariable("MSBuildSDKsPath", Path.Join(Sdk.Folder, "Sdks"));
         Environment.SetEnvironmentVariable("DOTNET_HOST_PATH", Sdk.Dotnet);
         Environment.SetEnvironmentVariable("MSBUILDFAILONDRIVEENUMERATINGWILDCARD", "1");
+
+        // The Exec task takes the first sh on the PATH.
+        if (Directory.Exists(Sdk.Own("shell")))
+        {
+            Environment.SetEnvironmentVariable("PATH", $"{Sdk.Own("shell")}:{Environment.GetEnvironmentVariable("PATH")}");
+        }
 
         var app = Assembly.Load("MSBuild").GetType("Microsoft.Build.CommandLine.MSBuildApp", throwOnError: true)!;
         // As MSBuild's own server does: keep the SDK's parsed targets from one build to the next.

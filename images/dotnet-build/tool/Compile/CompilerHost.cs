@@ -1,8 +1,6 @@
 using System.Text;
 using System.Text.Json;
 using Gate.Advice;
-using Microsoft.CodeAnalysis;
-using Microsoft.CodeAnalysis.CSharp;
 
 namespace Gate.Compile;
 
@@ -46,15 +44,30 @@ internal static class CompilerHost
         {
             return (Warm(request.Rounds), []);
         }
-        var files = SubmittedFile.Split(request, body);
+        if (SubmittedFile.Split(request, body) is not { } files)
+        {
+            return (new Answer { LacksContents = true }, []);
+        }
         if (request.Op == "inspect")
         {
-            return (new Answer { TopLevel = files.Values.Any(HasTopLevelStatements) }, []);
+            return (new Answer { TopLevel = files.Values.Any(f => Trees.HasTopLevelStatements(Trees.Parse(f.Path, f.Content, f.Digest, Trees.DefaultOptions))) }, []);
         }
-        // The full lane's plan has no key: it is used once, and can be large.
-        var plan = request.IsFastLane ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
-        return request.Op == "advise" ? (Advisor.Advise(plan, files, request), []) : new PlanRunner(plan, files, request).Run();
+        var plan = PlanOf(request, body);
+        // Both plans parse alike, so the trees are made once.
+        var topLevel = request.ProgramPlanKey is not null && new Inputs(plan.Steps[0], plan.Plan.Root, files, probed: true).Whole().Trees.Exists(Trees.HasTopLevelStatements);
+        if (topLevel)
+        {
+            request.PlanKey = request.ProgramPlanKey!;
+            plan = PlanOf(request, body);
+        }
+        var (answer, products) = request.Op == "advise" ? (Advisor.Advise(plan, files, request), []) : new PlanRunner(plan, files, request).Run();
+        answer.TopLevel = topLevel;
+        return (answer, products);
     }
+
+    /// <summary>The full lane's plan has no key: it is used once, and can be large.</summary>
+    private static PreparedPlan PlanOf(Request request, byte[] body) =>
+        request.IsFastLane ? s_plans.Get(request.PlanKey, () => Prepare(request, body)) : Prepare(request, body);
 
     private static PreparedPlan Prepare(Request request, byte[] body)
     {
@@ -70,9 +83,6 @@ internal static class CompilerHost
             throw new UnsureException("the record of the build's compilations cannot be used");
         }
     }
-
-    private static bool HasTopLevelStatements(SubmittedFile file) =>
-        Trees.Parse(file.Path, file.Content, file.Digest, Trees.DefaultOptions).GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement);
 }
 
 internal sealed record PreparedPlan(Plan Plan, PreparedStep[] Steps);

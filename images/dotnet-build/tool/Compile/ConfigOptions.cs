@@ -20,7 +20,8 @@ internal sealed class ConfigOptions(AnalyzerConfigSet configs) : AnalyzerConfigO
     public override AnalyzerConfigOptions GetOptions(AdditionalText textFile) => new Values(configs.GetOptionsForSourcePath(textFile.Path));
 
     /// <summary>The severities for these trees. As in csc, the trees that generators add later have none of their own.</summary>
-    public SyntaxTreeOptionsProvider Severities(IEnumerable<SyntaxTree> trees) => new TreeOptions(trees.ToDictionary(tree => tree, tree => For(tree).Result), configs.GlobalConfigOptions);
+    public SyntaxTreeOptionsProvider Severities(Part part) =>
+        new TreeOptions(part.Trees.ToDictionary(tree => tree, tree => For(tree).Result), part.Context, configs.GlobalConfigOptions);
 
     private Values For(SyntaxTree tree) => _byTree.GetOrAdd(tree, static (tree, configs) => new Values(configs.GetOptionsForSourcePath(tree.FilePath)), configs);
 
@@ -33,7 +34,8 @@ internal sealed class ConfigOptions(AnalyzerConfigSet configs) : AnalyzerConfigO
         public override bool TryGetValue(string key, [NotNullWhen(true)] out string? value) => result.AnalyzerOptions.TryGetValue(key, out value);
     }
 
-    private sealed class TreeOptions(Dictionary<SyntaxTree, AnalyzerConfigOptionsResult> byTree, AnalyzerConfigOptionsResult global) : SyntaxTreeOptionsProvider
+    private sealed class TreeOptions(Dictionary<SyntaxTree, AnalyzerConfigOptionsResult> byTree, HashSet<SyntaxTree> silent, AnalyzerConfigOptionsResult global)
+        : SyntaxTreeOptionsProvider
     {
         public override GeneratedKind IsGenerated(SyntaxTree tree, CancellationToken cancellationToken) =>
             byTree.TryGetValue(tree, out var result) && result.AnalyzerOptions.TryGetValue("generated_code", out var text) && bool.TryParse(text, out var generated)
@@ -42,8 +44,8 @@ internal sealed class ConfigOptions(AnalyzerConfigSet configs) : AnalyzerConfigO
 
         public override bool TryGetDiagnosticValue(SyntaxTree tree, string diagnosticId, CancellationToken cancellationToken, out ReportDiagnostic severity)
         {
-            severity = ReportDiagnostic.Default;
-            return byTree.TryGetValue(tree, out var result) && result.TreeOptions.TryGetValue(diagnosticId, out severity);
+            severity = ReportDiagnostic.Suppress;
+            return silent.Contains(tree) || byTree.TryGetValue(tree, out var result) && result.TreeOptions.TryGetValue(diagnosticId, out severity);
         }
 
         public override bool TryGetGlobalDiagnosticValue(string diagnosticId, CancellationToken cancellationToken, out ReportDiagnostic severity) =>

@@ -1,21 +1,12 @@
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
 
 namespace Gate.Compile;
 
-/// <summary>A file of the request, by its submitted path.</summary>
-internal sealed record SubmittedFile(string Path, string? Digest, ArraySegment<byte> Content)
+/// <summary>A source of a step, by its full path. It is a submitted file, or else one that the plan carries.</summary>
+internal sealed record Source(PreparedStep Step, string Path, SubmittedFile? File)
 {
-    public static Dictionary<string, SubmittedFile> Split(Request request, byte[] body)
-    {
-        var files = new Dictionary<string, SubmittedFile>();
-        var offset = request.PlanSize;
-        foreach (var file in request.Files)
-        {
-            files[file.Path] = new SubmittedFile(file.Path, file.Digest, new ArraySegment<byte>(body, offset, file.Size));
-            offset += file.Size;
-        }
-        return files;
-    }
+    public SyntaxTree Parse() => File is null ? Step.Carried(Path).Tree : Trees.Parse(Path, File.Content, File.Digest, Step.ParseOptions);
 }
 
 /// <summary>One step's sources. They come from the request and the plan, and never from disk.</summary>
@@ -24,24 +15,14 @@ internal sealed class Inputs
     /// <summary>Stands for a project's sources in a fast build's plan.</summary>
     public const string Probe = "GateProbe.cs";
 
+    private readonly PreparedStep _step;
+
     public Inputs(PreparedStep step, string root, Dictionary<string, SubmittedFile> files, bool probed)
     {
         var paths = probed ? Expand(step.Planned, root, files) : step.Planned.Sources.Concat(step.Confirming ? step.Planned.Generated : []);
-        var sources = paths.Distinct().Select(path => (Path: path, File: Find(path))).ToList();
-        var trees = new SyntaxTree[sources.Count];
-        void Parse(int i) => trees[i] = sources[i].File is { } file
-            ? Trees.Parse(sources[i].Path, file.Content, file.Digest, step.ParseOptions)
-            : step.CarriedTree(sources[i].Path);
-        if (sources.Count > 16)
-        {
-            Parallel.For(0, trees.Length, Parse);
-        }
-        else
-        {
-            Enumerable.Range(0, trees.Length).ToList().ForEach(Parse);
-        }
-        All = trees;
-        Submitted = trees.Zip(sources).Where(pair => pair.Second.File is not null).ToDictionary(pair => pair.First, pair => pair.Second.File!.Path);
+        _step = step;
+        Sources = [.. paths.Distinct().Select(path => new Source(step, path, Find(path)))];
+        Files = [.. Sources.Select(source => source.File).OfType<SubmittedFile>()];
 
         // A file that the build rewrote is compiled as rewritten, and so does not count as submitted.
         SubmittedFile? Find(string path) => step.Planned.Carried.ContainsKey(path)
@@ -49,10 +30,26 @@ internal sealed class Inputs
             : files.GetValueOrDefault(Sdk.Relative(path, root) ?? "") ?? throw new UnsureException("a compilation names a source file that is not there");
     }
 
-    public SyntaxTree[] All { get; }
+    public List<Source> Sources { get; }
 
-    /// <summary>The trees that hold a submitted file's own bytes, with its path.</summary>
-    public Dictionary<SyntaxTree, string> Submitted { get; }
+    /// <summary>The submitted ones among the sources.</summary>
+    public List<SubmittedFile> Files { get; }
+
+    public IEnumerable<CarriedSource> Carried => Sources.Where(source => source.File is null).Select(source => _step.Carried(source.Path));
+
+    public CSharpParseOptions ParseOptions => _step.ParseOptions;
+
+    /// <summary>Parses them all.</summary>
+    public Part Whole()
+    {
+        var trees = Sources.Count > 16 ? Sources.AsParallel().AsOrdered().Select(source => source.Parse()).AsEnumerable() : Sources.Select(source => source.Parse());
+        var part = new Part([], [], []);
+        foreach (var (source, tree) in Sources.Zip(trees))
+        {
+            part.Add(source, tree);
+        }
+        return part;
+    }
 
     /// <summary>Puts the .cs files below the project where the probes were, in the order of MSBuild's globs.</summary>
     private static IEnumerable<string> Expand(Step step, string root, Dictionary<string, SubmittedFile> files)

@@ -1,3 +1,4 @@
+using Gate.Rounds;
 using Microsoft.CodeAnalysis;
 
 namespace Gate.Compile;
@@ -28,6 +29,7 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
             // As in MSBuild, a project is not built once one that it refers to has failed.
             var outcome = step.Planned.References.All(r => r.From is null || Made(r.From) is not null) ? Take(step) : null;
             _products.Add(outcome?.Products);
+            answer.InPart |= outcome is { InPart: true };
             // Without all_errors the lanes give one answer, and MSBuild does not say how far a failed compilation got.
             answer.Complete &= outcome is { Complete: true } && (outcome.Products is not null || request.AllErrors);
         }
@@ -44,17 +46,19 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         return (answer, answer.ExitCode == 0 && request.WantProgram ? Bundle(answer) : []);
     }
 
+    private bool Remembers => request.IsFastLane && !request.Afresh;
+
     private byte[]? Made(Rebuilt what) => _products.ElementAtOrDefault(what.Step)?.GetValueOrDefault(what.Product);
 
     /// <summary>Adds a step's result to the build's. In a solution, a project whose inputs have not changed is not compiled again.</summary>
     private StepResult Take(PreparedStep step)
     {
         var inputs = new Inputs(step, _plan.Root, files, probed: request.IsFastLane);
-        List<string> sources = [.. inputs.Submitted.Values];
-        var references = step.Planned.References.Where(r => r.From is not null).Select(r => Made(r.From!)!);
-        var result = request.IsFastLane && prepared.Steps.Length > 1
-            ? StepResults.Get(request, _products.Count, sources.Select(path => files[path]), references, () => Compile(step, inputs))
-            : Compile(step, inputs);
+        List<string> sources = [.. inputs.Files.Select(file => file.Path)];
+        var key = StepResults.KeyOf(request, _products.Count, step.Planned.References.Where(r => r.From is not null).Select(r => Made(r.From!)!));
+        var result = Remembers && prepared.Steps.Length > 1
+            ? StepResults.Get(request, key, inputs.Files, () => Compile(step, inputs, key))
+            : Compile(step, inputs, key);
         _sourcesByStep.Add(sources);
         _reached.Add(new Reach(result.Stage, sources));
         _displaced.AddRange(result.Displaced);
@@ -71,16 +75,26 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         return result;
     }
 
-    private StepResult Compile(PreparedStep step, Inputs inputs)
+    private StepResult Compile(PreparedStep step, Inputs inputs, string key)
     {
-        var compilation = step.Start((Rebuilt what) => Made(what)!).AddSyntaxTrees(inputs.All);
-        var compiler = new StepCompiler(step, request.AllErrors);
-        var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation);
-        return new StepResult(
-            outcome.Products, outcome.Complete, outcome.Stage,
-            [.. outcome.Diagnostics.Where(d => d.Severity >= DiagnosticSeverity.Warning && !d.IsSuppressed).Select(d => Describe(d, step.Confirming))],
-            outcome.Products is null ? [] : [.. EntryPoints.Displaced(compilation, inputs.Submitted, request)],
-            [.. inputs.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value)]);
+        var isReferred = _plan.Steps.Exists(other => other.References.Exists(r => r.From?.Step == _products.Count));
+        var needs = request.WantProgram || request.WantTests ? Needs.Everything : isReferred ? Needs.Reference : Needs.Nothing;
+        return Remembers && step.JudgesFilesAlone && inputs.Files.Count >= Round.LeastFiles
+            ? new Round(key, inputs, (part, wanted) => Compile(step, part, wanted)).Run(needs)
+            : Compile(step, inputs.Whole(), needs).Result;
+    }
+
+    private Pass Compile(PreparedStep step, Part part, Needs needs)
+    {
+        var compilation = step.Start((Rebuilt what) => Made(what)!).AddSyntaxTrees(part.Trees);
+        var compiler = new StepCompiler(step, request.AllErrors, needs);
+        var outcome = step.Confirming ? compiler.Confirm(compilation) : compiler.Build(compilation, part);
+        var byFile = outcome.Diagnostics.Where(d => !d.IsSuppressed && d.Severity >= DiagnosticSeverity.Warning)
+            .Where(d => d.Severity == DiagnosticSeverity.Error || !part.Context.Contains(d.Location.SourceTree!))
+            .ToLookup(d => d.Location.SourceTree is { } tree ? part.Submitted.GetValueOrDefault(tree, "") : "", d => Describe(d, step.Confirming));
+        return new Pass(
+            outcome, byFile, outcome.Products is null ? [] : [.. EntryPoints.Displaced(compilation, part.Submitted, request)],
+            [.. part.Submitted.Where(pair => !Trees.IsSwitchedOff(pair.Key)).Select(pair => pair.Value)]);
     }
 
     /// <summary>It takes every path in the workspace for a generated one, until the request's files say otherwise.</summary>
@@ -131,6 +145,12 @@ internal sealed class PlanRunner(PreparedPlan prepared, Dictionary<string, Submi
         {
             all[path] = Made(what) ?? throw new UnsureException("the program needs a compilation that is not there");
         }
+        if (!program.Carried.TryGetValue(Runtimes.ConfigOf(program.Assembly), out var config))
+        {
+            answer.NoProgram = "it has no runtime configuration, as when it is built for .NET Standard";
+            return [];
+        }
+        answer.MissingRuntime = Runtimes.Missing(config);
         answer.Program = program.Assembly;
         answer.ProgramFolder = Sdk.Relative(Path.GetDirectoryName(_plan.Steps[program.Step].Project)!, _plan.Root) ?? ".";
         answer.ProgramFiles = [.. all.Select(file => new FileEntry(file.Key, file.Value.Length))];

@@ -1,10 +1,19 @@
 using System.Collections.Concurrent;
 using System.Collections.Immutable;
+using Gate.Rounds;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.Diagnostics;
 
 namespace Gate.Compile;
+
+/// <summary>A source that MSBuild wrote, such as the implicit usings.</summary>
+internal sealed class CarriedSource(SyntaxTree tree)
+{
+    public SyntaxTree Tree => tree;
+
+    public Outline Outline => field ??= new Outline(tree);
+}
 
 /// <summary>A step with all that does not depend on the sources read and loaded, ready for many builds.</summary>
 internal sealed class PreparedStep
@@ -14,7 +23,7 @@ internal sealed class PreparedStep
     /// <summary>Roslyn holds the symbols of references weakly. A compilation that is kept keeps them.</summary>
     private static readonly Recent<string, CSharpCompilation> s_anchors = new(12);
 
-    private readonly ConcurrentDictionary<string, SyntaxTree> _carried = [];
+    private readonly ConcurrentDictionary<string, CarriedSource> _carried = [];
     private readonly CSharpCompilation _empty;
 
     public PreparedStep(Step planned, bool confirming)
@@ -46,7 +55,9 @@ internal sealed class PreparedStep
         if (!confirming)
         {
             (Analyzers, Generators) = SdkAnalyzers.Load(planned.Analyzers);
-            Configs = AnalyzerConfigSet.Create(planned.Configs.Select(path => AnalyzerConfig.Parse(Roslyn.Decode(Read(path)), path)).ToList(), out var problems);
+            var configs = planned.Configs.Select(path => (Path: path, Text: Roslyn.Decode(Read(path)))).ToList();
+            Configs = AnalyzerConfigSet.Create(configs.Select(config => AnalyzerConfig.Parse(config.Text, config.Path)).ToList(), out var problems);
+            JudgesFilesAlone = UsualRules.AreAllThatApply(planned, Analyzers, options, configs.Select(config => config.Text.ToString()));
             if (!problems.IsEmpty || planned.AdditionalFiles.Count > 0)
             {
                 throw new UnsureException("the analyzers' settings are unusual");
@@ -68,10 +79,13 @@ internal sealed class PreparedStep
 
     public AnalyzerConfigSet? Configs { get; }
 
+    /// <summary>Whether what its analyzers say of a file follows from that file, and from the declarations that it uses.</summary>
+    public bool JudgesFilesAlone { get; }
+
     public IEnumerable<ResourceDescription> Resources =>
         Planned.Resources.Select(r => (r, Content: Read(r.Path))).Select(x => new ResourceDescription(x.r.Name, () => new MemoryStream(x.Content), x.r.Public)).ToList();
 
-    public SyntaxTree CarriedTree(string path) => _carried.GetOrAdd(path, _ => Trees.Parse(path, Planned.Carried[path], digest: null, ParseOptions));
+    public CarriedSource Carried(string path) => _carried.GetOrAdd(path, _ => new(Trees.Parse(path, Planned.Carried[path], digest: null, ParseOptions)));
 
     /// <summary>A compilation with no sources yet. Without project references, it shares its bound references.</summary>
     public CSharpCompilation Start(Func<Rebuilt, byte[]> rebuilt) => Start((PlannedReference r) => FromBytes(r, rebuilt(r.From!)));

@@ -3,6 +3,7 @@ namespace Gate.Compile;
 /// <summary>A cache in two generations: what was not used while the newer one filled is dropped.</summary>
 internal sealed class Recent<TKey, TValue>(long capacity)
     where TKey : notnull
+    where TValue : class
 {
     private Dictionary<TKey, TValue> _newer = [];
     private Dictionary<TKey, TValue> _older = [];
@@ -12,21 +13,22 @@ internal sealed class Recent<TKey, TValue>(long capacity)
 
     public TValue Get(TKey key, Func<TValue> make, Func<TValue, long> weigh)
     {
-        lock (this)
+        if (Find(key, weigh) is { } known)
         {
-            if (_newer.TryGetValue(key, out var known))
-            {
-                return known;
-            }
-            if (_older.TryGetValue(key, out known))
-            {
-                return Keep(key, known, weigh(known));
-            }
+            return known;
         }
         var made = make();
         lock (this)
         {
             return Keep(key, made, weigh(made));
+        }
+    }
+
+    public TValue? Find(TKey key, Func<TValue, long> weigh)
+    {
+        lock (this)
+        {
+            return _newer.GetValueOrDefault(key) ?? (_older.TryGetValue(key, out var known) ? Keep(key, known, weigh(known)) : null);
         }
     }
 

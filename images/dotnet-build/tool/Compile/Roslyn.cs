@@ -36,11 +36,11 @@ internal static class Roslyn
     public static Func<Diagnostic, bool> IsTrueError { get; } = typeof(Diagnostic).GetMethod("IsUnsuppressableError", Any)!.CreateDelegate<Func<Diagnostic, bool>>();
 
     /// <summary>Decodes a file's bytes as csc does.</summary>
-    public static SourceText Decode(ArraySegment<byte> content)
+    public static SourceText Decode(byte[] content)
     {
         try
         {
-            return s_decode(new MemoryStream(content.Array!, content.Offset, content.Count), null, SourceHashAlgorithm.Sha256, false);
+            return s_decode(new MemoryStream(content), null, SourceHashAlgorithm.Sha256, false);
         }
         catch (InvalidDataException)
         {

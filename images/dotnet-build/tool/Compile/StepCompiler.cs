@@ -9,7 +9,29 @@ namespace Gate.Compile;
 /// <summary>How a step came out. It has products only if it had no error.</summary>
 internal sealed record Outcome(ImmutableArray<Diagnostic> Diagnostics, bool Complete, Dictionary<Product, byte[]>? Products = null)
 {
+    /// <summary>What writing the documentation file reports. csc writes none after an error; Emit always does.</summary>
+    private static readonly HashSet<string> s_documentation =
+    [
+        "CS0419", "CS1570", "CS1571", "CS1572", "CS1573", "CS1574", "CS1580", "CS1581", "CS1584", "CS1587", "CS1589", "CS1590",
+        "CS1591", "CS1592", "CS1658", "CS1710", "CS1711", "CS1712", "CS1723", "CS1734", "CS1735",
+    ];
+
     public string Stage { get; init; } = Stages.Bodies;
+
+    /// <summary>No declaration had an error, so every method went as far as its own errors allowed.</summary>
+    public bool Lowered { get; init; }
+
+    /// <summary>A method had an error.</summary>
+    public bool FailedEarly { get; init; }
+
+    public bool OmitsDocumentation { get; init; }
+
+    /// <summary>Names each source that a generator wrote, by its path and its content.</summary>
+    public HashSet<string> Generated { get; init; } = [];
+
+    public static bool IsDocumentation(string code) => s_documentation.Contains(code);
+
+    public bool Shows(string code) => !OmitsDocumentation || !IsDocumentation(code);
 }
 
 /// <summary>How far csc gets.</summary>
@@ -24,25 +46,18 @@ internal static class Stages
 }
 
 /// <summary>Compiles one step in csc's order, and stops where csc stops: after syntax errors, and after declaration errors.</summary>
-internal sealed class StepCompiler(PreparedStep step, bool allErrors)
+internal sealed class StepCompiler(PreparedStep step, bool allErrors, Needs needs)
 {
-    /// <summary>What writing the documentation file reports. csc writes none after an error; Emit always does.</summary>
-    private static readonly HashSet<string> s_documentation =
-    [
-        "CS0419", "CS1570", "CS1571", "CS1572", "CS1573", "CS1574", "CS1580", "CS1581", "CS1584", "CS1587", "CS1589", "CS1590",
-        "CS1591", "CS1592", "CS1658", "CS1710", "CS1711", "CS1712", "CS1723", "CS1734", "CS1735",
-    ];
-
     public Outcome Confirm(CSharpCompilation compilation)
     {
         var (result, products) = Emit(compilation);
         return new Outcome([.. result.Diagnostics.Where(IsError)], result.Success, result.Success ? products : null);
     }
 
-    public Outcome Build(CSharpCompilation start)
+    public Outcome Build(CSharpCompilation start, Part part)
     {
         var configs = new ConfigOptions(step.Configs!);
-        Compilation compilation = start.WithOptions(start.Options.WithSyntaxTreeOptionsProvider(configs.Severities(start.SyntaxTrees)));
+        Compilation compilation = start.WithOptions(start.Options.WithSyntaxTreeOptionsProvider(configs.Severities(part)));
         if (configs.HadProblems)
         {
             throw new UnsureException("an analyzer setting is invalid");
@@ -75,16 +90,25 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
         }
 
         var (result, products) = Emit(watched);
-        var failedEarly = result.Diagnostics.Any(d => IsError(d) && !s_documentation.Contains(d.Id));
+        var failedEarly = result.Diagnostics.Any(d => IsError(d) && !Outcome.IsDocumentation(d.Id));
         // A promoted warning among the declarations keeps methods from being lowered, where more errors can appear.
         var complete = !found.Any(IsError);
-        found = found.AddRange(result.Diagnostics.Where(d => allErrors || !failedEarly || !s_documentation.Contains(d.Id)));
+        var outcome = new Outcome([], complete)
+        {
+            Lowered = complete,
+            FailedEarly = failedEarly,
+            OmitsDocumentation = failedEarly && !allErrors,
+            Generated = [.. compilation.SyntaxTrees.Skip(part.Trees.Count).Select(tree => tree.FilePath + Convert.ToHexString([.. tree.GetText().GetContentHash()]))],
+        };
+        found = found.AddRange(result.Diagnostics.Where(d => outcome.Shows(d.Id)));
         found = analysis?.Finish(found) ?? found;
         if (found.Any(IsError))
         {
-            return new Outcome(found, complete);
+            return outcome with { Diagnostics = found };
         }
-        return result.Success ? new Outcome(found, Complete: true, products) : throw new UnsureException("a suppressor took back an error");
+        return result.Success
+            ? outcome with { Diagnostics = found, Complete = true, Products = products }
+            : throw new UnsureException("a suppressor took back an error");
     }
 
     private static bool IsError(Diagnostic d) => d.Severity == DiagnosticSeverity.Error && !d.IsSuppressed;
@@ -93,8 +117,10 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors)
     {
         var arguments = step.Arguments;
         using var assembly = new MemoryStream();
-        using var symbols = arguments.EmitPdbFile ? new MemoryStream() : null;
-        using var reference = arguments.OutputRefFilePath is null ? null : new MemoryStream();
+        // The one thing that only writing symbols can warn of is a #pragma checksum.
+        var withSymbols = needs == Needs.Everything || compilation.SyntaxTrees.Any(tree => tree.GetRoot().ContainsDirective(SyntaxKind.PragmaChecksumDirectiveTrivia));
+        using var symbols = arguments.EmitPdbFile && withSymbols ? new MemoryStream() : null;
+        using var reference = arguments.OutputRefFilePath is null || needs == Needs.Nothing ? null : new MemoryStream();
         var options = arguments.EmitOptions.WithPdbFilePath(arguments.GetPdbFilePath(arguments.OutputFileName ?? "a"));
         if (options.DebugInformationFormat == DebugInformationFormat.Pdb)
         {

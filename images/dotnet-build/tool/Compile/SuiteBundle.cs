@@ -17,6 +17,9 @@ internal sealed class SuiteBundle(PreparedPlan prepared, Func<Rebuilt, byte[]?> 
         {
             return [];
         }
+        answer.MissingRuntime = projects
+            .Select(tests => tests.Carried.TryGetValue(Runtimes.ConfigOf(tests.Assembly), out var content) ? Runtimes.Missing(_contents[content]) : null)
+            .FirstOrDefault(name => name is not null);
         answer.TestProjects = [.. projects.Select(Describe)];
         answer.ProgramFiles = [.. _contents.Select(content => new FileEntry("", content.Length))];
         using var body = new MemoryStream();

@@ -8,16 +8,18 @@ namespace Gate.Compile;
 internal static class Trees
 {
     // In bytes of source. A tree takes some twenty times that.
-    private static readonly Recent<(string Path, string Digest, CSharpParseOptions Options), SyntaxTree> s_trees = new(2 << 20);
+    private static readonly Recent<(string Path, string Digest, CSharpParseOptions Options), SyntaxTree> s_trees = new(6 << 20);
 
     /// <summary>The default project's, as far as they decide what a file's statements are.</summary>
     public static CSharpParseOptions DefaultOptions { get; } = new(documentationMode: DocumentationMode.None, preprocessorSymbols: ["DEBUG", "TRACE", "NET", "NETCOREAPP", "NET10_0", .. Enumerable.Range(5, 6).Select(n => $"NET{n}_0_OR_GREATER")]);
 
-    public static SyntaxTree Parse(string path, ArraySegment<byte> content, string? digest, CSharpParseOptions options)
+    public static SyntaxTree Parse(string path, byte[] content, string? digest, CSharpParseOptions options)
     {
         SyntaxTree Make() => CSharpSyntaxTree.ParseText(Roslyn.Decode(content), options, path);
-        return digest is null ? Make() : s_trees.Get((path, digest, options), Make, content.Count + 256);
+        return digest is null ? Make() : s_trees.Get((path, digest, options), Make, content.Length + 256);
     }
+
+    public static bool HasTopLevelStatements(SyntaxTree tree) => tree.GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement);
 
     /// <summary>Whether the file has code, and #if leaves none of it.</summary>
     public static bool IsSwitchedOff(SyntaxTree tree)

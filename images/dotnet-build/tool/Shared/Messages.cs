@@ -7,7 +7,7 @@ namespace Gate;
 /// <summary>A request. For the compiler, the body is the plan and then each file's bytes.</summary>
 internal sealed class Request
 {
-    /// <summary>"warm" or "build"; for the compiler also "inspect", "confirm", "reveal" and "advise".</summary>
+    /// <summary>"warm" or "build"; for MSBuild also "plan"; for the compiler also "inspect", "confirm", "reveal" and "advise".</summary>
     public string Op { get; set; } = "";
     public int Rounds { get; set; }
     public int MaxFindings { get; set; } = 1000;
@@ -26,11 +26,19 @@ internal sealed class Request
     public bool AsLibrary { get; set; }
     /// <summary>Only the arguments are wanted, so the compiler need not run.</summary>
     public bool SkipCompiler { get; set; }
+    /// <summary>The one framework to build of each project's, or the nearest to it.</summary>
+    public string? Framework { get; set; }
+    /// <summary>If the entry has nothing to restore, its framework. It then gets the result of a restore that was made with the image.</summary>
+    public string? Restored { get; set; }
     public bool CheckSdk { get; set; }
     public bool SeveralProjects { get; set; }
 
     /// <summary>Names the plan: the digest of its bytes or, if the body has none, a plan made with the image.</summary>
     public string PlanKey { get; set; } = "";
+    /// <summary>The plan to take instead if a source has top-level statements.</summary>
+    public string? ProgramPlanKey { get; set; }
+    /// <summary>Nothing is taken from earlier builds' results.</summary>
+    public bool Afresh { get; set; }
     public int PlanSize { get; set; }
     [JsonIgnore]
     public bool IsFastLane => PlanKey.Length > 0;
@@ -54,7 +62,8 @@ internal sealed record Place(string Path, int Line, int Column, string Message);
 /// <summary>The stage that a compilation got through, "syntax", "declarations" or "bodies", with its submitted sources.</summary>
 internal sealed record Reach(string Stage, List<string> Sources);
 
-internal sealed record FileEntry(string Path, int Size, string? Digest = null);
+/// <summary>A file of a frame's body. One that is known to have been sent before is left out of that, and has no size.</summary>
+internal sealed record FileEntry(string Path, int Size, string? Digest = null, bool Known = false);
 
 /// <summary>A test project, by its folder. Its sources are the submitted ones, and its files are its output.</summary>
 internal sealed record TestProject(string Folder, string Framework, string Assembly, List<string> Sources, List<TestFile> Files);
@@ -80,6 +89,10 @@ internal sealed class Answer
 
     /// <summary>Why the resident compiler cannot be sure to agree with MSBuild.</summary>
     public string? Unsure { get; set; }
+    /// <summary>The request must come again, with all its files' contents.</summary>
+    public bool LacksContents { get; set; }
+    /// <summary>Of some project, only what a change could bear on was compiled.</summary>
+    public bool InPart { get; set; }
     public bool TopLevel { get; set; }
     public bool Complete { get; set; }
     public List<string> Compiled { get; set; } = [];
@@ -96,6 +109,8 @@ internal sealed class Answer
     public List<FileEntry> ProgramFiles { get; set; } = [];
     public List<TestProject> TestProjects { get; set; } = [];
     public string? NoProgram { get; set; }
+    /// <summary>A shared framework that the program or a test project needs, and the image lacks.</summary>
+    public string? MissingRuntime { get; set; }
 
     public long WorkingSet { get; set; }
 }

@@ -26,12 +26,9 @@ const (
 
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
-	body := [][]byte{plan}
 	message.PlanSize, message.MaxFindings = len(plan), b.job.MaxDiagnostics
 	message.WantProgram, message.WantTests = b.startsProgram(), b.job.RunsSuite()
 	for _, f := range files {
-		message.Files = append(message.Files, fileEntry{f.Path, len(f.Content), f.Digest})
-		body = append(body, f.Content)
 		if b.job.Guards(f.Path) {
 			message.Guarded = append(message.Guarded, f.Path)
 		}
@@ -41,7 +38,7 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 	}
 	claim, own := b.compilerClaims()
 	for {
-		said, err := b.askCompiler(ctx, claim, message, body)
+		said, err := b.askCompiler(ctx, claim, message, plan, files)
 		switch got := said.answer; {
 		case err != nil:
 			return nil, err
@@ -88,19 +85,32 @@ type compilerReply struct {
 	wasUsed bool
 }
 
-func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message toolRequest, body [][]byte) (compilerReply, error) {
+func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message toolRequest, plan []byte, files []buildgate.File) (compilerReply, error) {
 	sandbox, err := b.bench.Take(ctx, claim)
 	if err != nil {
 		return compilerReply{}, err
 	}
 	fit := false
 	defer func() { sandbox.Release(fit) }()
-	reply, answerBody, err := sandbox.Do(ctx, b.tools.request("compiler", message, 1024), body, nil)
-	got := decodeAnswer(reply, answerBody)
+	ask := func(all bool) (guest.Reply, *answer, error) {
+		var contents [][]byte
+		message.Files, contents = b.sent.pack(b.job.Tenant, files, all)
+		reply, body, err := sandbox.Do(ctx, b.tools.request("compiler", message, 1024), append([][]byte{plan}, contents...), nil)
+		return reply, decodeAnswer(reply, body), err
+	}
+	reply, got, err := ask(sandbox.Uses() == 0)
+	if got != nil && got.LacksContents {
+		reply, got, err = ask(true)
+	}
 	if got != nil && got.isSound() {
-		fit = sandbox.Uses() < maxCompilerUses && float64(got.WorkingSet) < maxCompilerShare*float64(b.config.Defaults.MemoryMB<<20)
+		fit = sandbox.Uses() < maxCompilerUses && b.isLean(got)
 	}
 	return compilerReply{reply, got, sandbox.Uses() > 0}, err
+}
+
+// isLean reports whether the process that answered has room for more work.
+func (b *build) isLean(got *answer) bool {
+	return float64(got.WorkingSet) < maxCompilerShare*float64(b.config.Defaults.MemoryMB<<20)
 }
 
 // toolFault is for an exception in the gate's own tool, which is never the code's fault. In the fast lane, real MSBuild

@@ -16,13 +16,22 @@ func (b *build) fast(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	message := toolRequest{Op: "build", PlanKey: p.key, AllErrors: b.job.Options.AllErrors}
+	message := toolRequest{Op: "build", PlanKey: p.key, AllErrors: b.job.Options.AllErrors, Afresh: !b.job.Options.Cache}
+	if p.bytes == nil && !b.asProgram {
+		message.ProgramPlanKey = b.bakedPlanName(true)
+	}
 	got, err := b.compile(ctx, message, p.bytes, b.layout.CompilerFiles())
 	if err != nil {
 		return err
 	}
 	if got.Unsure != "" {
 		return &buildgate.HandOver{Reason: forCompiler, Detail: diagnostics.Clip(got.Unsure, 200)}
+	}
+	if got.TopLevel {
+		p.key = message.ProgramPlanKey
+	}
+	if got.InPart {
+		b.config.Log.Debug("the compiler took only what had changed")
 	}
 	b.noteFindings(got, guest.WorkDir)
 	b.seen.Exit, b.seen.Complete, b.seen.Compiled = &got.ExitCode, got.Complete, got.Compiled

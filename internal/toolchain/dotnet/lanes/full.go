@@ -13,7 +13,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
 
-// msbuildRun is what came back from one single-use sandbox.
+// msbuildRun is what came back from one run of MSBuild.
 type msbuildRun struct {
 	root   string // the folder that it built in
 	reply  guest.Reply
@@ -26,16 +26,12 @@ func (b *build) msbuildMessage() toolRequest {
 		WantTests: b.job.RunsSuite(), AsLibrary: b.job.RunsSuite() && b.layout.IsDefault() && !b.asProgram,
 		WarningsAsErrors: b.job.Options.WarningsAsErrors, CheckSDK: b.layout.GlobalJSON() != "",
 		Program: b.layout.Program, SeveralProjects: len(b.layout.Projects) > 1,
+		Framework: b.layout.ChosenFramework(), Restored: b.layout.RestoredAhead(),
 	}
 }
 
-// msbuild runs MSBuild on the files in a sandbox that then is destroyed. live, if not nil, gets the start of its output.
-func (b *build) msbuild(ctx context.Context, message toolRequest, files []buildgate.File, live func(string)) (msbuildRun, error) {
-	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: builders, Limits: b.bench.Limits()})
-	if err != nil {
-		return msbuildRun{}, err
-	}
-	defer sandbox.Release(false)
+// msbuild runs MSBuild on the files. live, if not nil, gets the start of its output.
+func (b *build) msbuild(ctx context.Context, sandbox toolchain.Sandbox, message toolRequest, files []buildgate.File, live func(string)) (msbuildRun, error) {
 	if err := sandbox.Fill(files); err != nil {
 		return msbuildRun{}, err
 	}
@@ -68,7 +64,12 @@ func (b *build) msbuild(ctx context.Context, message toolRequest, files []buildg
 func (b *build) full(ctx context.Context) error {
 	message := b.msbuildMessage()
 	message.AllErrors = b.job.Options.AllErrors
-	ran, err := b.msbuild(ctx, message, b.layout.Files, b.bench.Print)
+	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: builders, Limits: b.bench.Limits()})
+	if err != nil {
+		return err
+	}
+	ran, err := b.msbuild(ctx, sandbox, message, b.layout.Files, b.bench.Print)
+	sandbox.Release(false)
 	if err != nil {
 		return err
 	}

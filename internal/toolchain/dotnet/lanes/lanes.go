@@ -21,6 +21,14 @@ var Backend = toolchain.Backend{
 			Argument: "BASE_IMAGE", Setting: "base-image",
 			Usage: "an image with the .NET 10 SDK in /usr/share/dotnet; the official one by default",
 		},
+		{
+			Argument: "NET6_IMAGE", Setting: "net6-image", Otherwise: "net8-image",
+			Usage: "an image with .NET 6's reference packs; by default --net8-image if that is set, else the official SDK",
+		},
+		{
+			Argument: "NET7_IMAGE", Setting: "net7-image", Otherwise: "net8-image",
+			Usage: "an image with .NET 7's reference packs; by default --net8-image if that is set, else the official SDK",
+		},
 		{Argument: "NET8_IMAGE", Setting: "net8-image", Usage: "an image with .NET 8's reference packs; the official SDK by default"},
 		{Argument: "NET9_IMAGE", Setting: "net9-image", Usage: "an image with .NET 9's reference packs; the official SDK by default"},
 		toolchain.GoBase,
@@ -33,6 +41,7 @@ var Backend = toolchain.Backend{
 // The driver's pools.
 const (
 	compilers = "compiler"
+	planners  = "planner"
 	builders  = "msbuild"
 )
 
@@ -48,11 +57,12 @@ type driver struct {
 	config toolchain.Config
 	tools  tools
 	plans  *planCache
+	sent   sentFiles
 	feed   atomic.Pointer[feed.Contents]
 }
 
 func newDriver(config toolchain.Config, tools tools) *driver {
-	d := &driver{config: config, tools: tools, plans: newPlanCache(config.CacheDir)}
+	d := &driver{config: config, tools: tools, plans: newPlanCache(config.CacheDir), sent: newSentFiles()}
 	d.feed.Store(&feed.Contents{})
 	d.Refresh()
 	return d
@@ -79,6 +89,7 @@ func (d *driver) Pools() []toolchain.Pool {
 	size := min(d.config.Warm+min(d.config.Warm, 1), d.config.MaxCompilers)
 	return []toolchain.Pool{
 		{Name: compilers, Size: size, Max: d.config.MaxCompilers, Resident: true, WarmUp: d.warmCompiler},
+		{Name: planners, Size: min(d.config.Warm, 1), Max: max(d.config.MaxCompilers/2, 1), Resident: true, Ancillary: true, WarmUp: d.warmPlanner},
 		{Name: builders, Size: d.config.Warm, WarmUp: d.warmBuilder},
 	}
 }
@@ -112,12 +123,14 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 	b := &build{driver: d, bench: bench, job: job, layout: layout}
 	b.missingAdapter = layout.SupplyTestProject(job, d.Contents().Packages)
 	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
-	b.seen.Blank = layout.BlankSources()
+	b.seen.Blank, b.seen.PassedOver = layout.BlankSources(), layout.PassedOver
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"
 	if err := b.observe(ctx); err != nil && !errors.Is(err, errNoted) {
 		return toolchain.Built{}, err
 	}
-	b.seen.Misconfigured = dotnet.MarkMisconfigured(b.seen.Diagnostics)
+	lacksProject := layout.MarkMissingProjects(b.seen.Diagnostics)
+	b.seen.Misconfigured = dotnet.MarkMisconfigured(b.seen.Diagnostics) || lacksProject
+	layout.HintOptions(b.seen.Diagnostics)
 	return b.seen, nil
 }
 
@@ -145,6 +158,9 @@ func (b *build) chooseOutputType(ctx context.Context) error {
 	if b.startsProgram() {
 		b.asProgram = true
 		return nil
+	}
+	if b.job.Lane == api.LaneFast && b.hasBakedPlan() {
+		return nil // the compiler has both plans, and chooses as it builds
 	}
 	got, err := b.compile(ctx, toolRequest{Op: "inspect"}, nil, b.layout.SourceFiles())
 	if err != nil {

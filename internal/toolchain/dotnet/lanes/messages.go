@@ -26,15 +26,19 @@ type toolRequest struct {
 	AsProgram        bool   `json:"as_program,omitempty"`
 	AsLibrary        bool   `json:"as_library,omitempty"`
 	SkipCompiler     bool   `json:"skip_compiler,omitempty"`
+	Framework        string `json:"framework,omitempty"`
+	Restored         string `json:"restored,omitempty"`
 	CheckSDK         bool   `json:"check_sdk,omitempty"`
 	SeveralProjects  bool   `json:"several_projects,omitempty"`
 
-	PlanKey   string      `json:"plan_key,omitempty"`
-	PlanSize  int         `json:"plan_size,omitempty"`
-	Files     []fileEntry `json:"files,omitempty"`
-	Guarded   []string    `json:"guarded,omitempty"`
-	Hidden    []string    `json:"hidden,omitempty"`
-	AllErrors bool        `json:"all_errors,omitempty"`
+	PlanKey        string      `json:"plan_key,omitempty"`
+	ProgramPlanKey string      `json:"program_plan_key,omitempty"`
+	Afresh         bool        `json:"afresh,omitempty"`
+	PlanSize       int         `json:"plan_size,omitempty"`
+	Files          []fileEntry `json:"files,omitempty"`
+	Guarded        []string    `json:"guarded,omitempty"`
+	Hidden         []string    `json:"hidden,omitempty"`
+	AllErrors      bool        `json:"all_errors,omitempty"`
 
 	Errors   []finding `json:"errors,omitempty"`
 	Projects []string  `json:"projects,omitempty"`
@@ -49,6 +53,7 @@ type fileEntry struct {
 	Path   string `json:"path"`
 	Size   int    `json:"size"`
 	Digest string `json:"digest,omitempty"`
+	Known  bool   `json:"known,omitempty"`
 }
 
 // answer is untrusted. From MSBuild's sandbox, the submission's own logic may have written it.
@@ -63,20 +68,23 @@ type answer struct {
 	SDKMissing      bool          `json:"sdk_missing"`
 	PackageCode     bool          `json:"package_code"`
 
-	Unsure      string        `json:"unsure"`
-	TopLevel    bool          `json:"top_level"`
-	Complete    bool          `json:"complete"`
-	Compiled    list[string]  `json:"compiled"`
-	SwitchedOff list[string]  `json:"switched_off"`
-	Displaced   list[finding] `json:"displaced"`
-	Reached     list[reach]   `json:"reached"`
-	Tips        list[tip]     `json:"tips"`
+	Unsure        string        `json:"unsure"`
+	LacksContents bool          `json:"lacks_contents"`
+	InPart        bool          `json:"in_part"`
+	TopLevel      bool          `json:"top_level"`
+	Complete      bool          `json:"complete"`
+	Compiled      list[string]  `json:"compiled"`
+	SwitchedOff   list[string]  `json:"switched_off"`
+	Displaced     list[finding] `json:"displaced"`
+	Reached       list[reach]   `json:"reached"`
+	Tips          list[tip]     `json:"tips"`
 
-	Program       string                `json:"program"`
-	ProgramFolder string                `json:"program_folder"`
-	ProgramFiles  list[guest.FileEntry] `json:"program_files"`
-	TestProjects  list[testProject]     `json:"test_projects"`
-	NoProgram     string                `json:"no_program"`
+	Program        string                `json:"program"`
+	ProgramFolder  string                `json:"program_folder"`
+	ProgramFiles   list[guest.FileEntry] `json:"program_files"`
+	TestProjects   list[testProject]     `json:"test_projects"`
+	NoProgram      string                `json:"no_program"`
+	MissingRuntime string                `json:"missing_runtime"`
 
 	WorkingSet int64 `json:"working_set"`
 

@@ -18,12 +18,12 @@ type plan struct {
 
 // plan returns the build's plan, from the image, the cache or a run of MSBuild.
 func (b *build) plan(ctx context.Context) (plan, error) {
-	files := b.layout.PlanFiles(b.job.Starts())
-	if b.layout.IsDefault() && b.tools.baked && len(files) == 2 { // the project and its probe
-		return plan{key: b.bakedPlanName()}, nil
+	if b.hasBakedPlan() {
+		return plan{key: b.bakedPlanName(b.asProgram)}, nil
 	}
 
-	message := b.msbuildMessage()
+	files, message := b.layout.PlanFiles(b.job.Starts()), b.msbuildMessage()
+	message.Op = "plan"
 	// With no project reference to resolve, MSBuild needs no real assembly.
 	message.SkipCompiler = !message.SeveralProjects
 	identity := fmt.Appendf(nil, "%q %q %q %s\n", b.job.Tenant, b.config.Image, b.Contents().Digest, message.encode())
@@ -39,9 +39,15 @@ func (b *build) plan(ctx context.Context) (plan, error) {
 	return plan{key, bytes}, err
 }
 
-func (b *build) bakedPlanName() string {
+// hasBakedPlan reports whether the build is that of the default project as it stands, with only its probe beside it.
+func (b *build) hasBakedPlan() bool {
+	usual := b.layout.IsDefault() && b.job.Options.Project == buildgate.ProjectOptions{}
+	return usual && b.tools.baked && len(b.layout.PlanFiles(b.job.Starts())) == 2
+}
+
+func (b *build) bakedPlanName(asProgram bool) string {
 	name := "library"
-	if b.asProgram {
+	if asProgram {
 		name = "program"
 	}
 	if b.job.Options.WarningsAsErrors {
@@ -55,7 +61,7 @@ var needsFullLane = []byte{}
 
 // makePlan builds the probes. An outcome that may differ next time is an error, so that it is not cached.
 func (b *build) makePlan(ctx context.Context, message toolRequest, files []buildgate.File) ([]byte, error) {
-	ran, err := b.msbuild(ctx, message, files, nil)
+	ran, err := b.askPlanner(ctx, message, files)
 	switch {
 	case err != nil:
 		return nil, err
@@ -72,4 +78,21 @@ func (b *build) makePlan(ctx context.Context, message toolRequest, files []build
 		return needsFullLane, nil
 	}
 	return ran.answer.body, nil
+}
+
+// maxPlannerUses bounds what MSBuild's and NuGet's own caches can gather.
+const maxPlannerUses = 500
+
+// askPlanner runs a resident MSBuild. Declarative files run nothing, but a package may have brought targets, so after a
+// plan with packages it serves again only if it saw the whole build and found none.
+func (b *build) askPlanner(ctx context.Context, message toolRequest, files []buildgate.File) (msbuildRun, error) {
+	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: planners, Limits: b.config.Defaults})
+	if err != nil {
+		return msbuildRun{}, err
+	}
+	ran, err := b.msbuild(ctx, sandbox, message, files, nil)
+	got := ran.answer
+	harmless := err == nil && got != nil && got.isSound() && !got.PackageCode && (got.ExitCode == 0 || !b.layout.HasPackages())
+	sandbox.Release(harmless && sandbox.Uses() < maxPlannerUses && b.isLean(got) && sandbox.Fill(nil) == nil)
+	return ran, err
 }

@@ -19,6 +19,10 @@ const maxProgramPathBytes = 2048
 func (b *build) noteSuccess(built *answer, root string) {
 	b.seen.SwitchedOff, b.seen.NoProgram = built.SwitchedOff, built.NoProgram
 	b.noteDisplaced(built.Displaced)
+	if built.MissingRuntime != "" {
+		b.noteDiagnostic(dotnet.MissingRuntime(built.MissingRuntime))
+		b.seen.Unavailable = true
+	}
 	if built.Program == "" {
 		return
 	}

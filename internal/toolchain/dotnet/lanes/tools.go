@@ -48,20 +48,28 @@ func (d *driver) warmCompiler(ctx context.Context, sandbox toolchain.Guest, awai
 	case !d.tools.baked:
 		return nil
 	case awaited: // the first build pays for loading in any case, and meanwhile its plan may still be in the making
-		return d.warm(ctx, sandbox, "compiler", 1)
+		return d.warm(ctx, sandbox, "compiler", toolRequest{Rounds: 1})
 	}
-	return d.warm(ctx, sandbox, "compiler", d.config.WarmUpBuilds)
+	return d.warm(ctx, sandbox, "compiler", toolRequest{Rounds: d.config.WarmUpBuilds})
 }
 
 func (d *driver) warmBuilder(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
 	if awaited {
 		return nil
 	}
-	return d.warm(ctx, sandbox, "msbuild", builderRounds)
+	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: builderRounds})
 }
 
-func (d *driver) warm(ctx context.Context, sandbox toolchain.Guest, mode string, rounds int) error {
-	request := d.tools.request(mode, toolRequest{Op: "warm", Rounds: rounds}, 2048)
+func (d *driver) warmPlanner(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
+	if awaited {
+		return nil
+	}
+	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: builderRounds, SkipCompiler: true})
+}
+
+func (d *driver) warm(ctx context.Context, sandbox toolchain.Guest, mode string, how toolRequest) error {
+	how.Op = "warm"
+	request := d.tools.request(mode, how, 2048)
 	request.Timeout = warmTimeout
 	reply, _, err := sandbox.Do(ctx, request, nil, nil)
 	if err != nil {
