@@ -58,6 +58,17 @@ func (c *Client) CancelBatch(ctx context.Context, id string) (api.Batch, error) 
 	return call[api.Batch](ctx, c, request{method: http.MethodPost, path: []string{"batches", id, "cancel"}})
 }
 
+// DeleteBatch is [Client.Delete] for a batch with all its builds.
+func (c *Client) DeleteBatch(ctx context.Context, id string) error {
+	_, err := c.fetch(ctx, request{method: http.MethodDelete, path: []string{"batches", id}})
+	return err
+}
+
+// ListBatches returns a page of batches, newest first. cursor is empty, or the Next of the page before.
+func (c *Client) ListBatches(ctx context.Context, limit int, cursor string) (api.BatchList, error) {
+	return call[api.BatchList](ctx, c, get(optional("limit", positive(limit), "cursor", cursor), "batches"))
+}
+
 // BatchResults passes each of a batch's results to emit, in order, as they are finished, and returns after the last. An
 // error from emit ends the call. The batch goes on whatever happens to the call.
 func (c *Client) BatchResults(ctx context.Context, id string, emit func(api.BatchResult) error) error {

@@ -99,6 +99,13 @@ func (c *Client) Cancel(ctx context.Context, id string) (api.Build, error) {
 	return call[api.Build](ctx, c, request{method: http.MethodPost, path: []string{"builds", id, "cancel"}})
 }
 
+// Delete stops a build if need be, and erases it with the files that no other build needs. If the answer to a first try
+// was lost, the refusal of the next is [api.ReasonNotFound].
+func (c *Client) Delete(ctx context.Context, id string) error {
+	_, err := c.fetch(ctx, request{method: http.MethodDelete, path: []string{"builds", id}})
+	return err
+}
+
 // Filter picks builds. Its zero value picks the newest.
 type Filter struct {
 	Status api.Status

@@ -30,6 +30,8 @@ type request struct {
 	path   []string // the segments after /v1
 	query  url.Values
 	accept string
+	// unversioned leaves out the /v1.
+	unversioned bool
 	// A request with a body starts something, and has a key.
 	body        *io.SectionReader
 	contentType string
@@ -72,6 +74,10 @@ func plausible(answer any) bool {
 		return answer.ID != ""
 	case api.Batch:
 		return answer.ID != ""
+	case api.Health:
+		return answer.Status == "ok"
+	case api.Grant:
+		return answer.Tenant != ""
 	}
 	return true
 }
@@ -123,7 +129,10 @@ func (c *Client) send(ctx context.Context, r request, read func(io.Reader) error
 }
 
 func (c *Client) url(r request) string {
-	address := strings.TrimRight(c.base.String(), "/") + "/v1"
+	address := strings.TrimRight(c.base.String(), "/")
+	if !r.unversioned {
+		address += "/v1"
+	}
 	for _, segment := range r.path {
 		// An id is one segment, whatever it holds.
 		address += "/" + strings.ReplaceAll(url.PathEscape(segment), ".", "%2E")

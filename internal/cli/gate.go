@@ -43,20 +43,15 @@ func (remote) Close() error { return nil }
 
 // gateSettings choose a gate and set it up.
 type gateSettings struct {
-	url, token string
-	retryFor   time.Duration
-	keepWarm   time.Duration
-	policy     buildgate.Policy
-	executor   *executor.Settings
+	serviceSettings
+	keepWarm time.Duration
+	policy   buildgate.Policy
+	executor *executor.Settings
 }
 
 func bindGate(cmd *cobra.Command) *gateSettings {
 	s := &gateSettings{policy: buildgate.DefaultPolicy(), executor: executor.DefaultSettings()}
-	settings.Bind(cmd.Flags(), func(f *pflag.FlagSet) {
-		f.StringVar(&s.url, "url", "", "use the service at this `URL`, and not a Docker engine")
-		f.StringVar(&s.token, "token", "", "the service's token; as a flag, other users can see it")
-		f.DurationVar(&s.retryFor, "retry-for", 10*time.Second, "how long to keep trying a service that is down or busy")
-	})
+	s.bind(cmd)
 	s.executor.Bind(cmd.Flags())
 	// The operator's limits are in the manual. Here they would bury the flags that a user looks for.
 	limits := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -94,11 +89,8 @@ func (s *gateSettings) open(ctx context.Context, console *console, builds demand
 		return nil, err
 	}
 	if s.url != "" {
-		c, err := client.New(s.url, s.token, client.WithRetryFor(s.retryFor))
-		if err != nil {
-			return nil, usagef("%w: see GATE_URL and GATE_TOKEN", err)
-		}
-		return remote{c}, nil
+		c, err := s.connect()
+		return remote{c}, err
 	}
 	warm.Tidy(ctx)
 	log := console.warnings()

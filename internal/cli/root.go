@@ -76,6 +76,7 @@ Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault, 13
 	root.SetVersionTemplate("gate {{.Version}}\n")
 	root.AddCommand(buildCommand(console), runCommand(console), testCommand(console), batchCommand(console), mcpCommand(console),
 		tokenCommand(console), imageCommand(console), packagesCommand(console), doctorCommand(console), stopCommand(), keepWarmCommand())
+	root.AddCommand(listCommand(console), showCommand(console), cancelCommand(console), deleteCommand(console))
 	return root
 }
 

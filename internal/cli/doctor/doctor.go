@@ -1,4 +1,4 @@
-// Package doctor checks, in order, all that a gate needs on this machine, and says how to mend each fault.
+// Package doctor checks, in order, all that a gate needs on this machine or of a service, and says how to mend each fault.
 package doctor
 
 import (
@@ -39,22 +39,31 @@ type Doctor struct {
 
 var errNoRedis = errors.New("GATE_REDIS_URL is not set; only the service needs Redis")
 
-// Examine makes the checks. One that depends on a check that failed is skipped.
+// check is skipped unless the one that it needs, if any, came out well.
+type check struct {
+	name, needs string
+	run         func(context.Context) (string, error)
+}
+
+// Examine makes the checks of this machine.
 func (d *Doctor) Examine(ctx context.Context) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		defer d.close()
-		well := map[string]bool{"": true}
-		for _, check := range []struct {
-			name, needs string
-			run         func(context.Context) (string, error)
-		}{
+		examine(ctx, []check{
 			{"engine", "", d.checkEngine},
 			{"limits", "engine", d.checkLimits},
 			{"image", "engine", d.checkImage},
 			{"workspace", "image", d.checkSandbox},
 			{"build", "workspace", d.checkBuild},
 			{"redis", "", d.checkRedis},
-		} {
+		})(yield)
+	}
+}
+
+func examine(ctx context.Context, checks []check) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		well := map[string]bool{"": true}
+		for _, check := range checks {
 			found := Finding{Name: check.name, Detail: "needs the " + check.needs + " check to pass", Skipped: !well[check.needs]}
 			if !found.Skipped {
 				found.Detail, found.Fault = check.run(ctx)

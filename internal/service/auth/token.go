@@ -30,7 +30,7 @@ type Entry struct {
 func (e Entry) IsToken() bool { return e.SHA256 != "" }
 
 // ID is the start of a token's digest, which stands for a token that has no name.
-func (e Entry) ID() string { return e.SHA256[:12] }
+func (e Entry) ID() string { return e.SHA256[:min(len(e.SHA256), 12)] }
 
 // Label returns a token's name or, if it has none, its ID.
 func (e Entry) Label() string { return cmp.Or(e.Name, e.ID()) }
@@ -47,6 +47,12 @@ func NewToken(tenant string, scopes []buildgate.Scope, expires time.Time) (token
 		return "", Entry{}, err
 	}
 	return token, entry, nil
+}
+
+// Named returns the entry with a name, or says why it cannot have that one.
+func (e Entry) Named(name string) (Entry, error) {
+	e.Name = name
+	return e, e.check()
 }
 
 func entryOf(token, tenant string, scopes []buildgate.Scope) Entry {
