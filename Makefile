@@ -3,7 +3,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ENV := . .gate/env &&
 
-.PHONY: build setup demo test lint engines vulns bench parity chaos fuzz dist up down
+.PHONY: build setup demo test lint engines vulns bench parity chaos stress fuzz dist up down
 .NOTPARALLEL:
 
 build:
@@ -48,6 +48,9 @@ parity: setup
 
 chaos: setup
 	$(ENV) go test ./test/chaos -count=1 -timeout 60m -v -builds 200 $(ARGS)
+
+stress: setup
+	$(ENV) go run ./test/stress $(ARGS)
 
 FUZZTIME ?= 20s
 fuzz:

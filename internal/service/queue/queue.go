@@ -19,7 +19,7 @@ const (
 	callTimeout = 2 * time.Second
 	// taskTimeout replaces asynq's 30 minutes. Builds and webhooks keep their own time limits.
 	taskTimeout = 24 * time.Hour
-	// MaxRetries bounds the retries of a handler that fails. With the delays of retryDelay they take about 3 hours.
+	// MaxRetries bounds the retries of a handler that fails. With the delays of retryDelay they take 3 to 4 hours.
 	MaxRetries = 14
 )
 
