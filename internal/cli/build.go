@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -16,6 +17,7 @@ type oneBuild struct {
 	console    *console
 	printer    *printer
 	submission *submissionFlags
+	reading    *readingFlags
 	gate       *gateSettings
 	// ended, unless it is nil, gets the build before it is printed. Its error takes the place of the report.
 	ended func(api.Build) error
@@ -23,7 +25,7 @@ type oneBuild struct {
 
 func bindOneBuild(cmd *cobra.Command, console *console) oneBuild {
 	cmd.Flags().SortFlags = false
-	b := oneBuild{console: console, printer: bindPrinter(cmd, console), submission: bindSubmission(cmd), gate: bindGate(cmd)}
+	b := oneBuild{console: console, printer: bindPrinter(cmd, console), reading: bindReading(cmd), submission: bindSubmission(cmd), gate: bindGate(cmd)}
 	b.gate.bindKeepWarm(cmd.Flags())
 	return b
 }
@@ -31,13 +33,17 @@ func bindOneBuild(cmd *cobra.Command, console *console) oneBuild {
 func buildCommand(console *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build PATH...",
-		Short: "Build a folder or files, and print the verdict",
-		Long: `Build a folder or files, and print the verdict.
+		Short: "Build a folder, a project or files, and print the verdict",
+		Long: `Build a folder, a project or files, and print the verdict.
 
 In a folder, gate honours .gitignore, skips .git and the toolchain's output folders, and follows no link out of it.
-A project file named alone stands for its folder. With no project file, gate supplies one.`,
+It leaves out, and names, secrets such as .env and large files that no build reads.
+A project file named alone stands for its folder, with the projects that it refers to and the settings
+above it in its repository. With no project file, gate supplies one.`,
 		Example: `  gate build .
   gate build cart/ prices/ --warnings-as-errors
+  gate build . --exclude samples
+  gate build --changed $(git diff --name-only main) --format github
   gate build src --watch
   gate build src --format sarif > build.sarif
   gate build src --author 'Cart/**=cart-agent' --format feedback --feedback-for cart-agent
@@ -46,6 +52,7 @@ A project file named alone stands for its folder. With no project file, gate sup
 	var request string
 	cmd.Flags().StringVar(&request, "request", "", "build the submission in this JSON `FILE`; - is standard input")
 	watch := cmd.Flags().Bool("watch", false, "build again whenever the files change, until interrupted")
+	changed := cmd.Flags().Bool("changed", false, "take each PATH for a file that has changed, and build the projects that own them")
 	b := bindOneBuild(cmd, console)
 	b.gate.executor.BindHost(cmd.Flags())
 
@@ -53,6 +60,11 @@ A project file named alone stands for its folder. With no project file, gate sup
 		switch {
 		case request != "" && len(paths) > 0:
 			return usagef("give either paths or --request, not both")
+		case request != "" && len(b.reading.exclude) > 0:
+			return usagef("--exclude is for folders and projects, and not for --request")
+		case *changed && (*watch || request != "" || b.submission.base != "" || b.submission.entry != ""):
+			return usagef("--changed chooses what to build, so it does not go with --watch, --request, --base or --entry")
+		case *changed:
 		case *watch && len(paths) == 0:
 			return usagef("--watch needs a folder or files to watch, such as 'gate build . --watch'")
 		case request == "" && len(paths) == 0 && b.submission.base == "":
@@ -64,7 +76,11 @@ A project file named alone stands for its folder. With no project file, gate sup
 		if *watch {
 			return b.printer.refusal(b.watch(cmd.Context(), paths))
 		}
+		if *changed {
+			return b.printer.refusal(b.buildChanged(cmd.Context(), paths))
+		}
 		if request != "" {
+			b.printer.names.onlyGiven = true
 			return b.printer.refusal(b.buildRequest(cmd.Context(), request))
 		}
 		return b.printer.refusal(b.buildPaths(cmd.Context(), paths, nil))
@@ -73,20 +89,18 @@ A project file named alone stands for its folder. With no project file, gate sup
 }
 
 func (b oneBuild) buildPaths(ctx context.Context, paths []string, run *api.Run) error {
-	submission, root, err := b.submission.read(ctx, b.console, paths, b.gate.policy)
+	d, err := b.read(ctx, paths)
 	if err != nil {
 		return err
 	}
-	submission.Run = run
-	return b.submit(ctx, submission, root)
+	if d.Run = run; run != nil {
+		run.Entry = d.from.Path(run.Entry)
+	}
+	return b.submit(ctx, d)
 }
 
-func (b oneBuild) submit(ctx context.Context, submission api.Submission, root string) error {
-	body, err := report.JSONLine(submission)
-	if err != nil {
-		return err
-	}
-	return b.build(ctx, body, root)
+func (b oneBuild) submit(ctx context.Context, d draft) error {
+	return b.withBuilder(ctx, func(g builder) error { return b.print(b.buildDraft(ctx, g, d)) })
 }
 
 // buildRequest passes the file's bytes on as they are, unless a flag changes the submission.
@@ -107,7 +121,7 @@ func (b oneBuild) buildRequest(ctx context.Context, name string) error {
 		if refusal != nil {
 			return refusal
 		}
-		if err := b.submission.apply(&submission); err != nil {
+		if err := b.submission.apply(&submission, folder.Tree{}); err != nil {
 			return err
 		}
 		body, err = report.JSONLine(submission)
@@ -115,29 +129,43 @@ func (b oneBuild) buildRequest(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	return b.build(ctx, body, "")
+	return b.withBuilder(ctx, func(g builder) error { return b.print(b.buildOn(ctx, g, body)) })
 }
 
-func (b oneBuild) build(ctx context.Context, body []byte, root string) error {
+func (b oneBuild) withBuilder(ctx context.Context, use func(builder) error) error {
 	if !b.gate.keepsWarm() {
-		return b.gate.with(ctx, b.console, oneOff, func(g gate) error { return b.buildOn(ctx, g, body, root) })
+		return b.gate.with(ctx, b.console, oneOff, func(g gate) error { return use(g) })
 	}
 	client, err := b.gate.warmClient(b.console)
 	if err != nil {
 		return err
 	}
-	return b.buildOn(ctx, client, body, root)
+	return use(client)
 }
 
-func (b oneBuild) buildOn(ctx context.Context, g builder, body []byte, root string) error {
+func (b oneBuild) buildDraft(ctx context.Context, g builder, d draft) (answer, error) {
+	body, err := report.JSONLine(d.Submission)
+	if err != nil {
+		return answer{}, err
+	}
+	got, err := b.buildOn(ctx, g, body)
+	got.from = d.from
+	return got, err
+}
+
+func (b oneBuild) buildOn(ctx context.Context, g builder, body []byte) (answer, error) {
 	stop := b.console.showProgress(building)
 	build, err := g.BuildJSON(ctx, body)
 	stop()
 	if err == nil && b.ended != nil {
 		err = b.ended(build)
 	}
+	return answer{Build: build, files: sync.OnceValues(func() ([]api.File, error) { return g.Files(ctx, build.ID) })}, err
+}
+
+func (b oneBuild) print(got answer, err error) error {
 	if err != nil {
 		return err
 	}
-	return b.printer.build(build, sync.OnceValues(func() ([]api.File, error) { return g.Files(ctx, build.ID) }), root)
+	return b.printer.builds(got)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,13 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
 // format is the value of --format.
 type format string
 
-var formats = []string{"text", "json", "sarif", "feedback", "junit"}
+var formats = []string{"text", "json", "sarif", "feedback", "junit", "github"}
 
 func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "format" }
@@ -35,54 +37,124 @@ type printer struct {
 	feedback report.FeedbackOptions
 	// programFirst gives standard output to the program alone, and sends the text report to standard error.
 	programFirst bool
+	// repositoryPaths makes SARIF's paths start at the repository's top.
+	repositoryPaths bool
+	names           flagNames
 }
 
 func bindPrinter(cmd *cobra.Command, console *console) *printer {
-	p := &printer{console: console, format: "text"}
+	p := &printer{console: console, format: "text", names: flagNames{flags: cmd.Flags()}}
 	f := cmd.Flags()
 	f.VarP(&p.format, "format", "f", strings.Join(formats, ", "))
 	f.StringVar(&p.feedback.Author, "feedback-for", "", "with --format feedback: only what concerns this `AUTHOR`")
 	f.IntVar(&p.feedback.MaxChars, "max-chars", report.DefaultMaxChars, "with --format feedback: the most characters to print")
+	f.BoolVar(&p.repositoryPaths, "repository-paths", false, "with --format sarif: give paths from the repository's top, as code scanning needs")
 	completeWith(cmd, "format", formats...)
 	return p
 }
 
-// refusal prints a refusal as the API would if JSON was asked for. It returns any other error as it is.
+// refusal prints a refusal as the API would if JSON was asked for. Otherwise it returns it, in the command's own words.
+// It returns any other error as it is.
 func (p *printer) refusal(err error) error {
 	refusal, ok := errors.AsType[*api.Refusal](err)
-	if !ok || p.format != "json" {
+	switch {
+	case !ok:
 		return err
+	case p.format != "json":
+		return p.names.inRefusal(*refusal)
 	}
 	return p.finish(exitForRefusal(refusal))(report.JSON(refusal))
 }
 
-// build prints a build and returns its exit code.
-func (p *printer) build(build api.Build, files func() ([]api.File, error), root string) error {
-	source := report.SourceOf(files)
-	finish := p.finish(exitForStatus(build.Status))
+// answer is a build that has ended, with the place that its files were read from.
+type answer struct {
+	api.Build
+	files func() ([]api.File, error)
+	from  folder.Tree
+}
+
+// located asks the gate for the files only if none were read here.
+func (a answer) located(inRepository bool) report.Located {
+	located := report.Located{Build: a.Build, Entry: a.from.Entry}
+	files := a.from.Files
+	if len(files) == 0 || a.Base != "" {
+		files, _ = a.files() // the verdict matters more than its places
+	}
+	for _, f := range files {
+		if f.Path != a.from.Supplied {
+			located.Files = append(located.Files, f.Path)
+		}
+	}
+	if inRepository {
+		located.Root = cmp.Or(a.from.InRepository, ".")
+	}
+	return located
+}
+
+// builds prints builds, and returns the highest of their exit codes.
+func (p *printer) builds(all ...answer) error {
+	code := exitPassed
+	for i, a := range all {
+		code = max(code, exitForStatus(a.Status))
+		if p.format != "json" {
+			all[i].Build = p.names.inBuild(a.Build)
+		}
+	}
+	return p.finish(code)(p.render(all))
+}
+
+// render returns one document for SARIF and for JUnit, and otherwise one report after another.
+func (p *printer) render(all []answer) (text []byte, err error) {
+	var located []report.Located
+	var builds []api.Build
+	for _, a := range all {
+		var more []byte
+		switch p.format {
+		case "sarif":
+			located = append(located, a.located(p.repositoryPaths))
+		case "junit":
+			builds = append(builds, a.Build)
+		default:
+			more, err = p.renderOne(a)
+		}
+		if text = append(text, more...); err != nil {
+			return nil, err
+		}
+	}
+	switch p.format {
+	case "sarif":
+		return report.SARIF(located...)
+	case "junit":
+		return report.JUnit(builds...)
+	}
+	return text, nil
+}
+
+func (p *printer) renderOne(a answer) ([]byte, error) {
+	source := report.SourceOf(a.files)
 	switch p.format {
 	case "json":
-		return finish(report.JSON(build))
-	case "sarif":
-		return finish(report.SARIF(build))
-	case "junit":
-		return finish(report.JUnit(build))
+		return report.JSON(a.Build)
+	case "github":
+		return []byte(report.GitHub(a.located(true))), nil
 	case "feedback":
 		if p.feedback.Author != "" {
-			p.feedback.Authors = report.AuthorsOf(build, files)
+			p.feedback.Authors = report.AuthorsOf(a.Build, a.files)
 		}
-		return finish([]byte(report.Feedback(build, source, p.feedback)), nil)
+		return []byte(report.Feedback(a.Build, source, p.feedback)), nil
 	}
-	if build.Run != nil {
-		if err := p.program(build.Run); err != nil {
-			return err
+	if a.Run != nil {
+		if err := p.program(a.Run); err != nil {
+			return nil, err
 		}
 	}
-	if p.programFirst {
-		_, err := fmt.Fprint(p.console, report.Text(build, source, report.TextOptions{Color: coloured(p.console.errIsTTY), Root: root}))
-		return finish(nil, err)
+	options := report.TextOptions{Color: coloured(p.console.outIsTTY), Root: fromHere(a.from.Root)}
+	if !p.programFirst {
+		return []byte(report.Text(a.Build, source, options)), nil
 	}
-	return finish([]byte(report.Text(build, source, report.TextOptions{Color: coloured(p.console.outIsTTY), Root: root})), nil)
+	options.Color = coloured(p.console.errIsTTY)
+	_, err := fmt.Fprint(p.console, report.Text(a.Build, source, options))
+	return nil, err
 }
 
 // finish returns a function that prints a rendered answer. A reader that has left does not change the exit code.

@@ -34,7 +34,7 @@ standard error. It reads only what --stdin gives it. If it exits nonzero, gate e
 	cmd.Flags().StringArrayVar(&fetch, "fetch", nil, "a `GLOB` of files to bring back from the program's folder")
 	cmd.Flags().StringVar(&fetchTo, "fetch-to", "", "save the fetched files in this `FOLDER`; without it, only --format json has their content")
 	b := bindOneBuild(cmd, console)
-	b.printer.programFirst = true
+	b.printer.programFirst, b.reading.runs = true, true
 	b.ended = func(build api.Build) error {
 		if err := saveFetched(fetchTo, build.Run); err != nil {
 			return usagef("--fetch-to: %w", err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -55,7 +56,7 @@ It exits with 0 whatever the verdict is. With --wait, it waits for a build's ver
 		if err != nil {
 			return printer.refusal(err)
 		}
-		err = printer.build(build, func() ([]api.File, error) { return service.Files(ctx, id) }, "")
+		err = printer.builds(answer{Build: build, files: sync.OnceValues(func() ([]api.File, error) { return service.Files(ctx, id) })})
 		if _, printed := errors.AsType[exitCode](err); printed && !*wait {
 			return nil
 		}

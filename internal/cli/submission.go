@@ -2,12 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"io/fs"
 	"math"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,10 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/folder"
-	"github.com/buildgate/buildgate/internal/report"
-	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -33,6 +25,8 @@ type submissionFlags struct {
 	typeCheck                                bool
 	allowUncompiled, labels, authors, remove []string
 	protect, owners, hidden                  []string
+	framework                                string
+	implicitUsings, nullable, unsafe         bool
 	timeout                                  time.Duration
 	limits                                   api.Limits
 }
@@ -48,6 +42,10 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.BoolVar(&s.allErrors, "all-errors", false, "go on past declaration errors, where the lane can")
 	f.BoolVar(&s.typeCheck, "type-check", false, "for python: run a type checker too")
 	f.StringArrayVar(&s.allowUncompiled, "allow-uncompiled", nil, "a `GLOB` of source files that may stay out of the build")
+	f.StringVar(&s.framework, "framework", "", "dotnet: build only this `FRAMEWORK` of each project's, or the nearest compatible one")
+	f.BoolVar(&s.implicitUsings, "implicit-usings", true, "dotnet, with no project: --implicit-usings=false turns them off")
+	f.BoolVar(&s.nullable, "nullable", true, "dotnet, with no project: --nullable=false turns nullable reference types off")
+	f.BoolVar(&s.unsafe, "unsafe", false, "dotnet, with no project: allow unsafe code")
 	f.BoolVar(&s.cache, "cache", true, "--cache=false builds afresh")
 	f.DurationVar(&s.timeout, "timeout", 0, "the build's time limit, such as 30s")
 	f.Int64Var(&s.limits.MemoryMB, "memory-mb", 0, "the build's memory limit")
@@ -72,74 +70,23 @@ func (s *submissionFlags) given() (given bool) {
 	return given
 }
 
-// read returns the submission of the named files and folders, and the folder that its paths are relative to.
-func (s *submissionFlags) read(
-	ctx context.Context, console *console, paths []string, policy buildgate.Policy, except ...fs.FileInfo,
-) (api.Submission, string, error) {
-	if len(paths) == 0 {
-		var submission api.Submission
-		return submission, "", s.apply(&submission)
-	}
-	paths, entry := s.sources(paths)
-	tree, err := folder.Read(ctx, paths, s.toolchain, policy, except...)
-	if err != nil {
-		return api.Submission{}, "", usageError{err}
-	}
-	return s.fromTree(console, tree, entry)
-}
-
-// fromTree is the rest of read, once the files are in hand.
-func (s *submissionFlags) fromTree(console *console, tree folder.Tree, entry string) (api.Submission, string, error) {
-	const maxNotes = 10
-	for _, note := range tree.Skipped[:min(len(tree.Skipped), maxNotes)] {
-		console.say("%s", report.Line(note))
-	}
-	if more := len(tree.Skipped) - maxNotes; more > 0 {
-		console.say("%d more are left out", more)
-	}
-	submission := api.Submission{Entry: entry, Files: slices.Clone(tree.Files)}
-	return submission, fromHere(tree.Root), s.apply(&submission)
-}
-
-// sources returns the paths to read. A project file that is named alone is the entry, and stands for its folder.
-func (s *submissionFlags) sources(paths []string) (read []string, entry string) {
-	if len(paths) == 1 && namesProject(paths[0]) && s.base == "" {
-		return []string{filepath.Dir(paths[0])}, filepath.Base(paths[0])
-	}
-	return paths, ""
-}
-
-// namesProject reports whether path is a project file, which stands for its folder.
-func namesProject(path string) bool {
-	info, err := os.Stat(path)
-	isProject := func(language toolchain.Language) bool { return language.Profile().IsProject(filepath.Base(path)) }
-	return err == nil && !info.IsDir() && slices.ContainsFunc(registry.Languages, isProject)
-}
-
-// fromHere shortens an absolute path that is below the working directory.
-func fromHere(path string) string {
-	here, err := os.Getwd()
-	if err != nil {
-		return path
-	}
-	if relative, err := filepath.Rel(here, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
-
-func (s *submissionFlags) apply(to *api.Submission) error {
+// apply takes the user's globs and paths to start where they were meant to, even if the tree starts further up.
+func (s *submissionFlags) apply(to *api.Submission, tree folder.Tree) error {
 	to.Toolchain = cmp.Or(s.toolchain, to.Toolchain)
-	to.Entry, to.Ref, to.Base = cmp.Or(s.entry, to.Entry), cmp.Or(s.ref, to.Ref), cmp.Or(s.base, to.Base)
-	to.Delete, to.Protect = append(to.Delete, s.remove...), append(to.Protect, s.protect...)
+	to.Entry, to.Ref, to.Base = cmp.Or(tree.Path(s.entry), to.Entry), cmp.Or(s.ref, to.Ref), cmp.Or(s.base, to.Base)
+	to.Delete, to.Protect = append(to.Delete, each(s.remove, tree.Path)...), append(to.Protect, each(s.protect, tree.Glob)...)
 
 	options := &to.Options
 	options.Lane = cmp.Or(api.Lane(s.lane), options.Lane)
-	options.AllowUncompiled = append(options.AllowUncompiled, s.allowUncompiled...)
+	options.AllowUncompiled = append(options.AllowUncompiled, each(s.allowUncompiled, tree.Glob)...)
 	options.Cache = cmp.Or(s.ifGiven("cache", &s.cache), options.Cache)
 	options.WarningsAsErrors = cmp.Or(s.ifGiven("warnings-as-errors", &s.warningsAsErrors), options.WarningsAsErrors)
 	options.AllErrors = cmp.Or(s.ifGiven("all-errors", &s.allErrors), options.AllErrors)
 	options.TypeCheck = cmp.Or(s.ifGiven("type-check", &s.typeCheck), options.TypeCheck)
+	options.Framework = cmp.Or(s.framework, options.Framework)
+	options.ImplicitUsings = cmp.Or(s.ifGiven("implicit-usings", &s.implicitUsings), options.ImplicitUsings)
+	options.Nullable = cmp.Or(s.ifGiven("nullable", &s.nullable), options.Nullable)
+	options.Unsafe = cmp.Or(s.ifGiven("unsafe", &s.unsafe), options.Unsafe)
 
 	if math.IsNaN(s.limits.CPUs) || math.IsInf(s.limits.CPUs, 0) {
 		return usagef("--cpus must be a number")
@@ -148,9 +95,22 @@ func (s *submissionFlags) apply(to *api.Submission) error {
 		TimeoutMS: cmp.Or(milliseconds(s.timeout), to.Limits.TimeoutMS), MemoryMB: cmp.Or(s.limits.MemoryMB, to.Limits.MemoryMB),
 		CPUs: cmp.Or(s.limits.CPUs, to.Limits.CPUs), Pids: cmp.Or(s.limits.Pids, to.Limits.Pids),
 	}
+	owners := each(s.owners, func(pair string) string {
+		if glob, name, ok := strings.Cut(pair, "="); ok {
+			return tree.Glob(glob) + "=" + name
+		}
+		return pair
+	})
 	return cmp.Or(
-		addPairs(&to.Labels, s.labels, "--label %q must be KEY=VALUE"), addPairs(&to.Owners, s.owners, "--owner %q must be GLOB=NAME"),
-		s.applyAuthors(to.Files), hideFiles(s.hidden, to.Files))
+		addPairs(&to.Labels, s.labels, "--label %q must be KEY=VALUE"), addPairs(&to.Owners, owners, "--owner %q must be GLOB=NAME"),
+		s.applyAuthors(to.Files, tree), hideFiles(each(s.hidden, tree.Glob), to.Files))
+}
+
+func each(list []string, change func(string) string) (changed []string) {
+	for _, item := range list {
+		changed = append(changed, change(item))
+	}
+	return changed
 }
 
 func (s *submissionFlags) ifGiven(name string, value *bool) *bool {
@@ -177,10 +137,10 @@ func addPairs(to *map[string]string, pairs []string, complaint string) error {
 	return nil
 }
 
-func (s *submissionFlags) applyAuthors(files []api.File) error {
+func (s *submissionFlags) applyAuthors(files []api.File, tree folder.Tree) error {
 	for _, author := range s.authors {
 		glob, name, ok := strings.Cut(author, "=")
-		if !ok {
+		if glob = tree.Glob(glob); !ok {
 			glob, name = "**", author
 		}
 		matched := false

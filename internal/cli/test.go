@@ -2,10 +2,12 @@ package cli
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/cli/folder"
 )
 
 func testCommand(console *console) *cobra.Command {
@@ -25,6 +27,7 @@ test runner runs the suite. With --base and no cases, the base's tests run again
 	}
 	flags := bindTests(cmd)
 	b := bindOneBuild(cmd, console)
+	b.reading.runs = true
 
 	cmd.Args = func(_ *cobra.Command, paths []string) error {
 		if len(paths) == 0 && b.submission.base == "" {
@@ -39,30 +42,34 @@ test runner runs the suite. With --base and no cases, the base's tests run again
 }
 
 func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) error {
-	sources, _ := b.submission.sources(paths)
+	sources := paths
+	if len(paths) == 1 && folder.NamesProject(paths[0]) && b.submission.base == "" {
+		sources = []string{filepath.Dir(paths[0])}
+	}
 	cases, caseFiles, err := flags.readCases(ctx, sources, b.gate.policy)
 	if err != nil {
 		return usageError{err}
 	}
-	submission, root, err := b.submission.read(ctx, b.console, paths, b.gate.policy, caseFiles...)
+	d, err := b.read(ctx, paths, caseFiles...)
 	if err != nil {
 		return err
 	}
-	if submission.Base != "" && len(cases) == 0 && !flags.asksForSuite() {
-		return b.testAsBase(ctx, submission, root, flags)
+	if d.Base != "" && len(cases) == 0 && !flags.asksForSuite() {
+		return b.testAsBase(ctx, d, flags)
 	}
-	submission.Tests, err = flags.tests(cases)
+	d.Tests, err = flags.tests(cases)
 	if err != nil {
 		return err
 	}
+	d.Tests.Entry = d.from.Path(d.Tests.Entry)
 	if len(cases) == 0 && !flags.asksForSuite() {
 		b.console.say("there are no NAME.in and NAME.out files, so the test suite runs")
 	}
-	return b.submit(ctx, submission, root)
+	return b.submit(ctx, d)
 }
 
 // testAsBase sends a round with no tests, so that it keeps those of its base.
-func (b oneBuild) testAsBase(ctx context.Context, submission api.Submission, root string, flags *testFlags) error {
+func (b oneBuild) testAsBase(ctx context.Context, d draft, flags *testFlags) error {
 	if name := flags.firstGiven(); name != "" {
 		return usagef("--%s needs cases or --suite; without them, the base's tests run as they are", name)
 	}
@@ -72,5 +79,5 @@ func (b oneBuild) testAsBase(ctx context.Context, submission api.Submission, roo
 		}
 		return nil
 	}
-	return b.submit(ctx, submission, root)
+	return b.submit(ctx, d)
 }

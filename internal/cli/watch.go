@@ -9,7 +9,6 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/cli/changes"
 	"github.com/buildgate/buildgate/internal/cli/folder"
-	"github.com/buildgate/buildgate/internal/report"
 )
 
 // watcher builds the named paths whenever what would be submitted has changed.
@@ -22,9 +21,8 @@ type watcher struct {
 
 // reading is what was found in the named paths at one time.
 type reading struct {
-	tree  folder.Tree
-	entry string
-	err   error
+	tree folder.Tree
+	err  error
 }
 
 func (r reading) same(other reading) bool {
@@ -51,10 +49,10 @@ func (w *watcher) round(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = watch.Close() }()
-	sources, entry := w.submission.sources(w.paths)
-	// The command's own output is left out, or each verdict would be a change.
-	tree, err := folder.ReadEntering(ctx, sources, w.submission.toolchain, w.gate.policy, watch.AddFolder, w.console.files...)
-	now := reading{tree, entry, err}
+	options := w.readOptions()
+	options.Enter = watch.AddFolder
+	tree, err := folder.Read(ctx, w.paths, options)
+	now := reading{tree, err}
 	if w.last == nil || !now.same(*w.last) {
 		if err := w.settle(ctx, w.buildReading(ctx, now)); err != nil {
 			return err
@@ -69,15 +67,11 @@ func (w *watcher) buildReading(ctx context.Context, r reading) error {
 	if r.err != nil {
 		return usageError{r.err}
 	}
-	submission, root, err := w.submission.fromTree(w.console, r.tree, r.entry)
+	d, err := w.draftOf(ctx, r.tree)
 	if err != nil {
 		return err
 	}
-	body, err := report.JSONLine(submission)
-	if err != nil {
-		return err
-	}
-	return w.buildOn(ctx, w.on, body, root)
+	return w.print(w.buildDraft(ctx, w.on, d))
 }
 
 // settle returns how a build ended if that ends the watch too. Otherwise it says what there is to say, and returns nil.

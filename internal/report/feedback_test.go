@@ -123,7 +123,7 @@ func TestRelatedPlacesAreInTheFeedbackAndInSARIF(t *testing.T) {
 	if !strings.Contains(got, "see B.cs:7:3 [bob-agent]: the other") || strings.Contains(got, "\x1b") {
 		t.Errorf("%q", got)
 	}
-	log, err := report.SARIF(failed(d))
+	log, err := report.SARIF(report.Located{Build: failed(d)})
 	if _, after, _ := strings.Cut(string(log), "relatedLocations"); err != nil || !strings.Contains(after, "B.cs") {
 		t.Errorf("%s, %v", log, err)
 	}

@@ -22,7 +22,7 @@ type junitTotals struct {
 type junitReport struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitTotals
-	Suite junitSuite `xml:"testsuite"`
+	Suites []junitSuite `xml:"testsuite"`
 }
 
 type junitSuite struct {
@@ -56,9 +56,22 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit renders a build as JUnit XML, with a test case for each test. Whatever else kept the build from passing is one
-// more test case, so the report is green only if the build passed.
-func JUnit(build api.Build) ([]byte, error) {
+// JUnit renders builds as JUnit XML, with a suite for each build and a test case for each test. Whatever else kept a
+// build from passing is one more test case, so the report is green only if all passed.
+func JUnit(builds ...api.Build) ([]byte, error) {
+	var all junitReport
+	var cases []junitCase
+	var ms int64
+	for _, build := range builds {
+		suite := junitSuiteOf(build)
+		all.Suites, cases, ms = append(all.Suites, suite), append(cases, suite.Cases...), ms+build.Timings.BuildMS
+	}
+	all.junitTotals = junitCount(cases, ms)
+	text, err := xml.MarshalIndent(all, "", "  ")
+	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+}
+
+func junitSuiteOf(build api.Build) junitSuite {
 	suite := junitSuite{Name: Line(cmp.Or(build.Ref, "buildgate")), Properties: junitProperties(build)}
 	failures, others := splitFailures(build)
 	if build.Tests != nil {
@@ -80,8 +93,7 @@ func JUnit(build api.Build) ([]byte, error) {
 		suite.Cases[i].Class = suite.Name
 	}
 	suite.junitTotals = junitCount(suite.Cases, build.Timings.BuildMS)
-	text, err := xml.MarshalIndent(junitReport{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
-	return slices.Concat([]byte(xml.Header), text, []byte("\n")), err
+	return suite
 }
 
 func junitTest(r api.TestResult) junitCase {

@@ -13,23 +13,37 @@ const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/
 
 type object = map[string]any
 
-// SARIF renders a build as a SARIF 2.1.0 log with one run. Paths are relative to the base SRCROOT, the submission's root.
-func SARIF(build api.Build) ([]byte, error) {
-	// A build that judged nothing has no results at all: an empty list would say that the code is clean.
-	judged := build.Status == api.StatusPassed || build.Status == api.StatusFailed
-	invocation := object{"executionSuccessful": judged}
-	if build.ExitCode != nil {
-		invocation["exitCode"] = *build.ExitCode
-	}
+// messageBraces doubles braces, which SARIF would otherwise read as placeholders.
+var messageBraces = strings.NewReplacer("{", "{{", "}", "}}")
+
+func sarifMessage(text string) object { return object{"text": messageBraces.Replace(text)} }
+
+// SARIF renders builds as a SARIF 2.1.0 log with one run, since code scanning takes no second one from a tool. Paths are
+// relative to the base SRCROOT: the repository's top for a build with a Root, and otherwise the submission's root.
+func SARIF(builds ...Located) ([]byte, error) {
 	driver := object{"name": "buildgate", "version": version.String()}
-	run := object{
-		"tool": object{"driver": driver}, "invocations": []object{invocation}, "columnKind": "utf16CodeUnits",
-		"properties": runProperties(build),
+	run := object{"tool": object{"driver": driver}, "columnKind": "utf16CodeUnits"}
+	invocations, all := []object{}, &sarifResults{rules: []object{}, results: []object{}}
+	for _, build := range builds {
+		invocation := object{"executionSuccessful": isJudged(build.Build)}
+		if build.ExitCode != nil {
+			invocation["exitCode"] = *build.ExitCode
+		}
+		if isJudged(build.Build) {
+			all.add(build)
+		} else {
+			invocation["toolExecutionNotifications"] = sarifNotifications(build.Diagnostics)
+		}
+		described := invocation
+		if len(builds) == 1 {
+			described = run
+		}
+		described["properties"], invocations = runProperties(build.Build), append(invocations, invocation)
 	}
-	if judged {
-		driver["rules"], run["results"] = sarifResults(build)
-	} else {
-		invocation["toolExecutionNotifications"] = sarifNotifications(build.Diagnostics)
+	run["invocations"] = invocations
+	// Where a build judged nothing, an empty list would say that the code is clean.
+	if len(all.results) > 0 || !slices.ContainsFunc(builds, func(build Located) bool { return !isJudged(build.Build) }) {
+		driver["rules"], run["results"] = all.rules, all.results
 	}
 	return JSON(object{"$schema": sarifSchema, "version": "2.1.0", "runs": []object{run}})
 }
@@ -50,10 +64,15 @@ func runProperties(build api.Build) object {
 	return properties
 }
 
-func sarifResults(build api.Build) (rules, results []object) {
-	rules, results = []object{}, []object{}
-	var codes []string
-	failures, others := splitFailures(build)
+// sarifResults holds a run's results, and a rule for each code among them.
+type sarifResults struct {
+	codes          []string
+	rules, results []object
+}
+
+func (s *sarifResults) add(build Located) {
+	locate := build.placer()
+	failures, others := splitFailures(build.Build)
 	var list []api.Diagnostic
 	for _, f := range failures {
 		list = append(list, f.diagnostic)
@@ -66,33 +85,31 @@ func sarifResults(build api.Build) (rules, results []object) {
 		}
 		addText(properties, "author", d.Author)
 		addText(properties, "hint", d.Hint)
-		result := object{"level": d.Severity, "message": object{"text": d.Message}, "properties": properties}
-		if d.Code != "" {
-			if !slices.Contains(codes, d.Code) {
-				codes, rules = append(codes, d.Code), append(rules, object{"id": d.Code})
-			}
-			result["ruleId"], result["ruleIndex"] = d.Code, slices.Index(codes, d.Code)
+		d = locate(d)
+		result := object{
+			"level": d.Severity, "message": sarifMessage(d.Message), "properties": properties,
+			"locations": []object{{"physicalLocation": sarifLocation(d)}},
 		}
-		if d.Path != "" {
-			result["locations"] = []object{{"physicalLocation": sarifLocation(d)}}
+		if d.Code != "" {
+			if !slices.Contains(s.codes, d.Code) {
+				s.codes, s.rules = append(s.codes, d.Code), append(s.rules, object{"id": d.Code})
+			}
+			result["ruleId"], result["ruleIndex"] = d.Code, slices.Index(s.codes, d.Code)
 		}
 		if d.Related != nil {
-			result["relatedLocations"] = sarifRelated(d.Places())
+			result["relatedLocations"] = sarifRelated(d.Places(), locate)
 		}
 		if d.New != nil {
 			result["baselineState"] = map[bool]string{true: "new", false: "unchanged"}[*d.New]
 		}
-		results = append(results, result)
+		s.results = append(s.results, result)
 	}
-	return rules, results
 }
 
-func sarifRelated(places []api.Related) (locations []object) {
+func sarifRelated(places []api.Related, locate func(api.Diagnostic) api.Diagnostic) (locations []object) {
 	for i, other := range places {
-		location := object{
-			"id": i, "message": object{"text": other.Message},
-			"physicalLocation": sarifLocation(api.Diagnostic{Path: other.Path, Line: other.Line, Column: other.Column}),
-		}
+		d := locate(api.Diagnostic{Path: other.Path, Line: other.Line, Column: other.Column, Message: other.Message})
+		location := object{"id": i, "message": sarifMessage(d.Message), "physicalLocation": sarifLocation(d)}
 		if other.Author != "" {
 			location["properties"] = object{"author": other.Author}
 		}
@@ -104,7 +121,7 @@ func sarifRelated(places []api.Related) (locations []object) {
 func sarifNotifications(list []api.Diagnostic) []object {
 	notifications := []object{}
 	for _, d := range list {
-		notifications = append(notifications, object{"level": d.Severity, "message": object{"text": d.Message}, "descriptor": object{"id": d.Code}})
+		notifications = append(notifications, object{"level": d.Severity, "message": sarifMessage(d.Message), "descriptor": object{"id": d.Code}})
 	}
 	return notifications
 }
@@ -115,17 +132,13 @@ func sarifLocation(d api.Diagnostic) object {
 	for i, segment := range segments {
 		segments[i] = strings.ReplaceAll(url.PathEscape(segment), ":", "%3A")
 	}
-	location := object{"artifactLocation": object{"uri": strings.Join(segments, "/"), "uriBaseId": "SRCROOT"}}
-	if d.Line > 0 {
-		region := object{}
-		for name, value := range map[string]int{"startLine": d.Line, "startColumn": d.Column, "endLine": d.EndLine, "endColumn": d.EndColumn} {
-			if value > 0 {
-				region[name] = value
-			}
+	region := object{}
+	for name, value := range map[string]int{"startLine": d.Line, "startColumn": d.Column, "endLine": d.EndLine, "endColumn": d.EndColumn} {
+		if value > 0 {
+			region[name] = value
 		}
-		location["region"] = region
 	}
-	return location
+	return object{"artifactLocation": object{"uri": strings.Join(segments, "/"), "uriBaseId": "SRCROOT"}, "region": region}
 }
 
 func addText(to object, name, text string) {

@@ -29,7 +29,7 @@ func validate(t *testing.T, log []byte) error {
 
 func sarifOf(t *testing.T, build api.Build) []byte {
 	t.Helper()
-	log, err := report.SARIF(build)
+	log, err := report.SARIF(report.Located{Build: build})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -101,7 +101,7 @@ func (o TextOptions) paint(code, text string) string {
 
 // checked lists what the verdict rests on.
 func checked(build api.Build) []string {
-	if build.Status != api.StatusPassed && build.Status != api.StatusFailed {
+	if !isJudged(build) {
 		return []string{"the code was not judged"}
 	}
 	sources := build.Evidence.Sources

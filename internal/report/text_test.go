@@ -108,7 +108,7 @@ func TestUntrustedTextCannotSteerATerminalOrPoseAsTheVerdict(t *testing.T) {
 	build := failed(d)
 	build.Run = &api.RunResult{Stdout: nasty, Stderr: nasty}
 	source := func(string) ([]byte, bool) { return []byte("x\x1b[2J\u202e"), true }
-	sarif, _ := report.SARIF(build)
+	sarif, _ := report.SARIF(report.Located{Build: build})
 	plain, _ := report.JSON(build)
 
 	for name, got := range map[string]string{

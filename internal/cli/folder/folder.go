@@ -1,17 +1,14 @@
-// Package folder reads the files and folders that a user names into the files of a submission.
+// Package folder reads the files, folders and projects that a user names into the files of a submission.
 package folder
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -19,76 +16,117 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
-// Tree is what was read.
+// Options say how to read.
+type Options struct {
+	// Toolchain, if it is empty, follows from the files.
+	Toolchain string
+	Policy    buildgate.Policy
+	// Exclude holds the user's globs of what to leave out.
+	Exclude []string
+	// Repository is the folder outside which a project can name nothing. If it is empty, it is Git's.
+	Repository string
+	// Entry is the user's own choice of what to build, if there is one.
+	Entry string
+	// Round says that the files go over those of a base, and so are only a part of what is built.
+	Round bool
+	// Runs says that a program will run, which may read files that no build does.
+	Runs bool
+	// Except are never taken, whatever their names.
+	Except []fs.FileInfo
+	// Enter, if not nil, gets the real path of each folder before it is looked into.
+	Enter func(folder string)
+}
+
+// Tree is what was read. Its folders are absolute.
 type Tree struct {
-	// Root is the deepest folder that holds all the named paths. Each file's path is relative to it.
-	Root  string
-	Files []api.File // sorted by path
-	// Skipped says what was left out that the user may have expected to be built.
-	Skipped []string
+	// Root is the folder that each file's path is relative to.
+	Root string
+	// Origin is the folder that the user's globs are relative to. It is Root, unless a project needs more than its own folder.
+	Origin string
+	// InRepository is Root as a path from the repository's top.
+	InRepository string
+	Files        []api.File // sorted by path
+	// Entry and Toolchain are empty where admission is to choose.
+	Entry, Toolchain string
+	// Subjects are the projects, files or folders that [Changed] chose, as paths in the repository.
+	Subjects []string
+	// Supplied is the one of the files that is not on the disk, if any: a group that joins several projects.
+	Supplied string
+	// Foreign holds globs for the sources that belong to projects which are not built.
+	Foreign []string
+	// Notes say what was left out that the user may have expected to be built, and what was taken against a rule.
+	Notes []string
+	// known are the paths of the base that the files go over, if any.
+	known []string
+}
+
+// FirstNotes returns as many notes as a reader will take in, and a count of the rest.
+func FirstNotes(notes []string) []string {
+	const maxNotes = 20
+	if more := len(notes) - maxNotes; more > 1 {
+		return append(slices.Clone(notes[:maxNotes]), fmt.Sprintf("%d more files are left out or remarked on", more))
+	}
+	return notes
 }
 
 // Read reads each path. A file that is named is always taken. Within a folder, Read honours .gitignore, skips .git and
-// the toolchain's output folders, and follows no link out of it. An empty toolchain follows from the files. Read stops
-// with an [*api.Refusal] as soon as the policy's limits are passed. It never takes a file of except, whatever its name.
-func Read(ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy, except ...fs.FileInfo) (Tree, error) {
-	return readAs(ctx, paths, toolchainName, reader{policy: policy, except: except})
-}
-
-// ReadEntering reads as [Read] does, and calls enter with the real path of each folder before it looks inside.
-func ReadEntering(
-	ctx context.Context, paths []string, toolchainName string, policy buildgate.Policy, enter func(string), except ...fs.FileInfo,
-) (Tree, error) {
-	return readAs(ctx, paths, toolchainName, reader{policy: policy, except: except, enter: enter})
+// the toolchain's output, and follows no link out of it. A project that is named alone stands for its folder, and for
+// what it needs of its repository. Read stops with an [*api.Refusal] as soon as the policy's limits are passed.
+func Read(ctx context.Context, paths []string, options Options) (Tree, error) {
+	if len(paths) == 1 && !options.Round && NamesProject(paths[0]) {
+		return readProject(ctx, paths[0], options)
+	}
+	return readAs(ctx, paths, reader{Options: options})
 }
 
 // ReadBelow reads a folder as [Read] does. It takes no file from outside root, even if a link is made on the way to the
-// folder meanwhile. Neither path may have a link in it.
-func ReadBelow(ctx context.Context, root, below string, policy buildgate.Policy) (Tree, error) {
-	return readAs(ctx, []string{filepath.Join(root, below)}, "", reader{policy: policy, bound: root})
+// folder meanwhile, and none that .gitignore lists. Neither path may have a link in it.
+func ReadBelow(ctx context.Context, root, below string, options Options) (Tree, error) {
+	options.Repository = root
+	return readAs(ctx, []string{filepath.Join(root, below)}, reader{Options: options, bound: root, guarded: true})
 }
 
-func readAs(ctx context.Context, paths []string, toolchainName string, blank reader) (Tree, error) {
+// NamesProject reports whether path is a project file, which stands for its folder.
+func NamesProject(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && slices.ContainsFunc(registry.Languages, hasProject(path))
+}
+
+func hasProject(path string) func(toolchain.Language) bool {
+	return func(language toolchain.Language) bool {
+		isProject := language.Profile().IsProject
+		return isProject != nil && isProject(filepath.Base(path))
+	}
+}
+
+// readAs lists the paths as any language would see them, and reads them as the one that is then chosen does.
+func readAs(ctx context.Context, paths []string, blank reader) (Tree, error) {
 	first, second := blank, blank
 	first.languages = registry.Languages
-	tree, err := first.read(ctx, paths)
-	if err != nil {
+	defer first.close()
+	if err := first.list(ctx, paths); err != nil {
 		return Tree{}, err
 	}
-	chosen, refusal := registry.Toolchains().Choose(toolchainName, tree.Files)
+	var names []api.File
+	for path := range first.found {
+		names = append(names, api.File{Path: path})
+	}
+	chosen, refusal := registry.Toolchains().Choose(blank.Toolchain, names)
 	if refusal != nil {
-		return tree, nil // admission says why
+		return first.finish(ctx) // admission says why
 	}
 	// What is output to one toolchain can be source to another, which must not be passed over in silence.
 	language, _ := registry.Find(chosen.Name())
-	second.languages = []toolchain.Language{language}
-	if slices.ContainsFunc(first.outputs, func(name string) bool { return !second.isOutput(name) }) {
-		return second.read(ctx, paths)
+	first.languages = []toolchain.Language{language}
+	if !slices.ContainsFunc(first.outputs, func(name string) bool { return !first.isOutput(name) }) {
+		return first.finish(ctx)
 	}
-	return tree, nil
-}
-
-func (r *reader) read(ctx context.Context, paths []string) (Tree, error) {
-	named, root, err := resolve(paths)
-	if err != nil {
+	second.languages = first.languages
+	defer second.close()
+	if err := second.list(ctx, paths); err != nil {
 		return Tree{}, err
 	}
-	r.root, r.files = root, map[string]api.File{}
-	for _, n := range named {
-		if n.isFolder || r.bound != "" {
-			err = r.readFolder(ctx, n.path)
-		} else {
-			err = r.add(n.path, func() (*os.File, error) { return os.Open(n.path) })
-		}
-		if err != nil {
-			return Tree{}, err
-		}
-	}
-	tree := Tree{Root: root, Skipped: r.skipped}
-	for _, path := range slices.Sorted(maps.Keys(r.files)) {
-		tree.Files = append(tree.Files, r.files[path])
-	}
-	return tree, nil
+	return second.finish(ctx)
 }
 
 type namedPath struct {
@@ -113,12 +151,7 @@ func resolve(paths []string) (named []namedPath, root string, err error) {
 		if !info.IsDir() {
 			path = filepath.Dir(path)
 		}
-		if root == "" {
-			root = path
-		}
-		for !within(root, path) {
-			root = filepath.Dir(root)
-		}
+		root = holding(root, path)
 	}
 	if root == "" {
 		return nil, "", errors.New("no file or folder was named")
@@ -126,83 +159,32 @@ func resolve(paths []string) (named []namedPath, root string, err error) {
 	return named, root, nil
 }
 
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// reader gathers files within the policy's limits.
-type reader struct {
-	root string
-	// bound, unless it is empty, is a folder that nothing may be read outside of.
-	bound   string
-	policy  buildgate.Policy
-	except  []fs.FileInfo
-	enter   func(folder string) // may be nil
-	files   map[string]api.File
-	bytes   int64
-	skipped []string
-	// languages say what is source and what is output. outputs holds the names of the output folders that were skipped.
-	languages []toolchain.Language
-	outputs   []string
-}
-
-func (r *reader) isOutput(folderName string) bool {
-	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool {
-		return slices.Contains(l.Profile().OutputFolders, folderName)
-	})
-}
-
-func (r *reader) isSource(path string) bool {
-	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool { return buildgate.IsSource(l, path) })
-}
-
-// name returns an absolute path as the submission has it.
-func (r *reader) name(path string) string {
-	relative, _ := filepath.Rel(r.root, path) // both are absolute
-	return filepath.ToSlash(relative)
-}
-
-func (r *reader) add(path string, open func() (*os.File, error)) error {
-	name := r.name(path)
-	if _, seen := r.files[name]; seen {
-		return nil
+// holding returns the deepest folder that holds both. The first may be empty.
+func holding(folder, other string) string {
+	if folder == "" {
+		return other
 	}
-	if !utf8.ValidString(name) {
-		return api.Refuse(api.ReasonInvalidPath, "files", "the name %q is not UTF-8; rename it", name)
+	for !within(folder, other) {
+		folder = filepath.Dir(folder)
 	}
-	file, err := open()
+	return folder
+}
+
+func within(folder, path string) bool { return filepath.IsLocal(relative(folder, path)) }
+
+// relative returns the way from one absolute path to another, with slashes.
+func relative(folder, path string) string {
+	way, _ := filepath.Rel(folder, path) // it fails only for a path that is not absolute, and is then empty
+	return filepath.ToSlash(way)
+}
+
+// realPath returns an absolute path with no link in it.
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
 	if err != nil {
-		return unreadable(path, err)
+		return "", err
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return unreadable(path, err)
-	}
-	if slices.ContainsFunc(r.except, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-		return nil
-	}
-	content, err := io.ReadAll(io.LimitReader(file, r.policy.MaxFileBytes+1))
-	if err != nil {
-		return unreadable(path, err)
-	}
-	r.files[name] = api.NewFile(name, content, "")
-	r.bytes += int64(len(content))
-	switch p := r.policy; {
-	case int64(len(content)) > p.MaxFileBytes:
-		return tooLarge(p.MaxFileBytes, "%q has more than %d bytes", name)
-	case r.bytes > p.MaxTotalBytes:
-		return tooLarge(p.MaxTotalBytes, "with %q, the files have more than %d bytes", name)
-	case int64(len(r.files)) > p.MaxFiles:
-		return tooLarge(p.MaxFiles, "with %q, there are more than %d files", name)
-	}
-	return nil
-}
-
-func tooLarge(limit int64, format, name string) error {
-	const advice = "; list what the build does not need in .gitignore, or name only what it needs"
-	return api.Refuse(api.ReasonTooLarge, "files", format+advice, name, limit).WithLimit(limit)
+	return filepath.EvalSymlinks(path)
 }
 
 // unreadable names the whole path, which an error from [os.Root] does not.

@@ -37,7 +37,7 @@ func tree(t *testing.T, entries ...string) string {
 
 func read(t *testing.T, paths ...string) (folder.Tree, []string) {
 	t.Helper()
-	got, err := folder.Read(t.Context(), paths, "", buildgate.DefaultPolicy())
+	got, err := folder.Read(t.Context(), paths, folder.Options{Policy: buildgate.DefaultPolicy()})
 	must(t, err)
 	var names []string
 	for _, f := range got.Files {
@@ -54,7 +54,7 @@ func wantNames(t *testing.T, got []string, want ...string) {
 }
 
 func TestBuildOutputAndGitsOwnFilesAreSkipped(t *testing.T) {
-	_, names := read(t, tree(t, "A.cs", "bin/x.dll", "lib/obj/G.cs", "lib/B.cs", ".git/config", "lib/.git", "tools/bin", ".editorconfig"))
+	_, names := read(t, tree(t, "A.cs", "bin/x.dll", "lib/obj/Debug/G.cs", "lib/B.cs", ".git/config", "lib/.git", "tools/bin", ".editorconfig"))
 	wantNames(t, names, ".editorconfig", "A.cs", "lib/B.cs", "tools/bin")
 }
 
@@ -86,7 +86,7 @@ func TestWhatIsNamedIsTakenEvenIfIgnored(t *testing.T) {
 	_, names := read(t, filepath.Join(root, "out"), filepath.Join(root, "Old.cs"))
 	wantNames(t, names, "Old.cs", "out/Old.cs")
 	got, _ := read(t, root)
-	wantNames(t, got.Skipped, "Old.cs is left out: it is in .gitignore")
+	wantNames(t, got.Notes, "Old.cs is left out: it is in .gitignore")
 }
 
 func TestAGitignoreFromPowerShellCounts(t *testing.T) {
@@ -108,8 +108,8 @@ func TestNoLinkLeadsOutAndNothingBlocks(t *testing.T) {
 	got, names := read(t, root)
 
 	wantNames(t, names, "A.cs", "Abs.cs", "In.cs")
-	if len(got.Skipped) != 6 || !slices.Contains(got.Skipped, "Out.cs is left out: it is a link that leads out of the folder") {
-		t.Errorf("skipped: %q", got.Skipped)
+	if len(got.Notes) != 6 || !slices.Contains(got.Notes, "Out.cs is left out: it is a link that leads out of the folder") {
+		t.Errorf("skipped: %q", got.Notes)
 	}
 }
 
@@ -129,7 +129,7 @@ func TestReadingStopsAtALimitAndNamesTheFile(t *testing.T) {
 	} {
 		policy := buildgate.DefaultPolicy()
 		lower(&policy)
-		_, err := folder.Read(t.Context(), []string{root}, "", policy)
+		_, err := folder.Read(t.Context(), []string{root}, folder.Options{Policy: policy})
 		if refusal, ok := errors.AsType[*api.Refusal](err); !ok || refusal.Reason != api.ReasonTooLarge || !strings.Contains(refusal.Detail, "B.cs") {
 			t.Errorf("got %v", err)
 		}

@@ -27,7 +27,7 @@ func (r *reader) readFolder(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = dir.Close() }()
+	r.opened, r.folders = append(r.opened, dir), append(r.folders, path)
 	rules, err := inherited(resolved)
 	if err != nil {
 		return err
@@ -49,9 +49,7 @@ func (r *reader) open(folder string) (*os.Root, error) {
 }
 
 func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) error {
-	if w.enter != nil {
-		w.enter(filepath.Join(w.real, folder))
-	}
+	w.enter(filepath.Join(w.real, folder))
 	rules, err := rules.with(filepath.Join(w.real, folder))
 	if err != nil {
 		return err
@@ -64,9 +62,10 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 		path := filepath.Join(folder, entry.Name())
 		err = ctx.Err()
 		switch {
-		case err != nil, entry.Name() == ".git":
+		case err != nil, entry.Name() == ".git", w.exclusions.matches(filepath.Join(w.top, path)):
 		case entry.IsDir() && w.isOutput(entry.Name()):
 			w.outputs = append(w.outputs, entry.Name())
+			err = w.searchOutput(ctx, path, entries, rules)
 		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):
 			if w.isSource(path) {
 				w.skip(path, "it is in .gitignore")
@@ -107,7 +106,7 @@ func (w *walker) follow(link string) error {
 	switch {
 	case err != nil:
 		w.skip(link, "it is a link that leads nowhere")
-	case !filepath.IsLocal(target), slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".git"):
+	case !filepath.IsLocal(target), isGits(target):
 		w.skip(link, "it is a link that leads out of the folder")
 	default:
 		if info, err := w.dir.Stat(target); err == nil && info.Mode().IsRegular() {
@@ -118,10 +117,30 @@ func (w *walker) follow(link string) error {
 	return nil
 }
 
-func (w *walker) take(path, target string) error {
-	return w.add(filepath.Join(w.top, path), func() (*os.File, error) { return w.dir.Open(target) })
+func isGits(path string) bool {
+	return slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), ".git")
 }
 
-func (w *walker) skip(path, why string) {
-	w.skipped = append(w.skipped, w.name(filepath.Join(w.top, path))+" is left out: "+why)
+func (w *walker) take(path, target string) error {
+	info, err := w.dir.Stat(target)
+	if err != nil {
+		return unreadable(filepath.Join(w.top, path), err)
+	}
+	return w.add(info, candidate{
+		path: filepath.Join(w.top, path), secret: isSecret(path) || isSecret(target),
+		open: func() (*os.File, error) { return w.dir.Open(target) },
+	})
+}
+
+// skip leaves a file that was also named as it is.
+func (w *walker) skip(path, why string) { w.noteLeftOut(filepath.Join(w.top, path), why) }
+
+func (r *reader) enter(folder string) {
+	if r.Enter != nil {
+		r.Enter(folder)
+	}
+}
+
+func (r *reader) wasWalked(path string) bool {
+	return slices.ContainsFunc(r.folders, func(folder string) bool { return within(folder, path) })
 }

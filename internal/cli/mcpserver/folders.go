@@ -56,7 +56,7 @@ func (f Folders) describe() string {
 
 // read returns a folder's files. A relative path starts at the first root. Its error is a refusal, which is the same
 // for a path outside the roots whether that exists or not.
-func (f Folders) read(ctx context.Context, name string) (folder.Tree, error) {
+func (f Folders) read(ctx context.Context, name string, options folder.Options) (folder.Tree, error) {
 	if len(f.roots) == 0 {
 		return folder.Tree{}, api.Refuse(api.ReasonDisabled, "folder", "the host allows no folders (see --mcp-roots); send files instead")
 	}
@@ -70,7 +70,8 @@ func (f Folders) read(ctx context.Context, name string) (folder.Tree, error) {
 		if err != nil || relErr != nil || !filepath.IsLocal(below) {
 			continue
 		}
-		tree, err := folder.ReadBelow(ctx, root, below, f.policy)
+		options.Policy = f.policy
+		tree, err := folder.ReadBelow(ctx, root, below, options)
 		if _, isRefusal := errors.AsType[*api.Refusal](err); err != nil && !isRefusal {
 			err = api.Refuse(api.ReasonInvalidPath, "folder", "%v", err)
 		}

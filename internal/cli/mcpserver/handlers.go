@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -74,19 +76,20 @@ func (h handlers) addFolder(ctx context.Context, in buildInput, to *api.Submissi
 	if len(in.Files) > 0 {
 		return nil, api.Refuse(api.ReasonInvalidRequest, "folder", "give folder or files, not both")
 	}
-	tree, err := h.folders.read(ctx, in.Folder)
+	tree, err := h.folders.read(ctx, in.Folder, folder.Options{
+		Entry: to.Entry, Runs: to.Run != nil || to.Tests != nil || to.Base != "",
+	})
 	if err != nil {
 		return nil, err
 	}
 	to.Files = tree.Files
+	if to.Base == "" { // a round keeps its base's
+		to.Entry, to.Options.AllowUncompiled = cmp.Or(to.Entry, tree.Entry), tree.Foreign
+	}
 	if err := h.dropWhatIsGone(ctx, to); err != nil {
 		return nil, err
 	}
-	const maxNotes = 10
-	if more := len(tree.Skipped) - maxNotes; more > 0 {
-		tree.Skipped = append(tree.Skipped[:maxNotes], fmt.Sprintf("%d more are left out", more))
-	}
-	return tree.Skipped, nil
+	return folder.FirstNotes(tree.Notes), nil
 }
 
 // dropWhatIsGone makes a folder stand for all of a round's files, but for those that its base hides or protects.

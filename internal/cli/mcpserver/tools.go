@@ -69,6 +69,10 @@ type buildInput struct {
 	WarningsAsErrors *bool             `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
 	TypeCheck        *bool             `json:"type_check,omitempty" jsonschema:"for Python: run a type checker too"`
 	AllErrors        *bool             `json:"all_errors,omitempty" jsonschema:"false stops at declaration errors, as the compiler does; true by default"`
+	Framework        string            `json:"framework,omitempty" jsonschema:"dotnet: build only this target framework, such as net8.0, or the nearest compatible one"`
+	ImplicitUsings   *bool             `json:"implicit_usings,omitempty" jsonschema:"dotnet, with no project file: false turns implicit usings off"`
+	Nullable         *bool             `json:"nullable,omitempty" jsonschema:"dotnet, with no project file: false turns nullable reference types off"`
+	Unsafe           *bool             `json:"unsafe,omitempty" jsonschema:"dotnet, with no project file: true allows unsafe code"`
 	TimeoutMS        int64             `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
 	MaxChars         int               `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
 }
@@ -100,7 +104,10 @@ type verdict struct {
 func (in buildInput) submission() api.Submission {
 	submission := api.Submission{
 		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Owners: in.Owners, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
-		Options: api.Options{WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors, TypeCheck: in.TypeCheck},
+		Options: api.Options{
+			WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors, TypeCheck: in.TypeCheck,
+			Framework: in.Framework, ImplicitUsings: in.ImplicitUsings, Nullable: in.Nullable, Unsafe: in.Unsafe,
+		},
 	}
 	if in.AllErrors == nil && in.Base == "" { // a round keeps its base's
 		submission.Options.AllErrors = new(true)

@@ -83,7 +83,14 @@ func (s *server) sarif(c *call) error {
 	if err != nil {
 		return err
 	}
-	log, err := report.SARIF(build)
+	located := report.Located{Build: build}
+	if record, err := s.store.Read(c.ctx, c.own(build.ID), store.WithJob); err == nil { // the verdict matters more than its places
+		located.Entry = record.Job.Entry
+		for _, f := range record.Job.Files {
+			located.Files = append(located.Files, f.Path)
+		}
+	}
+	log, err := report.SARIF(located)
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,7 @@ func (Toolchain) Profile() toolchain.Profile {
 		Summary:       "C# (.cs): with no project file the gate supplies one, for net10.0 with nullable and implicit usings on.",
 		OutputFolders: []string{"bin", "obj"},
 		IsProject:     func(name string) bool { return isProject(name) || isSolution(name) },
+		Projects:      projectReader{},
 		Sample:        toolchain.Sample{Path: "A.cs", Good: "class A { }", Broken: `class A { int n = ""; }`, Code: "CS0029"},
 	}
 }
