@@ -27,7 +27,7 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck -x scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
+	$(ENV) shellcheck -x scripts/action.sh scripts/pre-commit.sh scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) scripts/lint-python.sh

@@ -118,6 +118,9 @@ test_tools() {
   need_conda valkey-server valkey-server
   have promtool || unpack_promtool
   need_debian jq jq
+  need_debian git git
+  need_conda actionlint actionlint
+  need_conda pre-commit pre-commit
   need_debian curl curl
   need_debian chromedriver chromium chromium-driver
   have firefox || need_debian firefox-esr firefox-esr

@@ -1,0 +1,1 @@
+Console.WriteLine(new Shop.Price(1));

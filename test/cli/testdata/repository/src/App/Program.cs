@@ -1,0 +1,1 @@
+Console.WriteLine(new Shop.Cart { new(5), new(7) }.Total().Json());
