@@ -100,4 +100,5 @@ const (
 	CodeTestFailed    = "GATE0011" // a test did not pass
 	CodeIdleGlob      = "GATE0012" // a warning: a glob in protect or owners matches no file
 	CodeNoCode        = "GATE0013" // a warning: a source file has no code in it
+	CodeSourceDown    = "GATE0014" // a package could not be fetched from the operator's upstream source
 )

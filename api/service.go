@@ -17,6 +17,7 @@ type Toolchain struct {
 	Packages   []Package `json:"packages" nullable:"false"`
 	Image      string    `json:"image"`
 	Digest     string    `json:"digest" doc:"Covers the gate's version, the image and the feed's content: all that a cached verdict depends on."`
+	BareDigest string    `json:"bare_digest,omitempty" doc:"The same without the feed, for the verdicts of builds that refer to no package."`
 }
 
 // Package is a package in the offline feed.

@@ -22,11 +22,13 @@ compose() (
   set -a
   # shellcheck source=/dev/null
   . "$secrets"
+  files=(-f "$root/deploy/compose.yaml")
+  [ -z "${GATE_UPSTREAM_URL:-}" ] || files+=(-f "$root/deploy/upstream.yaml")
   if docker compose version >/dev/null 2>&1; then
-    exec docker compose -p "$project" -f "$root/deploy/compose.yaml" "$@"
+    exec docker compose -p "$project" "${files[@]}" "$@"
   fi
   have docker-compose || die "compose is missing: install Docker's compose plugin, or run 'make setup'"
-  exec docker-compose -p "$project" -f "$root/deploy/compose.yaml" "$@"
+  exec docker-compose -p "$project" "${files[@]}" "$@"
 )
 
 random() { od -An -N24 -tx1 /dev/urandom | tr -d ' \n'; }

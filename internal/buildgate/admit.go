@@ -104,6 +104,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 		return refusal
 	}
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
+	job.NoPackages = seen.NoPackages
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
 	} else if seen.Fast && job.Options.Lane == api.LaneAuto {

@@ -9,6 +9,14 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
+// DigestFor returns the digest of as much of a toolchain as the job's verdict depends on.
+func DigestFor(job *Job, toolchain api.Toolchain) string {
+	if job.NoPackages && toolchain.BareDigest != "" {
+		return toolchain.BareDigest
+	}
+	return toolchain.Digest
+}
+
 // CacheKey covers all that a job's verdict depends on, given the digest of the toolchain that builds it. It is empty
 // for a job whose verdict is never kept: one that runs its own logic, a program or tests. Look a key up only if
 // job.Options.Cache is set.

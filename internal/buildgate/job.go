@@ -72,6 +72,8 @@ type Job struct {
 	Lane       api.Lane       `json:"lane"` // fast or full: the lane to try
 	BuildLogic api.BuildLogic `json:"build_logic"`
 	Sources    int            `json:"sources"` // how many of the files are source files
+	// NoPackages says that, unless it has build logic or a suite, it takes nothing from the feed.
+	NoPackages bool `json:"no_packages,omitempty"`
 	// MaxDiagnostics and MaxOutput are the operator's bounds on the result.
 	MaxDiagnostics int `json:"max_diagnostics"`
 	MaxOutput      int `json:"max_output"`

@@ -38,6 +38,8 @@ type Inspection struct {
 	Logic    []Finding // the files that are off the declarative allowlist
 	Settings []string  // the paths of the declarative files that steer the build
 	Fast     bool      // the fast lane can try it
+	// NoPackages says that the declarative files refer to no package of the feed.
+	NoPackages bool
 	// HasRunner says that the toolchain can run a suite.
 	HasRunner bool
 	// HasTypeChecker says that it reads options.type_check.

@@ -24,7 +24,7 @@ func (s *gateSettings) keepsWarm() bool {
 	return s.keepWarm != 0 && s.url == "" && s.executor.Backend == "docker"
 }
 
-// warmClient passes every setting on as a flag, so the process has exactly this command's.
+// warmClient passes every setting on, so the process has exactly this command's.
 func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	if s.keepWarm < 0 {
 		return nil, usagef("GATE_KEEP_WARM must be a time such as 10m, or 0 for off, and not %v", s.keepWarm)
@@ -41,8 +41,13 @@ func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	}
 	flags, args := pflag.NewFlagSet("", pflag.ContinueOnError), []string{keepWarmName}
 	bindWarmProcess(flags, s.executor, &s.policy)
-	flags.VisitAll(func(f *pflag.Flag) { args = append(args, "--"+f.Name+"="+f.Value.String()) })
-	return &warm.Client{Args: args, WorkspaceRoot: s.executor.WorkspaceRoot, KeepFor: s.keepWarm, Warnings: console}, nil
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Name != executor.CredentialsFlag { // every user can read a process's arguments
+			args = append(args, "--"+f.Name+"="+f.Value.String())
+		}
+	})
+	secrets := []string{settings.Variable(executor.CredentialsFlag) + "=" + s.executor.Upstream.Credentials}
+	return &warm.Client{Args: args, Env: secrets, WorkspaceRoot: s.executor.WorkspaceRoot, KeepFor: s.keepWarm, Warnings: console}, nil
 }
 
 func bindWarmProcess(flags *pflag.FlagSet, s *executor.Settings, policy *buildgate.Policy) {

@@ -187,9 +187,14 @@ func (e *Executor) keepUp(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		for _, s := range *e.stations.Load() {
-			s.driver.Refresh()
-		}
+		e.Refresh()
+	}
+}
+
+// Refresh looks at the feed now, as the executor does by itself every few seconds.
+func (e *Executor) Refresh() {
+	for _, s := range *e.stations.Load() {
+		s.driver.Refresh()
 	}
 }
 

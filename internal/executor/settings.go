@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -33,6 +34,7 @@ type Settings struct {
 	AllowUnknownIsolation     bool
 	// SandboxReuse is "never" or "tenant".
 	SandboxReuse string
+	Upstream     toolchain.Upstream
 
 	// Backend is "docker" or "host". The host backend also needs AllowUnsandboxed.
 	Backend          string
@@ -47,6 +49,7 @@ func DefaultSettings() *Settings {
 	s := &Settings{
 		Toolchains: buildgate.DefaultToolchain, WorkspaceRoot: workspace.DefaultRoot(), FeedDir: workspace.DefaultFeedDir(),
 		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: reuseNever,
+		Upstream:     toolchain.Upstream{Timeout: time.Minute, MaxMB: 1024, FeedMB: 20480},
 		WarmUpBuilds: 72, // the runtime optimises a method after 30 calls
 		images:       map[string]*string{}, bases: map[string]*string{},
 	}
@@ -90,6 +93,7 @@ func (s *Settings) Languages() ([]toolchain.Language, error) {
 func (s *Settings) Bind(flags *pflag.FlagSet) {
 	s.BindImages(flags)
 	s.BindFeed(flags)
+	s.bindUpstream(flags)
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		f.StringVar(&s.Toolchains, "toolchains", s.Toolchains, "the toolchains to serve, with commas between; the first is always kept warm")
 		f.StringVar(&s.WorkspaceRoot, "workspace-root", s.WorkspaceRoot, "the folder for workspaces; the engine must see it at the same path")
@@ -132,6 +136,32 @@ func (s *Settings) BindFeed(flags *pflag.FlagSet) {
 	})
 }
 
+// CredentialsFlag is a setting that must not be shown, and so is passed on only as a variable.
+const CredentialsFlag = "upstream-credentials"
+
+func (s *Settings) bindUpstream(flags *pflag.FlagSet) {
+	settings.Bind(flags, func(f *pflag.FlagSet) {
+		u := &s.Upstream
+		f.StringVar(&u.URL, "upstream-url", u.URL, "the index of a source from which to fetch the packages that the feed lacks; none by default")
+		f.StringVar(&u.Allow, "upstream-allow", u.Allow, "the packages that may be fetched, with commas between; * stands for any text")
+		f.Var(secret{&u.Credentials}, CredentialsFlag, "USER:PASSWORD for that source")
+		f.DurationVar(&u.Timeout, "upstream-timeout", u.Timeout, "how long one build's packages may take to fetch")
+		f.Int64Var(&u.MaxMB, "upstream-max-mb", u.MaxMB, "how much room the packages that one build fetches may take")
+		f.Int64Var(&u.FeedMB, "upstream-feed-mb", u.FeedMB, "the size of the feed past which nothing is fetched")
+	})
+}
+
+// secret is a flag's value that never prints.
+type secret struct{ value *string }
+
+func (secret) String() string { return "" }
+func (secret) Type() string   { return "string" }
+
+func (s secret) Set(value string) error {
+	*s.value = value
+	return nil
+}
+
 // BindHost binds the host backend's two opt-ins. The second is only a flag, so that no inherited environment is enough.
 func (s *Settings) BindHost(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
@@ -156,5 +186,5 @@ func (s *Settings) check() error {
 	case s.Backend == "host" && !s.AllowUnsandboxed:
 		return errors.New("the host backend isolates nothing, so a submission can do all that you can; to accept that, also pass --allow-unsandboxed")
 	}
-	return nil
+	return s.Upstream.Check()
 }

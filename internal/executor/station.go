@@ -82,7 +82,7 @@ func (e *Executor) openedStation(name string) (*station, bool) {
 func (e *Executor) newStation(ctx context.Context, language toolchain.Language) (*station, error) {
 	s := &station{language: language, defaults: e.enforceable(e.options.Defaults), pools: map[string]pool{}}
 	config := toolchain.Config{
-		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir,
+		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir, Upstream: e.settings.Upstream,
 		MaxCompilers: cmp.Or(e.settings.MaxCompilers, e.compilersThatFit()),
 	}
 	if e.options.Warm {
@@ -209,9 +209,11 @@ func (s *station) ready() bool {
 
 func (s *station) describe() api.Toolchain {
 	contents := s.driver.Contents()
-	identity := fmt.Appendf(nil, "%q %q %q", version.String(), s.holds, contents.Digest)
+	digest := func(feed string) string {
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", version.String(), s.holds, feed)))
+	}
 	return api.Toolchain{
-		Name: s.language.Name(), SDK: contents.SDK, Image: s.image, Digest: fmt.Sprintf("%x", sha256.Sum256(identity)),
+		Name: s.language.Name(), SDK: contents.SDK, Image: s.image, Digest: digest(contents.Digest), BareDigest: digest(""),
 		Frameworks: append([]string{}, contents.Frameworks...), Packages: append([]api.Package{}, contents.Packages...),
 	}
 }

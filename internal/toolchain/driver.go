@@ -31,6 +31,8 @@ type Config struct {
 	Image string
 	// FeedDir is the offline feed, as this process sees it.
 	FeedDir string
+	// Upstream is where the packages that the feed lacks may come from.
+	Upstream Upstream
 	// CacheDir, if it is not empty, is a folder for what the next process could use again.
 	CacheDir string
 	// Warm is how many builds at once each lane keeps sandboxes ready for. With 0, each is started when it is needed.
@@ -44,7 +46,7 @@ type Contents struct {
 	SDK        string
 	Frameworks []string
 	Packages   []api.Package
-	// Digest changes whenever the packages do.
+	// Digest changes whenever the packages that a build can get do. Fetching one from the upstream source is no change.
 	Digest string
 }
 

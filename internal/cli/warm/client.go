@@ -24,6 +24,8 @@ var errEnded = errors.New("the process that keeps the sandboxes warm ended befor
 type Client struct {
 	// Args make this binary call [Serve], with the key that is added as the last argument. Their paths are absolute.
 	Args []string
+	// Env holds the settings that arguments would expose.
+	Env []string
 	// WorkspaceRoot is the one that Args name.
 	WorkspaceRoot string
 	KeepFor       time.Duration
@@ -79,7 +81,7 @@ func (c *Client) exchange(conn net.Conn, o order) (outcome, error) {
 
 // connect returns a connection to a process that has agreed to build, and so will not end for idleness or a successor.
 func (c *Client) connect(ctx context.Context) (*net.UnixConn, error) {
-	launch, err := newLaunch(c.Args)
+	launch, err := newLaunch(c.Args, c.Env...)
 	if err != nil {
 		return nil, err
 	}

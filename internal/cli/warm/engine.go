@@ -29,7 +29,7 @@ type sharedEngine struct {
 }
 
 type openEngine struct {
-	local.Engine
+	*executor.Executor
 	docker *sandbox.Engine // to look the images up again
 }
 
@@ -72,16 +72,17 @@ func (s *sharedEngine) check(ctx context.Context) (warnings map[string]error, cu
 			return warnings, false
 		}
 	}
+	engine.Refresh() // for a build that follows `gate packages add` at once
 	return warnings, true
 }
 
-// feedHas covers a build that follows `gate packages add` at once, before the executor has looked at the feed again.
+// feedHas reports whether no package has been removed, which a compiler may have loaded.
 func (s *sharedEngine) feedHas(language toolchain.Language, known []api.Package) bool {
 	if language.Feed == nil {
 		return true
 	}
 	packages, err := language.Feed.List(s.settings.FeedDir)
-	return err == nil && slices.Equal(packages, known)
+	return err == nil && !slices.ContainsFunc(known, func(p api.Package) bool { return !slices.Contains(packages, p) })
 }
 
 func (s *sharedEngine) close() error {

@@ -23,7 +23,7 @@ type launch struct {
 	key       string
 }
 
-func newLaunch(args []string) (launch, error) {
+func newLaunch(args []string, env ...string) (launch, error) {
 	binary, err := os.Executable()
 	if err != nil {
 		return launch{}, err
@@ -32,7 +32,7 @@ func newLaunch(args []string) (launch, error) {
 	if err != nil {
 		return launch{}, err
 	}
-	l := launch{binary: binary, args: args, env: environment()}
+	l := launch{binary: binary, args: args, env: append(environment(), env...)}
 	inode := info.Sys().(*syscall.Stat_t).Ino
 	identity := fmt.Appendf(nil, "%d %d %d %q %q %q", inode, info.Size(), info.ModTime().UnixNano(), l.args, l.env, dockerConfig())
 	l.key = fmt.Sprintf("%x", sha256.Sum256(identity))
@@ -51,7 +51,7 @@ func environment() []string {
 			env = append(env, name+"="+absolute(value))
 		case name == "DOCKER_HOST" && isSocket:
 			env = append(env, name+"=unix://"+absolute(socket))
-		case name == "XDG_CACHE_HOME", strings.HasPrefix(name, "DOCKER_"), strings.HasSuffix(strings.ToUpper(name), "_PROXY"):
+		case name == "XDG_CACHE_HOME", strings.HasPrefix(name, "SSL_CERT_"), strings.HasPrefix(name, "DOCKER_"), strings.HasSuffix(strings.ToUpper(name), "_PROXY"):
 			env = append(env, variable)
 		}
 	}

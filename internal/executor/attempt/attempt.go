@@ -89,7 +89,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 			err = errors.New("the gate panicked; its log says where")
 		}
 	}()
-	digest := digestOf(builder, a.Job.Toolchain)
+	digest := digestOf(builder, a.Job)
 	key := buildgate.CacheKey(a.Job, digest)
 	if key != "" && a.Job.Options.Cache && a.Cached != nil {
 		if result, found := a.Cached(key); found {
@@ -98,16 +98,16 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 	}
 	outcome.Result, err = builder.Build(ctx, a.Job, a.Live)
 	// If the feed changed during the build, it is unknown which one the verdict follows from.
-	if buildgate.Cacheable(outcome.Result) && digestOf(builder, a.Job.Toolchain) == digest {
+	if buildgate.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
 		outcome.CacheKey = key
 	}
 	return outcome, err
 }
 
-func digestOf(builder Builder, name string) string {
+func digestOf(builder Builder, job *buildgate.Job) string {
 	for _, toolchain := range builder.Toolchains() {
-		if toolchain.Name == name {
-			return toolchain.Digest
+		if toolchain.Name == job.Toolchain {
+			return buildgate.DigestFor(job, toolchain)
 		}
 	}
 	return ""

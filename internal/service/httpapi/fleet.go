@@ -64,7 +64,7 @@ func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) 
 		refusal.Ref, refusal.Labels = job.Ref, job.Labels
 		return "", refusal
 	case len(toolchains) == 1:
-		return toolchains[0].Digest, nil
+		return buildgate.DigestFor(job, toolchains[0]), nil
 	}
 	return "", nil
 }

@@ -31,6 +31,23 @@ func TestingPackages() []api.Package {
 	}
 }
 
+// WithTestingPackages adds to a feed's packages those of the testing set that it lacks, and that can be fetched.
+func WithTestingPackages(feed []api.Package, canFetch func(name string) bool) []api.Package {
+	all := slices.Clone(feed)
+	for _, p := range TestingPackages() {
+		names := []string{p.Name}
+		if i := slices.IndexFunc(testFrameworks, func(f testFramework) bool { return f.bundle == p.Name }); i >= 0 {
+			names = []string{testFrameworks[i].library, testFrameworks[i].adapter} // they have the bundle's version
+		}
+		for _, name := range names {
+			if NewestVersion(all, name) == "" && canFetch(name) {
+				all = append(all, api.Package{Name: name, Version: p.Version})
+			}
+		}
+	}
+	return all
+}
+
 // inTestingSet reports whether the set brings the package, by name or as a part of a framework.
 func inTestingSet(name string) bool {
 	names := []string{}

@@ -48,5 +48,6 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 	return buildgate.Inspection{
 		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(),
 		HasRunner: true, TakesProjectOptions: true, Variables: ownVariables(job.RunsSuite()),
+		NoPackages: !layout.HasPackages() && layout.StandsFor == "", // a file-based app names its packages in a source
 	}, nil
 }

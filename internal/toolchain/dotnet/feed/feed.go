@@ -19,7 +19,13 @@ type Contents struct {
 	Packages []api.Package
 	// Digest changes whenever a package is added, removed or replaced.
 	Digest string
+	// Own and OwnDigest leave out the packages that were fetched on demand.
+	Own       []api.Package
+	OwnDigest string
 }
+
+// OnDemandMark is the name of a file in the folder of each package that a build fetched, and the operator did not add.
+const OnDemandMark = ".on-demand"
 
 var nuspecID = regexp.MustCompile(`<id>\s*([\w.-]+)\s*</id>`)
 
@@ -27,14 +33,18 @@ var nuspecID = regexp.MustCompile(`<id>\s*([\w.-]+)\s*</id>`)
 func Scan(dir string, known Contents) (Contents, error) {
 	root := os.DirFS(dir)
 	hashes, err := fs.Glob(root, "[^.]*/*/*.nupkg.sha512")
-	digest := sha256.New()
+	digest, ownDigest, isOwn := sha256.New(), sha256.New(), map[string]bool{}
 	for _, name := range hashes {
 		hash, readErr := fs.ReadFile(root, name)
 		err = errors.Join(err, readErr)
 		digest.Write(fmt.Appendf(nil, "%q %q\n", name, hash))
+		if _, markErr := fs.Stat(root, path.Join(path.Dir(name), OnDemandMark)); markErr != nil {
+			isOwn[name] = true
+			ownDigest.Write(fmt.Appendf(nil, "%q %q\n", name, hash))
+		}
 	}
-	found := Contents{Packages: []api.Package{}, Digest: fmt.Sprintf("%x", digest.Sum(nil))}
-	if err != nil || found.Digest == known.Digest {
+	found := Contents{Packages: []api.Package{}, Digest: fmt.Sprintf("%x", digest.Sum(nil)), OwnDigest: fmt.Sprintf("%x", ownDigest.Sum(nil))}
+	if err != nil || found.Digest == known.Digest && found.OwnDigest == known.OwnDigest {
 		return known, err
 	}
 	for _, name := range hashes {
@@ -45,6 +55,9 @@ func Scan(dir string, known Contents) (Contents, error) {
 			p.Name = string(m[1])
 		}
 		found.Packages = append(found.Packages, p)
+		if isOwn[name] {
+			found.Own = append(found.Own, p)
+		}
 	}
 	return found, nil
 }

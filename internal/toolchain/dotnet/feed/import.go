@@ -9,15 +9,17 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
 // Import adds the packages in a tar archive of a NuGet package folder, and returns those that are new. Each appears
-// whole or not at all, and one that the feed has is left as it is.
+// whole or not at all. One that the feed has is left as it is, and is the operator's own from then on.
 func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err error) {
-	staging, err := os.MkdirTemp(dir, ".new")
+	staging, err := NewStaging(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -30,18 +32,50 @@ func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err err
 		return nil, err
 	}
 	for _, p := range staged.Packages {
-		id := workspace.Fold(p.Name)
-		if err := errors.Join(os.MkdirAll(filepath.Join(dir, id), 0o755), os.Chmod(filepath.Join(dir, id), 0o755)); err != nil {
+		folder := filepath.Join(workspace.Fold(p.Name), p.Version)
+		isNew, err := Move(staging, dir, folder)
+		if err == nil {
+			err = os.RemoveAll(filepath.Join(dir, folder, OnDemandMark))
+		}
+		if err != nil {
 			return added, err
 		}
-		switch err := os.Rename(filepath.Join(staging, id, p.Version), filepath.Join(dir, id, p.Version)); {
-		case err == nil:
+		if isNew {
 			added = append(added, p)
-		case !errors.Is(err, fs.ErrExist):
-			return added, err
 		}
 	}
 	return added, nil
+}
+
+// NewStaging makes a folder in the feed that no build looks into, and removes those that killed processes left.
+func NewStaging(dir string) (string, error) {
+	const prefix, abandonedAfter = ".new", 24 * time.Hour
+	entries, _ := os.ReadDir(dir) // making the folder reports what is wrong
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name())) // it may be another user's
+		}
+	}
+	return os.MkdirTemp(dir, prefix)
+}
+
+// Move puts a staged package's folder, id/version, into the feed at once. It reports false if the feed has that package.
+func Move(staging, dir, folder string) (isNew bool, err error) {
+	parent := filepath.Join(dir, filepath.Dir(folder))
+	if err = os.Mkdir(parent, 0o755); err == nil { // one that is there may be another user's
+		err = os.Chmod(parent, 0o755)
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return false, err
+	}
+	err = os.Rename(filepath.Join(staging, folder), filepath.Join(dir, folder))
+	if errors.Is(err, fs.ErrExist) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // unpack takes regular files only, so that the feed holds no link and no socket.

@@ -89,6 +89,7 @@ func (b *build) full(ctx context.Context) error {
 		b.noteUnlogged()
 	}
 	b.seen.Unavailable = dotnet.MarkUnavailable(b.seen.Diagnostics, b.Contents().Packages) || ran.answer.SDKMissing
+	dotnet.ExplainUnfetched(b.seen.Diagnostics, b.supply.Unfetched)
 	if !b.seen.Succeeded() || b.seen.Crashed || diagnostics.HasError(b.seen.Diagnostics) {
 		if err := b.reveal(ctx, ran.answer); err != nil || len(ran.answer.body) == 0 {
 			return err

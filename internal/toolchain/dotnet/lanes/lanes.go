@@ -12,6 +12,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet/feed"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet/upstream"
 )
 
 // Backend builds in sandboxes of images/dotnet-build.
@@ -59,10 +60,15 @@ type driver struct {
 	plans  *planCache
 	sent   sentFiles
 	feed   atomic.Pointer[feed.Contents]
+	// supplier is nil unless packages are fetched on demand.
+	supplier *upstream.Supplier
 }
 
 func newDriver(config toolchain.Config, tools tools) *driver {
 	d := &driver{config: config, tools: tools, plans: newPlanCache(config.CacheDir), sent: newSentFiles()}
+	if config.Upstream.URL != "" {
+		d.supplier = upstream.New(config.Upstream, config.FeedDir, config.Log)
+	}
 	d.feed.Store(&feed.Contents{})
 	d.Refresh()
 	return d
@@ -80,7 +86,7 @@ func (d *driver) Refresh() {
 // Contents implements toolchain.Driver.
 func (d *driver) Contents() toolchain.Contents {
 	found := d.feed.Load()
-	return toolchain.Contents{SDK: dotnet.SDK, Frameworks: dotnet.Frameworks(), Packages: found.Packages, Digest: found.Digest}
+	return toolchain.Contents{SDK: dotnet.SDK, Frameworks: dotnet.Frameworks(), Packages: found.Packages, Digest: d.feedDigest(found)}
 }
 
 // Pools implements toolchain.Driver.
@@ -105,6 +111,8 @@ type build struct {
 	asProgram bool
 	// missingAdapter is the package that the supplied test project had to do without, if any.
 	missingAdapter string
+	// supply is what came of fetching packages on demand.
+	supply upstream.Supply
 }
 
 // startsProgram reports whether the job starts a program at its entry point, which a suite does not.
@@ -121,7 +129,10 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{driver: d, bench: bench, job: job, layout: layout}
-	b.missingAdapter = layout.SupplyTestProject(job, d.Contents().Packages)
+	b.missingAdapter = layout.SupplyTestProject(job, d.testPackages())
+	if err := b.fetchPackages(ctx); err != nil {
+		return toolchain.Built{}, err
+	}
 	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
 	b.seen.Blank, b.seen.PassedOver = layout.BlankSources(), layout.PassedOver
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"

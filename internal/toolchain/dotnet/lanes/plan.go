@@ -26,7 +26,7 @@ func (b *build) plan(ctx context.Context) (plan, error) {
 	message.Op = "plan"
 	// With no project reference to resolve, MSBuild needs no real assembly.
 	message.SkipCompiler = !message.SeveralProjects
-	identity := fmt.Appendf(nil, "%q %q %q %s\n", b.job.Tenant, b.config.Image, b.Contents().Digest, message.encode())
+	identity := fmt.Appendf(nil, "%q %q %q %s\n", b.job.Tenant, b.config.Image, b.packagesDigest(), message.encode())
 	for _, f := range files {
 		identity = fmt.Appendf(identity, "%q %s\n", f.Path, f.Digest)
 	}
