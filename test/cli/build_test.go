@@ -35,7 +35,8 @@ func TestAFolderAsPeopleSaveItGivesTheSameReportEmbeddedAndRemote(t *testing.T) 
 
 		stdout, stderr := u.gate(1, "build", "my shop")
 
-		if !strings.HasPrefix(stdout, want) || stderr != "gate: Scratch.cs is left out: it is in .gitignore\n" {
+		const notes = "gate: Scratch.cs is left out: it is in .gitignore\ngate: obj/Stale.cs is left out: it is in an output folder\n"
+		if !strings.HasPrefix(stdout, want) || stderr != notes {
 			t.Errorf("stdout:\n%s\nstderr:\n%s", stdout, stderr)
 		}
 		contains(t, stdout, "FAILED: 1 error, 0 warnings; 1 source file; isolation verified")

@@ -111,7 +111,7 @@ func TestWatchEndsAtOnceIfItCannotBegin(t *testing.T) {
 	u := offline(t)
 	u.write("main.go", goodGo)
 	for args, want := range map[string]string{
-		"--request -": "--watch needs", "gone/gone.go": "no such file", "main.go --memory-mb 99999": "memory_mb",
+		"--request -": "--watch needs", "gone/gone.go": "no such file", "main.go --memory-mb 99999": "--memory-mb is",
 	} {
 		_, said := u.gate(2, strings.Fields("build --watch "+args)...)
 		contains(t, said, want)
