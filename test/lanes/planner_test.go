@@ -58,11 +58,13 @@ func TestAFrameworkThatAProjectLacksIsNeverPassed(t *testing.T) {
 	}
 }
 
-func TestARuntimeThatTheImageLacksIsUnavailable(t *testing.T) {
+func TestARuntimeOrLibraryThatTheImageLacksIsUnavailable(t *testing.T) {
 	g := newGate(t)
 	desktop := files{
 		"A.csproj": project("<OutputType>Exe</OutputType>", ""), "A.cs": "return 0;",
 		"runtimeconfig.template.json": `{"frameworks": [{"name": "Microsoft.WindowsDesktop.App", "version": "10.0.0"}]}`,
 	}
 	g.expect(desktop.running(api.Run{}), "failed unavailable full dotnet")
+	native := files{"A.cs": `Beep(0); [System.Runtime.InteropServices.DllImport("user32.dll")] static extern bool Beep(uint kind);`}
+	g.expect(native.running(api.Run{}), "failed unavailable fast GATE0008@A.cs")
 }

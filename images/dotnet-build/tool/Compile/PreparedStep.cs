@@ -54,10 +54,12 @@ internal sealed class PreparedStep
 
         if (!confirming)
         {
-            (Analyzers, Generators) = SdkAnalyzers.Load(planned.Analyzers);
+            (var analyzers, Generators) = SdkAnalyzers.Load(planned.Analyzers);
+            UnpromptedGenerators = SdkAnalyzers.Load(planned.Analyzers.Where(path => !path.Contains("/Microsoft.NETCore.App.Ref/", StringComparison.Ordinal))).Item2;
             var configs = planned.Configs.Select(path => (Path: path, Text: Roslyn.Decode(Read(path)))).ToList();
             Configs = AnalyzerConfigSet.Create(configs.Select(config => AnalyzerConfig.Parse(config.Text, config.Path)).ToList(), out var problems);
-            JudgesFilesAlone = UsualRules.AreAllThatApply(planned, Analyzers, options, configs.Select(config => config.Text.ToString()));
+            var rules = new Rules(planned, analyzers, options, [.. configs.Select(config => config.Text.ToString())]);
+            (Analyzers, JudgesFilesAlone) = (rules.Audible, rules.JudgeFilesAlone);
             if (!problems.IsEmpty || planned.AdditionalFiles.Count > 0)
             {
                 throw new UnsureException("the analyzers' settings are unusual");
@@ -76,6 +78,9 @@ internal sealed class PreparedStep
     public ImmutableArray<DiagnosticAnalyzer> Analyzers { get; } = [];
 
     public ImmutableArray<ISourceGenerator> Generators { get; } = [];
+
+    /// <summary>All but the runtime's own, which answer only to an attribute on a type or a member.</summary>
+    public ImmutableArray<ISourceGenerator> UnpromptedGenerators { get; } = [];
 
     public AnalyzerConfigSet? Configs { get; }
 

@@ -48,6 +48,9 @@ internal static class Stages
 /// <summary>Compiles one step in csc's order, and stops where csc stops: after syntax errors, and after declaration errors.</summary>
 internal sealed class StepCompiler(PreparedStep step, bool allErrors, Needs needs)
 {
+    /// <summary>With fewer, passing work between threads costs more than it saves. The analyzers have a thread of their own in any case.</summary>
+    private const int LeastFilesToShareOut = 8;
+
     public Outcome Confirm(CSharpCompilation compilation)
     {
         var (result, products) = Emit(compilation);
@@ -57,7 +60,8 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors, Needs need
     public Outcome Build(CSharpCompilation start, Part part)
     {
         var configs = new ConfigOptions(step.Configs!);
-        Compilation compilation = start.WithOptions(start.Options.WithSyntaxTreeOptionsProvider(configs.Severities(part)));
+        var concurrent = part.Submitted.Count >= LeastFilesToShareOut;
+        Compilation compilation = start.WithOptions(start.Options.WithSyntaxTreeOptionsProvider(configs.Severities(part)).WithConcurrentBuild(concurrent));
         if (configs.HadProblems)
         {
             throw new UnsureException("an analyzer setting is invalid");
@@ -70,9 +74,12 @@ internal sealed class StepCompiler(PreparedStep step, bool allErrors, Needs need
         }
 
         var folder = step.Arguments.GeneratedFilesOutputDirectory ?? step.Arguments.OutputDirectory;
-        CSharpGeneratorDriver.Create(step.Generators, [], step.ParseOptions, configs, new GeneratorDriverOptions(IncrementalGeneratorOutputKind.Host, false, folder))
-            .RunGeneratorsAndUpdateCompilation(compilation, out compilation, out var generators);
-        found = found.AddRange(generators);
+        if ((part.Trees.Exists(Trees.HasAttributedDeclaration) ? step.Generators : step.UnpromptedGenerators) is { IsEmpty: false } generators)
+        {
+            CSharpGeneratorDriver.Create(generators, [], step.ParseOptions, configs, new GeneratorDriverOptions(IncrementalGeneratorOutputKind.Host, false, folder))
+                .RunGeneratorsAndUpdateCompilation(compilation, out compilation, out var said);
+            found = found.AddRange(said);
+        }
 
         // With analyzers switched off, suppressors still run.
         var analyzers = step.Arguments.SkipAnalyzers ? step.Analyzers.RemoveAll(a => a is not DiagnosticSuppressor) : step.Analyzers;

@@ -21,6 +21,9 @@ internal static class Trees
 
     public static bool HasTopLevelStatements(SyntaxTree tree) => tree.GetCompilationUnitRoot().Members.Any(SyntaxKind.GlobalStatement);
 
+    public static bool HasAttributedDeclaration(SyntaxTree tree) =>
+        tree.GetRoot().DescendantNodes().Any(node => node.IsKind(SyntaxKind.AttributeList) && !node.Parent.IsKind(SyntaxKind.CompilationUnit));
+
     /// <summary>Whether the file has code, and #if leaves none of it.</summary>
     public static bool IsSwitchedOff(SyntaxTree tree)
     {
