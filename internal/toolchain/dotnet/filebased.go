@@ -95,7 +95,7 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 		default:
 			message := fmt.Sprintf("Line %d: the directive '#:%s %s' is not one of '#:sdk NAME', '#:property NAME=VALUE', "+
 				"'#:package NAME@VERSION', '#:project PATH', '#:include FILE' and '#:exclude FILE', "+
-				"where FILE ends in .cs, .json, .resx or .razor.", d.line, d.kind, d.value)
+				"where FILE ends in .cs, .json, .resx, .razor or .dll.", d.line, d.kind, d.value)
 			fmt.Fprintf(&own, `  <Target Name="Directive%d" BeforeTargets="BeforeBuild"><Error Text="%s" /></Target>`+"\n",
 				d.line, escapeMSBuild(message))
 		}
@@ -121,7 +121,7 @@ func (l *Layout) fileBasedProject(app buildgate.File) []byte {
 }
 
 // includedAs has the SDK's item for each kind of file, besides sources, that "#:include" takes.
-var includedAs = map[string]string{".json": "None", ".resx": "EmbeddedResource", ".razor": "Content"}
+var includedAs = map[string]string{".json": "None", ".resx": "EmbeddedResource", ".razor": "Content", ".dll": "Reference"}
 
 // compilesAllBelow reports whether an app's sources are just those that a project in its folder would take by default.
 func (l *Layout) compilesAllBelow(app buildgate.File) bool {
