@@ -56,6 +56,10 @@ func TestAFrameworkThatAProjectLacksIsNeverPassed(t *testing.T) {
 	if build := g.expect(s, "failed project full dotnet@A.csproj"); !strings.Contains(build.Diagnostics[0].Message, "net10.0") {
 		t.Errorf("%+v", build.Diagnostics)
 	}
+	s.Files = files{"A.csproj": project("<TargetFramework>net5.0</TargetFramework>", ""), "A.cs": "class A { }"}.submission().Files
+	if build := g.build(s); build.Cause != api.CauseUnavailable {
+		t.Errorf("%s: %+v", build.Cause, build.Diagnostics)
+	}
 }
 
 func TestARuntimeOrLibraryThatTheImageLacksIsUnavailable(t *testing.T) {

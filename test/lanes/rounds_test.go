@@ -74,6 +74,44 @@ var roundEdits = []struct{ path, from, to string }{
 	{"Lone.cs", "namespace", "#if OFF\n#endif\nnamespace"}, {"Off.cs", "", "#if OFF\nclass Off { }\n#endif"},
 }
 
+// unnamedEffects each change what another file gets, without any name that leads there.
+var unnamedEffects = []struct {
+	files    files
+	from, to string // in A.cs
+}{
+	{files{"A.cs": `class A { void M(S[] s) { ref S r = ref s[0]; } }`, "S.cs": `struct S { public int X; }`}, "ref S r = ref s[0];", ""},
+	{files{"A.cs": `public class Bar { }`, "Foo.cs": `public class Foo { }`, "Info.cs": `[assembly: CLSCompliant(true)]`}, "Bar", "FOO"},
+	{files{
+		"A.cs": `[System.Text.Json.Serialization.JsonSerializable(typeof(Model))] partial class A : System.Text.Json.Serialization.JsonSerializerContext { }`,
+		"M.cs": `class Model { [System.Text.Json.Serialization.JsonInclude] public int X; }`,
+	}, "[", "// ["},
+	{files{
+		"A.cs": `class A { void M(WebApplication app) => app.MapGet("/{id}", Handlers.Get); }`, "W.csproj": web(project("", "")),
+		"H.cs": `static class Handlers { public static string Get(int id) => ""; }`,
+	}, "{id}", "{id?}"},
+}
+
+func TestARoundSeesEffectsThatNoNameLeadsTo(t *testing.T) {
+	g := newGate(t)
+	for _, c := range unnamedEffects {
+		f := withFiller(c.files)
+		before := g.build(f.submission())
+		f["A.cs"] = strings.Replace(f["A.cs"], c.from, c.to, 1)
+		after := g.build(f.submission())
+		if after.Lane != api.LaneFast || len(before.Diagnostics) != 0 || len(after.Diagnostics) != 1 {
+			t.Errorf("%s, in the %s lane: %+v, then %+v", f["A.cs"], after.Lane, before.Diagnostics, after.Diagnostics)
+		}
+	}
+}
+
+func TestARuleThatIsOffByDefaultRunsOnceASettingNamesIt(t *testing.T) {
+	g := newGate(t)
+	for _, severity := range []string{"warning", "default"} {
+		f := files{".editorconfig": "[*.cs]\ndotnet_diagnostic.CA1062.severity = " + severity, "A.cs": "public class A { public int L(string s) => s.Length; }"}
+		g.expect(f.submission(), "passed fast CA1062@A.cs")
+	}
+}
+
 // withFiller adds files that depend on nothing, so that the hazards are the smaller part.
 func withFiller(f files) files {
 	f = maps.Clone(f)

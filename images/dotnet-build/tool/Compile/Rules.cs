@@ -34,7 +34,7 @@ internal sealed partial class Rules
     private static bool DecidesForItself(DiagnosticDescriptor rule) =>
         rule.CustomTags.Any(tag => tag is WellKnownDiagnosticTags.NotConfigurable or WellKnownDiagnosticTags.CustomSeverityConfigurable);
 
-    [GeneratedRegex(@"dotnet_diagnostic\.(?<id>\w+)\.severity\s*[=:]\s*(warning|error)", RegexOptions.IgnoreCase)]
+    [GeneratedRegex(@"dotnet_diagnostic\.(?<id>\w+)\.severity\s*[=:]\s*(warning|error|default)", RegexOptions.IgnoreCase)]
     private static partial Regex RaisedRule();
 
     [GeneratedRegex("dotnet_analyzer_diagnostic|dotnet_code_quality", RegexOptions.IgnoreCase)]

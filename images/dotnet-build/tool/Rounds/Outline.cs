@@ -57,8 +57,9 @@ internal sealed class Outline
     public bool IsPervasive { get; private set; }
 
     /// <summary>
-    /// Its effects cannot be followed by names. A value passed by reference to foreign code counts as a use of all its
-    /// type's fields, and an interceptor names its call by position.
+    /// Its effects cannot be followed by names. A reference that the compiler loses sight of counts as a use of all its
+    /// type's fields, an interceptor names its call by position, CLS compliance ignores letter case, and a route's
+    /// mistakes are reported at its handler.
     /// </summary>
     public bool IsOpaque { get; private set; }
 
@@ -71,7 +72,7 @@ internal sealed class Outline
         var cuts = new Queue<TextSpan>(skeleton.Cuts);
         foreach (var token in root.DescendantTokens(descendIntoTrivia: true))
         {
-            IsOpaque |= token.IsKind(SyntaxKind.ExternKeyword) || token.Parent is FunctionPointerTypeSyntax;
+            IsOpaque |= token.IsKind(SyntaxKind.ExternKeyword) || LetsReferenceGo(token.Parent) || RoutesToMethod(token);
             if (!token.IsKind(SyntaxKind.IdentifierToken))
             {
                 continue;
@@ -86,8 +87,16 @@ internal sealed class Outline
                 SurfaceWords.Add(token.ValueText);
             }
         }
-        IsOpaque |= Words.Overlaps(["dynamic", "InterceptsLocation", "InterceptsLocationAttribute"]);
+        IsOpaque |= Words.Overlaps(["dynamic", "InterceptsLocation", "InterceptsLocationAttribute", "CLSCompliant", "CLSCompliantAttribute"]);
     }
+
+    private static bool LetsReferenceGo(SyntaxNode? node) =>
+        node is FunctionPointerTypeSyntax or RefExpressionSyntax or MakeRefExpressionSyntax || node.IsKind(SyntaxKind.AddressOfExpression);
+
+    private static bool RoutesToMethod(SyntaxToken token) =>
+        token.ValueText is "Map" or "MapGet" or "MapPost" or "MapPut" or "MapPatch" or "MapDelete" or "MapMethods" or "MapFallback"
+        && token.Parent?.FirstAncestorOrSelf<InvocationExpressionSyntax>()?.ArgumentList.Arguments is { Count: > 1 } arguments
+        && !arguments.Any(argument => argument.Expression is AnonymousFunctionExpressionSyntax);
 
     private void ReadNamespace(SyntaxList<MemberDeclarationSyntax> members, string full, string last)
     {

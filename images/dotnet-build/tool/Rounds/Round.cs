@@ -50,7 +50,9 @@ internal sealed class Round
     {
         Parallel.ForEach(_versions.Values.Where(version => !version.HasOutline).ToList(), version => _ = version.Outline);
         var impact = new Impact([.. _versions.Values.Select(version => version.Outline), .. _inputs.Carried.Select(carried => carried.Outline)]);
-        if (!impact.Follow(ChangesSince(earlier)))
+        // Generated code, such as a serializer's, assigns fields that no source names.
+        var hidesAssignments = earlier.Generated.Count > 0 && _versions.Values.Any(version => version.Outline.SharedFields.Count > 0);
+        if (hidesAssignments || !impact.Follow(ChangesSince(earlier)))
         {
             return null;
         }

@@ -57,14 +57,14 @@ func (d *driver) warmBuilder(ctx context.Context, sandbox toolchain.Guest, await
 	if awaited {
 		return nil
 	}
-	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: builderRounds})
+	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: min(builderRounds, d.config.WarmUpBuilds)})
 }
 
 func (d *driver) warmPlanner(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
 	if awaited {
 		return nil
 	}
-	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: builderRounds, SkipCompiler: true})
+	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: min(builderRounds, d.config.WarmUpBuilds), SkipCompiler: true})
 }
 
 func (d *driver) warm(ctx context.Context, sandbox toolchain.Guest, mode string, how toolRequest) error {
