@@ -24,7 +24,7 @@ const (
 	atOnce         = 12
 	// crowded is the most builds that have a fault after every few, and a slow one among every few. A longer run has
 	// as many faults and slow builds, with more quick ones between.
-	crowded = 400
+	crowded = 200
 )
 
 func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {

@@ -25,6 +25,7 @@ func TestFailoverInTheMiddleOfABatchLosesNothing(t *testing.T) {
 			w := g.addWorker(2)
 			g.waitReady()
 			large := g.Build(script("print large", strings.Repeat("x", 3<<20)))
+			long := g.Build(manyErrors(900, 0)) // which is read only once there is memory for it
 			batch := g.submitBatch(lines(60, "early")+lines(2, "hold")+lines(60, "late"), "Idempotency-Key", "k")
 			w.waitHolding(2)
 			before := g.Results(batch.ID)[:60]
@@ -37,6 +38,7 @@ func TestFailoverInTheMiddleOfABatchLosesNothing(t *testing.T) {
 			})
 			want(t, "counts", g.waitBatch(batch.ID).Counts, api.BatchCounts{Passed: 122})
 			want(t, "the verdicts that were shown", jsonOf(g.Results(batch.ID)[:60]), jsonOf(before))
+			want(t, "a long verdict", len(g.Get(long.ID).Diagnostics), 900)
 			want(t, "the last build that was accepted", g.Wait(last.ID).Status, api.StatusPassed)
 			refusal := wantRefusal(t, g.Do("GET /readyz", nil), http.StatusServiceUnavailable, api.ReasonUnavailable)
 			want(t, "/readyz says why", strings.Contains(refusal.Detail, "GATE_REDIS_REPLICAS"), true)

@@ -156,7 +156,7 @@ func (a *arena) overfill() string {
 		source := fmt.Sprintf("class C%d { void M() { %s } }", i, strings.Repeat("a();", 900))
 		a.must(json.NewEncoder(&lines).Encode(api.Submission{Files: []api.File{api.NewFile("C.cs", []byte(source), "")}}))
 	}
-	batch := gatetest.Decode[api.Batch](a.bounded.Do("POST /v1/batches?wait=300", &lines), http.StatusOK)
+	batch := runBatch(a.bounded, &lines)
 	cut := 0
 	for _, result := range a.bounded.Results(batch.ID) {
 		build := cmp.Or(result.Build, &api.Build{})

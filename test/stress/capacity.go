@@ -90,7 +90,7 @@ func (s *stress) capacity() {
 		for i := range builds {
 			s.must(json.NewEncoder(&lines).Encode(sources(3, workers*builds+i)))
 		}
-		batch := spent(func() { gatetest.Decode[api.Batch](caller.Do("POST /v1/batches?wait=300", &lines), http.StatusOK) })
+		batch := spent(func() { runBatch(caller, &lines) })
 		interactive := spent(func() { share(16, builds, func(i int) { caller.Build(sources(3, -workers*builds-i)) }) })
 		row(workers, fmt.Sprintf("%.1f%% of a core", 100*resting/idle.Seconds()), s.redisTotal(redis, "Clients", "connected_clients"),
 			fmt.Sprintf("%.2f ms", 1000*batch/builds), fmt.Sprintf("%.2f ms", 1000*interactive/builds))

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"slices"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
@@ -37,6 +40,15 @@ func (s *stress) redisTotal(client *redis.Client, section string, names ...strin
 		total += n
 	}
 	return total
+}
+
+// runBatch returns a batch once it has ended.
+func runBatch(caller gatetest.Caller, lines io.Reader) api.Batch {
+	batch := gatetest.Decode[api.Batch](caller.Do("POST /v1/batches", lines), http.StatusAccepted)
+	gatetest.Eventually(caller.TB, time.Hour, "the batch ends", func() bool {
+		return caller.Do("GET /v1/batches/"+batch.ID+"?wait=60", nil).Status == http.StatusOK
+	})
+	return batch
 }
 
 func median(times []time.Duration) time.Duration {
