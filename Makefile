@@ -27,10 +27,11 @@ test: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck -x scripts/action.sh scripts/pre-commit.sh scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
+	$(ENV) shellcheck -x scripts/action.sh scripts/pre-commit.sh scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/lint-images.sh scripts/lib/language-bases.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) scripts/lint-python.sh
+	$(ENV) scripts/lint-images.sh
 	$(ENV) golangci-lint run ./...
 
 engines: build
@@ -40,10 +41,13 @@ engines: build
 vulns:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 $(ARGS) ./cmd/...
 
-bench: setup
+bench: build
+	@TOOLCHAINS=all scripts/setup.sh service
 	$(ENV) go run ./test/bench $(ARGS)
 
-parity: setup
+parity: build
+	@TOOLCHAINS=all scripts/setup.sh service
+	$(ENV) go test ./test/languages -count=1 -timeout 60m -v -run TestMutations -all $(ARGS)
 	$(ENV) go test ./test/lanes -count=1 -timeout 120m -v -run 'TestCases|TestMutations|TestASequence|TestRounds' -all $(ARGS)
 
 chaos: setup

@@ -15,3 +15,8 @@ only_in() {
 
 only_in dotnet '\.(cs|csproj|slnx?|nupkg)([^a-z]|$)|msbuild|nuget|roslyn|c#|"(bin|obj)"|"CS[0-9]'
 only_in golang '"(\.go|go\.mod)"|GOCACHE|GOFLAGS'
+only_in python '"\.py"|pytest|mypy|conftest'
+only_in node '"\.[cm]?[jt]s"|tsconfig|package\.json|node_modules|node:test'
+only_in java '"\.java"|javac|pom\.xml'
+only_in rust '"\.rs"|rustc|cargo'
+only_in gcc '"\.(c|cpp|h|hpp)"|g\+\+|stdc\+\+'

@@ -5,7 +5,7 @@
 #   setup.sh stack    those, and compose
 #   setup.sh service  those, and a Redis server on this machine
 #   setup.sh test     those, two browsers, the clients' tools and two real NuGet packages
-#   setup.sh lint     only golangci-lint, shellcheck, ESLint, TypeScript, ruff and mypy
+#   setup.sh lint     only golangci-lint, shellcheck, ESLint, TypeScript, ruff, mypy and javac
 #   setup.sh down     stops the private engine, if there is one
 set -euo pipefail
 # shellcheck source=scripts/lib/common.sh
@@ -188,6 +188,7 @@ lint)
   fi
   if have micromamba; then need_conda shellcheck shellcheck; else need_debian shellcheck shellcheck; fi
   script_linters
+  image_linters
   python_tools
   [ -e "$state/env" ] || write_env
   ;;

@@ -10,11 +10,11 @@ COPY internal internal
 RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /gate-init ./cmd/gate-init
 
 FROM ${PYTHON_IMAGE}
-COPY images/python-build/tool /opt/gate
 # The root is read-only in a sandbox, so what is not compiled now would be compiled at every start. Some of the standard
 # library's files are wrong on purpose, which is why compileall's own verdict is not asked for.
-RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)' \
- && python3 -m compileall -q /opt/gate \
+RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)'
+COPY images/python-build/tool /opt/gate
+RUN python3 -m compileall -q /opt/gate \
  && python3 -c 'import pytest' \
  && python3 /opt/gate/typecheck.py \
  && chmod -R a+rX,go-w /opt/gate

@@ -61,9 +61,11 @@ node_stand_in() {
   local prefix modules
   prefix=$(conda_prefix "node-$2" "nodejs=$2")
   modules=$(need_npm sandbox "${@:3}")
+  # Without a manifest, npm would remove these when an operator adds another.
+  printf '{"dependencies": {%s}}\n' "$(printf '%s\n' "${@:3}" | sed -E 's/(.+)@(.+)/"\1": "\2"/' | paste -s -d ,)" >"$modules/../package.json"
   {
     tar_as usr/local "$prefix" ./bin/node ./bin/npm ./lib
-    tar_as opt/packages "$modules/.." ./node_modules
+    tar_as opt/packages "$modules/.." ./node_modules ./package.json
   } | layer "$1" buildgate/base-debian:1 true
 }
 
@@ -81,12 +83,15 @@ java_stand_in() {
 # debian_jars unpacks Debian's JUnit and javatuples, without the Java that installing them could bring, and prints their folder.
 debian_jars() {
   local folder=$tools/jars package
-  update_apt
-  rm -rf "$folder"
-  mkdir -p "$folder"
-  (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root junit5 lib{opentest4j,apiguardian,univocity-parsers,javatuples}-java >&2) ||
-    die "could not download Debian's JUnit"
-  for package in "$folder"/*.deb; do dpkg -x "$package" "$folder"; done
+  if [ ! -e "$folder/.complete" ]; then
+    update_apt
+    rm -rf "$folder"
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root junit5 lib{opentest4j,apiguardian,univocity-parsers,javatuples}-java >&2) ||
+      die "could not download Debian's JUnit"
+    for package in "$folder"/*.deb; do dpkg -x "$package" "$folder"; done
+    touch "$folder/.complete"
+  fi
   echo "$folder/usr/share/java"
 }
 
@@ -95,7 +100,7 @@ gcc_stand_in() {
   prefix=$(conda_prefix "gcc-$2" "gxx_impl_linux-$(conda_architecture)=$2")
   target=$(uname -m)-conda-linux-gnu
   # The file specs names the folder that it was installed in. Without it, GCC finds its parts from where it is.
-  tar_as usr/local "$prefix" --exclude={specs,plugin,locale,i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target" |
+  tar_as usr/local "$prefix" --exclude={specs,plugin,'sysroot/*/locale',i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target" |
     layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc as ld nm addr2line; do ln -s $target-\$name \$name; done; ldconfig"
 }
 
@@ -109,4 +114,18 @@ rust_stand_in() {
   prefix=$(conda_prefix "rust-$2" "rust=$2")
   (cd "$prefix" && tar_as usr/local . --exclude={'llvm-*',llc,opt,analysis,'wasm-*','librustc-*_rt*'} \
     ./bin/rustc ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib) | layer "$1" "buildgate/base-gcc:$gcc" true
+}
+
+# image_linters installs what scripts/lint-images.sh needs: the images' own JDK, JUnit, TypeScript and types.
+image_linters() {
+  local java jdk jars modules
+  java=$(version_of "$(argument java-build/base.Dockerfile OFFICIAL_IMAGE)")
+  jdk=$(conda_prefix "java-$java" --no-deps "openjdk=$java")
+  jars=$(debian_jars)
+  # shellcheck disable=SC2046 # split into words
+  modules=$(need_npm sandbox $(argument node-build/base.Dockerfile PACKAGES))
+  printf '#!/usr/bin/env bash\nexec %q -cp %q "$@"\n' "$jdk/lib/jvm/bin/javac" "$jars/*" >"$tools/bin/gate-javac"
+  printf '#!/usr/bin/env bash\necho %q\n' "$modules" >"$tools/bin/gate-node-modules"
+  chmod +x "$tools/bin/gate-javac" "$tools/bin/gate-node-modules"
+  have cc || need_debian gcc gcc libc6-dev
 }

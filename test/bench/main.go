@@ -40,7 +40,7 @@ func main() {
 		{"small", b.small}, {"throughput", b.throughput}, {"full", b.fullLane}, {"large", b.large}, {"command", b.command},
 		{"run", b.buildAndRun}, {"cases", b.cases}, {"flood", b.flood},
 		{"cached", b.cached}, {"held", b.heldSlots}, {"scale", b.scale}, {"memory", b.memory}, {"rounds", b.memoryInRounds},
-		{"idle", b.idle}, {"batch", b.batch},
+		{"idle", b.idle}, {"batch", b.batch}, {"languages", b.languages},
 	} {
 		if chosen.MatchString(part.name) {
 			b.settle()

@@ -53,6 +53,9 @@ func TestTheCasesHold(t *testing.T) {
 }
 
 func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
+	if tests := s.Request.Tests; tests != nil {
+		tests.TimeoutMS = patienceMS
+	}
 	job, refusal := admit(s.Request, base)
 	var answer any = refusal
 	var build api.Build

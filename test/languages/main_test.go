@@ -1,6 +1,7 @@
 package languages
 
 import (
+	"cmp"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
-var all = flag.Bool("all", false, "run every case and many mutations, in place of a sample")
+var all = flag.Bool("all", false, "try many mutations, in place of a few")
 
 func TestMain(m *testing.M) {
 	// A new container for each program would take most of the time. The conformance test runs them that way.
@@ -25,6 +26,9 @@ func TestMain(m *testing.M) {
 	}
 	executortest.Main(m)
 }
+
+// patienceMS allows for a busy machine.
+const patienceMS = 300_000
 
 type files = executortest.Files
 
@@ -54,12 +58,12 @@ var (
 
 func (e example) submission() api.Submission {
 	submission := e.files.Submission()
-	submission.Options, submission.Run = e.options, e.run
-	if e.prints != "" && e.run == nil {
-		submission.Run = run
+	submission.Options = e.options
+	if e.prints != "" || e.run != nil {
+		submission.Run = &api.Run{Launch: cmp.Or(e.run, run).Launch, TimeoutMS: patienceMS}
 	}
 	if e.suite != nil {
-		submission.Tests = &api.Tests{Suite: e.suite}
+		submission.Tests = &api.Tests{Suite: e.suite, TimeoutMS: patienceMS}
 	}
 	for i, f := range submission.Files {
 		submission.Files[i].Hidden = slices.Contains(e.hidden, f.Path)

@@ -99,7 +99,7 @@ func lineOfCImport(content []byte) (line int, imports bool) {
 
 // noteModuleError explains a go command that failed before it came to any package.
 func (b *build) noteModuleError() {
-	b.Diagnostics = append(b.module.unsupplied(b.manifest), b.module.tooNewReplacements(b.manifest)...)
+	b.Diagnostics = append(b.module.unsupplied(b.manifest, b.LastWords), b.module.tooNewReplacements(b.manifest)...)
 	b.Unavailable = len(b.Diagnostics) > 0
 	if !b.Unavailable && !b.module.supplied && b.LastWords != "" {
 		b.Diagnostics = []api.Diagnostic{b.module.manifestError(0, strings.TrimSpace(b.LastWords))}

@@ -28,7 +28,9 @@ func (b *build) environment() []string {
 	}
 	return []string{
 		"CGO_ENABLED=0", "GOCACHE=/tmp/cache", "XDG_CONFIG_HOME=/opt/gate/config",
-		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=-buildvcs=false -pgo=off " + modules,
+		// The operator's modules, if the base image has any, are in the form of a proxy's files.
+		"GOPROXY=file:///opt/packages/cache/download,off", "GOMODCACHE=/tmp/modules",
+		"GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=-buildvcs=false -pgo=off -modcacherw " + modules,
 	}
 }
 

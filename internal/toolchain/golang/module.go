@@ -130,19 +130,26 @@ func (m *module) tooNewReplacements(manifest *modfile.File) []api.Diagnostic {
 	return found
 }
 
-// unsupplied returns an error for each required module that is not among the submitted files.
-func (m *module) unsupplied(manifest *modfile.File) []api.Diagnostic {
+// unsupplied returns an error for each required module that is not among the submitted files. If the go command has named
+// some of those, the image may have the others.
+func (m *module) unsupplied(manifest *modfile.File, said string) []api.Diagnostic {
 	if m.isVendored() {
 		return nil
 	}
-	var found []api.Diagnostic
+	var found, named []api.Diagnostic
 	for _, required := range manifest.Require {
 		isLocal := func(r *modfile.Replace) bool { return r.Old.Path == required.Mod.Path && r.New.Version == "" }
 		if !slices.ContainsFunc(manifest.Replace, isLocal) {
 			d := m.manifestError(required.Syntax.Start.Line, fmt.Sprintf("the module %s is not available", required.Mod))
 			d.Hint = offlineHint
 			found = append(found, d)
+			if strings.Contains(said, required.Mod.String()) {
+				named = append(named, d)
+			}
 		}
+	}
+	if len(named) > 0 {
+		return named
 	}
 	return found
 }

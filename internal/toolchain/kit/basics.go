@@ -18,7 +18,7 @@ import (
 const (
 	ownPrefix = ".gate-"
 	// BinFolder holds what a build made, below the work folder.
-	BinFolder = ownPrefix + "bin"
+	BinFolder = ".gate-bin"
 )
 
 // Environment is that of every sandbox of these toolchains.

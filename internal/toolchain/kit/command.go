@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -61,14 +62,19 @@ func (b *Build) read(ctx context.Context, paths []string, limit int) (files []bu
 	return files, !reply.Partial, nil
 }
 
-var unescapeRule = strings.NewReplacer("\\\n", "\n", `\ `, "\x00", `\#`, "#", "$$", "$")
+var (
+	unescapeRule = strings.NewReplacer("\\\n", "\n", `\ `, "\x00", `\#`, "#", "$$", "$")
+	// comment can hold words of the code's choosing.
+	comment = regexp.MustCompile(`(?m)^# .*`)
+)
 
 // Dependencies returns the submitted files that a compiler's rules for make name. A missing file of rules names none.
-func (b *Build) Dependencies(ctx context.Context, rules ...string) ([]string, error) {
-	files, _, err := b.Read(ctx, rules)
+func (b *Build) Dependencies(ctx context.Context, file string) ([]string, error) {
+	files, _, err := b.Read(ctx, []string{file})
 	var paths []string
 	for _, f := range files {
-		for word := range strings.FieldsFuncSeq(unescapeRule.Replace(string(f.Content)), func(r rune) bool { return r == ' ' || r == '\n' }) {
+		rules := unescapeRule.Replace(string(comment.ReplaceAll(f.Content, nil)))
+		for word := range strings.FieldsFuncSeq(rules, func(r rune) bool { return r == ' ' || r == '\n' }) {
 			if p, submitted := b.Submitted(strings.ReplaceAll(word, "\x00", " ")); submitted {
 				paths = append(paths, p)
 			}
@@ -99,7 +105,7 @@ func (b *Build) Take(ctx context.Context, program *toolchain.Program) error {
 }
 
 // Column turns a compiler's column, in which each character counts for its width, into one that counts UTF-16 units.
-func (b *Build) Column(language Basics, file string, line, column int, width func(rune) int) int {
+func (b *Build) Column(language Basics, file string, line, column int, width func(r rune, before int) int) int {
 	lines, known := b.lines[file]
 	if !known {
 		f, _ := b.Job.File(file)
@@ -111,10 +117,11 @@ func (b *Build) Column(language Basics, file string, line, column int, width fun
 	}
 	units, seen := column, 0
 	for _, r := range lines[line-1] {
-		if seen += width(r); seen >= column {
+		wide := width(r, seen)
+		if seen += wide; seen >= column {
 			break
 		}
-		units += utf16.RuneLen(r) - width(r)
+		units += utf16.RuneLen(r) - wide
 	}
 	return units
 }

@@ -8,8 +8,12 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
+	"github.com/buildgate/buildgate/internal/toolchain/gcc"
 	"github.com/buildgate/buildgate/internal/toolchain/golang"
+	"github.com/buildgate/buildgate/internal/toolchain/java"
+	"github.com/buildgate/buildgate/internal/toolchain/node"
 	"github.com/buildgate/buildgate/internal/toolchain/python"
+	"github.com/buildgate/buildgate/internal/toolchain/rust"
 )
 
 // Languages has the default one first.
@@ -17,6 +21,12 @@ var Languages = []toolchain.Language{
 	{Toolchain: dotnet.Toolchain{}, Backend: lanes.Backend},
 	{Toolchain: golang.Toolchain{}, Backend: golang.Backend},
 	python.Language,
+	node.TypeScript,
+	node.JavaScript,
+	java.Language,
+	rust.Language,
+	gcc.CPP,
+	gcc.C,
 }
 
 // Find returns the language of that name, and reports whether there is one. An empty name is the default one's.

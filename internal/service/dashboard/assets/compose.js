@@ -36,7 +36,7 @@ export function composePage(root, {signal}) {
     h('div.filters', null,
       field('File name', h('input', {name: 'path', value: 'Program.cs', required: true, spellcheck: 'false'})),
       field('Lane', select('lane', [['auto', 'auto'], ['full', 'full']]))),
-    field('C#', code),
+    field('Code, in the language of the file’s extension', code),
     h('div.row', null, option('run', token.lacks('run') ? 'Run it (needs the scope “run”)' : 'Run it', token.lacks('run')), option('strict', 'Warnings as errors'), option('all', 'All errors')),
     problem,
     h('div.row', null, button, h('span.muted', null, 'or Ctrl+Enter')));

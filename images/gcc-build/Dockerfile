@@ -1,0 +1,27 @@
+# The sandbox of C and C++. `gate image build cpp` builds it from the sources inside the binary. No step uses the network.
+ARG GCC_IMAGE=gcc:16.2.0
+ARG GO_IMAGE=golang:1.26.8
+
+FROM ${GO_IMAGE} AS init
+WORKDIR /init
+ENV CGO_ENABLED=0 GOFLAGS=-trimpath GOPROXY=off
+COPY cmd cmd
+COPY internal internal
+RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /gate-init ./cmd/gate-init
+
+FROM ${GCC_IMAGE}
+WORKDIR /opt/gate/include/bits
+# Programs count on this header for assert, which it had up to GCC 14. GCC takes a precompiled one only with the settings that
+# it was made with, so these are internal/toolchain/gcc's.
+RUN header=$(echo '#include <bits/stdc++.h>' | g++ -xc++ -M - | grep -o '[^ ]*/bits/stdc++\.h') \
+ && printf '#pragma GCC system_header\n#include <%s>\n#include <cassert>\n' "$header" >stdc++.h \
+ && mkdir stdc++.h.gch \
+ && for level in 0 2; do g++ -xc++-header -w -pthread -fno-pie -g1 -O$level -o stdc++.h.gch/O$level stdc++.h || exit; done \
+ && chmod -R a+rX,go-w /opt/gate
+WORKDIR /
+COPY images/gcc-build/crash.c /opt/gate/
+RUN gcc -c -O2 -DADDR2LINE="\"$(command -v addr2line)\"" -o /opt/gate/crash.o /opt/gate/crash.c && chmod a+r /opt/gate/crash.o
+COPY --from=init /gate-init /usr/local/bin/gate-init
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/gate-init"]
+CMD []

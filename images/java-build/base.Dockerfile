@@ -1,0 +1,11 @@
+# The official JDK, with JUnit 5 and javatuples, which the MultiPL-E benchmark's programs import.
+# `gate image build` makes this first, unless it is given a base. It is the one step that uses the network.
+ARG OFFICIAL_IMAGE=eclipse-temurin:25.0.2_10-jdk
+ARG MAVEN_IMAGE=maven:3.9.11-eclipse-temurin-21
+
+FROM ${MAVEN_IMAGE} AS packages
+ARG PACKAGES="org.junit.platform:junit-platform-console-standalone:1.9.2 org.javatuples:javatuples:1.2"
+RUN for package in ${PACKAGES}; do mvn -B -q dependency:copy -Dartifact="$package" -DoutputDirectory=/opt/packages || exit; done
+
+FROM ${OFFICIAL_IMAGE}
+COPY --from=packages /opt/packages /opt/packages

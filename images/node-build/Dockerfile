@@ -1,0 +1,21 @@
+# The sandbox of TypeScript and JavaScript. `gate image build typescript` builds it from the sources inside the binary. No step uses the network.
+ARG NODE_IMAGE=buildgate/node-base:latest
+ARG GO_IMAGE=golang:1.26.8
+
+FROM ${GO_IMAGE} AS init
+WORKDIR /init
+ENV CGO_ENABLED=0 GOFLAGS=-trimpath GOPROXY=off
+COPY cmd cmd
+COPY internal internal
+RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /gate-init ./cmd/gate-init
+
+FROM ${NODE_IMAGE}
+COPY images/node-build/tool /opt/gate
+# Node and the compiler look for a package in each folder above a file, so they find these from anywhere.
+RUN ln -s /opt/packages/node_modules /node_modules \
+ && node -e 'require("typescript"); require("@types/node/package.json")' \
+ && chmod -R a+rX,go-w /opt/gate
+COPY --from=init /gate-init /usr/local/bin/gate-init
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/gate-init"]
+CMD []

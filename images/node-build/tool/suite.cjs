@@ -1,0 +1,57 @@
+// Runs node:test, and writes the report that internal/toolchain/kit describes. Usage: suite.cjs REPORT FILTER FILE...
+'use strict';
+const fs = require('node:fs');
+const {relative} = require('node:path');
+const {run} = require('node:test');
+
+const MAX_TEXT = 16384;
+
+const [reportPath, filter, ...files] = process.argv.slice(2);
+const report = fs.openSync(reportPath, 'w');
+const work = `${process.cwd()}/`;
+const unfinished = new Set(files);
+/** @type {Map<string, string>} what each file wrote to standard error */
+const complaints = new Map();
+let count = 0;
+
+/** @param {object} event */
+const write = (event) => fs.writeFileSync(report, `${JSON.stringify(event)}\n`);
+
+/**
+ * Returns the innermost place in a submitted file that a stack trace names.
+ * @param {string} trace
+ */
+function placeIn(trace) {
+  for (const [, url, path, line] of trace.matchAll(/^\s+at (?:.*?\()?(?:async )?(file:\/\/)?(\/.*?):(\d+):\d+/gm)) {
+    if (path.startsWith(work) && !path.includes('/node_modules/')) return {path: url ? decodeURI(path) : path, line: Number(line)};
+  }
+  return {};
+}
+
+/** @param {import('node:test').EventData.TestPass | import('node:test').EventData.TestFail} test */
+function note({name, file = '', line, skip, todo, details}) {
+  const failure = 'error' in details ? details.error : undefined;
+  const isFile = files.includes(name);
+  const isExplained = failure && Reflect.get(failure, 'failureType') === 'subtestsFailed';
+  if (details.type === 'suite' && !skip && !todo && (!failure || isExplained)) return;
+  if (isFile && !failure && (filter || unfinished.has(name))) return; // that it ran no test is not a pass
+  const event = {id: String(++count), name: isFile ? relative(work, name) : name, file, duration_ms: Math.round(details.duration_ms)};
+  if (skip || todo) return write({...event, outcome: 'skipped', path: file, line});
+  if (!failure) return write({...event, outcome: 'passed'});
+  const cause = /** @type {Partial<Error>} */ (failure.cause ?? failure);
+  const said = (isFile && complaints.get(name)) || String(cause.message ?? cause);
+  write({...event, outcome: 'failed', message: said.slice(0, MAX_TEXT), path: file, line, ...placeIn(isFile ? said : String(cause.stack))});
+  if (isFile) unfinished.delete(name); // its failure says why
+  process.exitCode = 1;
+}
+
+run({files, concurrency: 1, testNamePatterns: filter || undefined, execArgv: ['--require', `${__dirname}/harness.cjs`]})
+  .on('test:pass', note)
+  .on('test:fail', note)
+  .on('test:stderr', ({file, message}) => complaints.set(file, ((complaints.get(file) ?? '') + message).slice(-MAX_TEXT)))
+  .on('test:summary', ({file = ''}) => unfinished.delete(file))
+  .on('end', () => {
+    if (unfinished.size === 0) write({end: true});
+    for (const file of unfinished) console.error(`${relative(work, file)} ended before its tests did.`);
+  })
+  .resume();

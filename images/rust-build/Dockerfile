@@ -1,0 +1,20 @@
+# Rust's sandbox. `gate image build rust` builds it from the sources inside the binary. No step uses the network.
+ARG RUST_IMAGE=rust:1.96.0-slim
+ARG GO_IMAGE=golang:1.26.8
+
+FROM ${GO_IMAGE} AS init
+WORKDIR /init
+ENV CGO_ENABLED=0 GOFLAGS=-trimpath GOPROXY=off
+COPY cmd cmd
+COPY internal internal
+RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /gate-init ./cmd/gate-init
+
+FROM ${RUST_IMAGE}
+# The official image's rustc is rustup's proxy, which needs variables and a home. These links lead to the compiler itself.
+RUN mkdir -p /opt/gate \
+ && ln -s "$(rustc --print sysroot)/bin/rustc" /opt/gate/rustc \
+ && ln -s "$(rustc --print target-libdir)" /opt/gate/lib
+COPY --from=init /gate-init /usr/local/bin/gate-init
+USER 65532:65532
+ENTRYPOINT ["/usr/local/bin/gate-init"]
+CMD []

@@ -1,0 +1,68 @@
+// Package gcc has the toolchains of C++ and C, which share an image. They call the compiler on each source, and run no Makefile.
+package gcc
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+var (
+	cppSources = []string{".cpp", ".cc", ".cxx"}
+	headers    = []string{".h", ".hpp", ".hh", ".hxx"}
+)
+
+// The registry's lines.
+var (
+	CPP = line(kit.Basics{ID: "cpp", Title: "C++", Own: cppSources, Companions: append([]string{".c"}, headers...), Over: "c"})
+	C   = line(kit.Basics{ID: "c", Title: "C", Own: []string{".c"}, Companions: headers})
+)
+
+func line(l kit.Basics) toolchain.Language {
+	l.LineEnd, l.Renumbering = kit.AnyLineEnds, regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(line\b|\d)`)
+	l.Syntax = regexp.MustCompile(`^\w+: (expected |stray |missing terminating|unterminated )`)
+	l.CutOff = regexp.MustCompile(`at end of input$|: unterminated (comment|#|raw string|argument)`)
+	l.Facts = toolchain.Profile{
+		Summary:   l.Title + " (" + l.Own[0] + ") and its headers, with GCC's standard library, maths and threads. It has no suites.",
+		IsProject: func(string) bool { return false },
+		Sample:    toolchain.Sample{Path: "a" + l.Own[0], Good: "int n = 1;\n", Broken: "int n = missing;\n", Code: l.ID},
+	}
+	image := toolchain.Image{Folder: "gcc-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
+		Argument: "GCC_IMAGE", Setting: "gcc-image", Usage: "an image with GCC 16; the official one by default",
+	}}}
+	compiler := kit.Compiler{Version: "16.2.0", Compile: language{l}.compile}
+	return toolchain.Language{Toolchain: language{l}, Backend: toolchain.Backend{Image: image, Open: compiler.Open}}
+}
+
+type language struct{ kit.Basics }
+
+// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
+func (language) IsInert(buildgate.File) bool { return true }
+
+// Inspect implements toolchain.Toolchain.
+func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
+	seen := kit.Inspection(l.Sources(job), nil)
+	seen.HasRunner = false
+	return seen, nil
+}
+
+var (
+	// fatalSignal starts what the image's crash.c prints. Before it come the last words of assert or of std::terminate.
+	fatalSignal = regexp.MustCompile(`((?:.*Assertion .* failed\.\n|terminate called .*\n(?:  what\(\): .*\n)?)?)\nFatal signal: (.*)\n`)
+	frame       = regexp.MustCompile(`(?m)^(?: \(inlined by\) )?(?P<function>.+) at (?P<path>/.+):(?P<line>\d{1,9})(?: \(discriminator \d+\))?$`)
+)
+
+// ReadCrash implements toolchain.Toolchain.
+func (language) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
+	start := kit.LastMatch(fatalSignal, stderr)
+	if start == nil {
+		return buildgate.Crash{}, false
+	}
+	m := fatalSignal.FindStringSubmatch(stderr[start[0]:])
+	report := strings.ReplaceAll(stderr[start[1]:], "/./", "/")
+	return buildgate.Crash{Start: start[0], What: m[1] + m[2], Frames: kit.Frames(report, root, frame)}, true
+}

@@ -1,0 +1,115 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+const runtime = "/usr/local/bin/node"
+
+// heap leaves a quarter of the memory for what V8 and Node keep outside it.
+func heap(memoryMB int64) string { return fmt.Sprint("--max-old-space-size=", max(memoryMB*3/4, 16)) }
+
+func tool(limits api.Limits) []string {
+	return []string{runtime, heap(limits.MemoryMB), "--experimental-vm-modules", "--no-warnings", "/opt/gate/server.cjs"}
+}
+
+var (
+	// testName has node:test's own patterns.
+	testName    = regexp.MustCompile(`(^|/)(test/.*|test(-[^/]*)?\.\w+|[^/]*[._-]test\.\w+)$`)
+	usesRunner  = regexp.MustCompile(`["']node:test["']`)
+	declaration = regexp.MustCompile(`\.d\.[cm]?ts$`)
+	outOfMemory = regexp.MustCompile(`(?m)^FATAL ERROR: .*Allocation failed|^RangeError: Array buffer allocation failed`)
+)
+
+func (l language) compile(ctx context.Context, b *kit.Build) error {
+	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have tsconfig.json include it, with no @ts-nocheck"
+	config, _ := l.configOf(b.Job) // it was admitted
+	answer, err := b.Call(ctx, b.Job.Files, config)
+	if b.Crashed && outOfMemory.MatchString(b.LastWords) {
+		b.Crashed, b.Limit = false, buildgate.LimitMemory
+	}
+	if err != nil || !b.Job.Starts() || !b.Passes() {
+		return err
+	}
+	files := slices.DeleteFunc(kit.Readable(b.Job.Files), func(f buildgate.File) bool {
+		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
+	})
+	program := &toolchain.Program{Files: append(files, answer.Made...), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	var tests, others []string
+	for _, p := range b.Sources {
+		switch {
+		case declaration.MatchString(p), kit.InFolder(p, "node_modules"):
+		case testName.MatchString(p), kit.Holding(b.Job, usesRunner)(p):
+			tests = append(tests, p)
+		default:
+			others = append(others, p)
+		}
+	}
+	if b.Job.RunsSuite() {
+		l.addSuite(b, program, kit.InEntry(b.Job, tests))
+	} else {
+		l.addScript(b, program, tests, others)
+	}
+	return nil
+}
+
+var compiledExtensions = map[string]string{".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}
+
+// scriptOf returns the file that Node runs for a source.
+func scriptOf(source string) string {
+	if extension, isCompiled := compiledExtensions[path.Ext(source)]; isCompiled {
+		return withoutExtension(source) + extension
+	}
+	return source
+}
+
+func (l language) command(b *kit.Build, work string, arguments ...string) toolchain.Command {
+	// V8 must find its stack full before the system does.
+	argv := []string{runtime, heap(b.MemoryMB()), fmt.Sprint("--stack-size=", b.StackMB()*1024*7/8)}
+	if l.isTyped() {
+		argv = append(argv, "--enable-source-maps", "--require=/opt/gate/resolve.cjs")
+	}
+	return toolchain.Command{Argv: append(argv, arguments...), Dir: work}
+}
+
+func (l language) addScript(b *kit.Build, program *toolchain.Program, tests, others []string) {
+	file, _ := b.Job.File(manifestFile)
+	main := path.Clean(readManifest(file).Main)
+	source := b.Choose(slices.Concat(others, tests), "there are only declarations",
+		func(p string) bool { return scriptOf(p) == scriptOf(main) },
+		func(p string) bool { return slices.Contains(others, p) },
+		kit.Named("main"), kit.Named("index", "app"), kit.AtTop,
+		func(p string) bool { return kit.HasExtension(p, l.Own) })
+	if source != "" {
+		program.Command = func(work string) toolchain.Command { return l.command(b, work, path.Join(work, scriptOf(source))) }
+		b.Program = program
+	}
+}
+
+func (l language) addSuite(b *kit.Build, program *toolchain.Program, tests []string) {
+	if len(tests) == 0 {
+		b.NoProgram = "no file imports node:test, or is named as a test is"
+		return
+	}
+	command := func(work string) toolchain.Command {
+		arguments := []string{"/opt/gate/suite.cjs", path.Join(work, kit.ReportFile), b.Job.Tests.Suite.Filter}
+		for _, test := range tests {
+			if script := path.Join(work, scriptOf(test)); !slices.Contains(arguments, script) {
+				arguments = append(arguments, script)
+			}
+		}
+		return l.command(b, work, arguments...)
+	}
+	program.TestSources, program.Suite = tests, []toolchain.SuitePart{{Command: command, ReportFile: kit.ReportFile, Read: b.ReadReport}}
+	b.Program = program
+}

@@ -1,0 +1,112 @@
+package rust
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+var (
+	declaredTest = regexp.MustCompile(`(?m)^[ \t]*((?:#\[.*\]\s*)*#\[test\]\s*(?:#\[.*\]\s*)*)(?:pub\s+)?fn\s+(\w+)`)
+	comment      = regexp.MustCompile(`(?s)/\*.*?\*/`)
+)
+
+// declaredIn returns the tests of a source that have no condition of their own.
+func (b *build) declaredIn(source string) []string {
+	f, _ := b.Job.File(source)
+	var names []string
+	for _, m := range declaredTest.FindAllSubmatch(comment.ReplaceAll(f.Content, nil), -1) {
+		if !bytes.Contains(m[1], []byte("cfg")) {
+			names = append(names, string(m[2]))
+		}
+	}
+	return names
+}
+
+func (b *build) addSuite(made *toolchain.Program) {
+	made.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return len(b.declaredIn(p)) == 0 })
+	// Visible code decides where a module goes, and so could keep a guarded one's tests from the runner.
+	expected := slices.DeleteFunc(kit.InEntry(b.Job, made.TestSources), func(p string) bool { return !b.Job.Guards(p) })
+	testers := slices.DeleteFunc(slices.Clone(b.testers), func(t linked) bool { return len(kit.InEntry(b.Job, t.sources)) == 0 })
+	for i, tester := range testers {
+		var own []string
+		expected = slices.DeleteFunc(expected, func(p string) bool {
+			isOwn := slices.Contains(tester.sources, p) || i == len(testers)-1
+			if isOwn {
+				own = append(own, p)
+			}
+			return isOwn
+		})
+		made.Executables = append(made.Executables, tester.file)
+		made.Suite = append(made.Suite, toolchain.SuitePart{
+			Read: func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, own) },
+			Command: func(work string) toolchain.Command {
+				// The runner gives JSON only to those who say that they know it to be unstable.
+				argv := []string{path.Join(work, tester.file), "-Zunstable-options", "--format=json", "--report-time", "--test-threads=1"}
+				return toolchain.Command{Argv: append(argv, "--", b.Job.Tests.Suite.Filter), Env: []string{"RUSTC_BOOTSTRAP=1", "RUST_BACKTRACE=1"}, Dir: work}
+			},
+		})
+	}
+}
+
+type event struct {
+	Type, Event, Name, Stdout, Message string
+	Seconds                            float64 `json:"exec_time"`
+}
+
+var outcomes = map[string]api.TestOutcome{"ok": api.TestPassed, "failed": api.TestFailed, "ignored": api.TestSkipped}
+
+// readEvents reads what one runner printed. It must have reported the tests of the expected sources.
+func (b *build) readEvents(printed []byte, expected []string) toolchain.SuiteReport {
+	var report toolchain.SuiteReport
+	places := map[string]int{}
+	// What a test writes past the runner's capture may end in no line feed.
+	for e := range kit.Lines[event](bytes.ReplaceAll(printed, []byte(`{ "type": "`), []byte("\n"+`{ "type": "`))) {
+		if report.Whole = e.Type == "suite" && e.Event != "started"; e.Type != "test" || e.Event == "timeout" {
+			continue
+		}
+		if _, known := places[e.Name]; !known {
+			places[e.Name], report.Results = len(report.Results), append(report.Results, api.TestResult{})
+		}
+		report.Results[places[e.Name]] = b.resultOf(e)
+	}
+	report.Whole = report.Whole && !slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == "" })
+	for _, source := range expected {
+		for _, name := range b.declaredIn(source) {
+			if filter := b.Job.Tests.Suite.Filter; report.Whole && strings.Contains(name, filter) && !reports(places, name) {
+				report.Results = append(report.Results, api.TestResult{Name: name, Outcome: api.TestNotRun, Path: source})
+			}
+		}
+	}
+	return report
+}
+
+func reports(places map[string]int, name string) bool {
+	for full := range places {
+		if strings.HasSuffix("::"+full, "::"+name) {
+			return true
+		}
+	}
+	return false
+}
+
+// resultOf names a test without its modules, unless it is required with them.
+func (b *build) resultOf(e event) api.TestResult {
+	result := api.TestResult{Name: e.Name, Outcome: outcomes[e.Event], Message: e.Message, Stdout: e.Stdout, DurationMS: int64(e.Seconds * 1000)}
+	if !slices.Contains(b.Job.Tests.Suite.Require, e.Name) {
+		result.Name = e.Name[strings.LastIndex(e.Name, ":")+1:]
+	}
+	crash, found := language{}.ReadCrash(e.Stdout, "")
+	if !found {
+		return result
+	}
+	result.Message, result.Stdout = strings.TrimSpace(e.Message+"\n"+crash.What), strings.TrimSuffix(e.Stdout[:crash.Start], "\n")
+	result.Path, result.Line = crash.Frames[0].Path, crash.Frames[0].Line
+	return result
+}

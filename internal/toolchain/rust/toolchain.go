@@ -1,0 +1,82 @@
+// Package rust is the Rust toolchain. It reads Cargo.toml itself and calls rustc, so no build script or procedural macro runs.
+package rust
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+// Language is the registry's line.
+var Language = toolchain.Language{
+	Toolchain: language{basics},
+	Backend: toolchain.Backend{
+		Image: toolchain.Image{Folder: "rust-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
+			Argument: "RUST_IMAGE", Setting: "rust-image", Usage: "an image with Rust 1.96 and a linker; the official one by default",
+		}}},
+		Open: kit.Compiler{Version: "1.96.0", Compile: compile}.Open,
+	},
+}
+
+var basics = kit.Basics{
+	ID: "rust", Title: "Rust", Own: []string{".rs"}, LineEnd: kit.LineFeed,
+	Syntax: regexp.MustCompile(`^rust: (expected |unexpected |unknown start|mismatched closing|this file contains an unclosed|couldn't read)|^E07(58|6[2-6]): `),
+	CutOff: regexp.MustCompile(`^rust: this file contains an unclosed delimiter|^E07(58|65): `),
+	Facts: toolchain.Profile{
+		Summary:       "Rust (.rs), with the standard library: with no Cargo.toml the edition is 2021, and a library is named " + suppliedName + ".",
+		OutputFolders: []string{"target"},
+		IsProject:     func(name string) bool { return name == manifestFile },
+		Sample:        toolchain.Sample{Path: "a.rs", Good: "pub const N: i32 = 1;\n", Broken: `pub const N: i32 = "";`, Code: "E0308"},
+	},
+}
+
+type language struct{ kit.Basics }
+
+// shadowsMacro matches a file that gives the name of an assertion to a macro of its own, which tests would then use.
+var shadowsMacro = regexp.MustCompile(`(?:macro_rules\s*!|\bas|\*/)\s*(?:r#)?(?:(?:debug_)?assert(?:_eq|_ne)?|panic|matches|test)\s*[({\[;,}]`)
+
+// IsInert implements [buildgate.Skimmer].
+func (language) IsInert(f buildgate.File) bool {
+	return path.Base(f.Path) != manifestFile && !shadowsMacro.Match(f.Content)
+}
+
+// Inspect implements toolchain.Toolchain.
+func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
+	_, refusal := planOf(job)
+	seen := kit.Inspection(l.Sources(job), kit.Paths(job, func(f buildgate.File) bool {
+		return path.Base(f.Path) == manifestFile || job.RunsSuite() && shadowsMacro.Match(f.Content)
+	}))
+	seen.Variables = append(seen.Variables, "RUST_BACKTRACE", "RUSTC_BOOTSTRAP")
+	return seen, refusal
+}
+
+var (
+	panicked = regexp.MustCompile(`thread '.*' (?:\(\d+\) )?panicked at (.+):(\d{1,9}):\d+:\n`)
+	frame    = regexp.MustCompile(`(?m)^ +\d+: (?P<function>.+)\n +at (?P<path>.+?):(?P<line>\d{1,9}):\d+$`)
+	panicEnd = regexp.MustCompile(`\n(stack backtrace:|note: run with)`)
+)
+
+// ReadCrash implements toolchain.Toolchain. A backtrace names files from the folder in which the program was started.
+func (language) ReadCrash(stderr, _ string) (buildgate.Crash, bool) {
+	start := kit.LastMatch(panicked, stderr)
+	if start == nil {
+		return buildgate.Crash{}, false
+	}
+	report := stderr[start[1]:]
+	crash := buildgate.Crash{Start: start[0], What: strings.TrimSpace(panicEnd.Split(report, 2)[0]), Frames: kit.Frames(report, ".", frame)}
+	if len(crash.Frames) == 0 {
+		m := panicked.FindStringSubmatch(stderr[start[0]:])
+		line, _ := strconv.Atoi(m[2])
+		crash.Frames = []api.Related{{Path: m[1], Line: line, Message: "the code that panicked"}}
+	}
+	for i := range crash.Frames {
+		crash.Frames[i].Path = path.Clean(crash.Frames[i].Path)
+	}
+	return crash, true
+}

@@ -1,0 +1,3 @@
+#include "price.h"
+
+int total = 3 * UNIT;

@@ -1,0 +1,3 @@
+class Main {
+	String s = "é😀"; int n = missing;
+}

@@ -1,0 +1,3 @@
+class Total {
+    int total = 3 * shop.Price.UNIT;
+}

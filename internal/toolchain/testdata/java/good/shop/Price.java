@@ -1,0 +1,5 @@
+package shop;
+
+public class Price {
+    public static final int UNIT = 7;
+}

@@ -1,0 +1,5 @@
+import com.acme.absent.Till;
+
+class Shop {
+    Till till;
+}

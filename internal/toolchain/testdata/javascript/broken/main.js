@@ -1,0 +1,2 @@
+import "fs";
+const s = "é😀", n = ;

@@ -1,0 +1,3 @@
+import { unit } from "./price.js";
+
+export const total = 3 * unit;

@@ -1,0 +1,1 @@
+const absent = require("absent");

@@ -1,0 +1,3 @@
+fn main() {
+    let _s = "é😀"; let _n: i32 = missing;
+}

@@ -1,0 +1,3 @@
+mod price;
+
+pub const TOTAL: i32 = 3 * price::UNIT;

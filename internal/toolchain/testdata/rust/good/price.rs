@@ -1,0 +1,1 @@
+pub const UNIT: i32 = 7;

@@ -1,0 +1,5 @@
+use absent::Till;
+
+fn main() {
+    Till::open();
+}

@@ -1,0 +1,1 @@
+export const s = "é😀"; export const n: number = s;

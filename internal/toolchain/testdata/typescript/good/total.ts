@@ -1,0 +1,3 @@
+import { unit } from "./price";
+
+export const total: number = 3 * unit;

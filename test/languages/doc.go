@@ -1,2 +1,0 @@
-// Package languages tests the toolchains that are built on internal/toolchain/kit, through the real executor.
-package languages

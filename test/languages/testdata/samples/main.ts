@@ -1,0 +1,30 @@
+import assert from "node:assert";
+
+class Crate {
+  constructor(
+    readonly label: string,
+    readonly units: number,
+    readonly kilos: number,
+  ) {}
+}
+
+function weigh(crates: Crate[], tare: number): number {
+  return crates
+    .filter((crate) => crate.kilos > tare)
+    .reduce((sum, crate) => sum + crate.units * (crate.kilos - tare), 0);
+}
+
+function tally(crates: Crate[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const crate of crates) {
+    counts.set(crate.label, (counts.get(crate.label) ?? 0) + crate.units);
+  }
+  return counts;
+}
+
+const crates = [new Crate("SALT", 6, 8), new Crate("tea", 2, 0.5)];
+for (const [label, units] of tally(crates)) {
+  console.log(`${label}: ${units}`);
+}
+assert.equal(weigh(crates, 1), 42);
+console.log(weigh(crates, 1));
