@@ -88,6 +88,8 @@ type Evidence struct {
 	Sources    Sources    `json:"sources"`
 	Image      string     `json:"image,omitempty" doc:"The digest of the sandbox's image."`
 	Isolation  *Isolation `json:"isolation,omitempty" doc:"Absent until a sandbox was checked."`
+
+	CompiledEarlier bool `json:"compiled_earlier,omitempty" doc:"Only through another service's protocol: the worker had compiled these files for an earlier build."`
 }
 
 // BuildLogic says whose logic a build runs.

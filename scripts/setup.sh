@@ -115,6 +115,7 @@ test_tools() {
   have cc || need_debian gcc gcc libc6-dev # for the race detector
   need_debian python3 python3
   python_tools
+  typescript_client
   need_conda valkey-server valkey-server
   have promtool || unpack_promtool
   need_debian jq jq
@@ -173,6 +174,13 @@ python_tools() {
   printf '#!/usr/bin/env bash\nexec %q "$@"\n' "$prefix/bin/python" >"$tools/bin/gate-python"
   ln -sf "$prefix/bin/ruff" "$tools/bin/gate-ruff"
   chmod +x "$tools/bin/gate-python"
+}
+
+# typescript_client installs the packages that the TypeScript example is tested with.
+typescript_client() {
+  local modules
+  modules=$(need_npm clients openapi-typescript@7.13.0 openapi-fetch@0.17.0 typescript@5.9.3 @types/node@20.19.9)
+  ln -sfn "$modules" "$state/client_modules"
 }
 
 case ${1:-} in

@@ -24,6 +24,9 @@ const (
 	Text    = "text/plain"
 )
 
+// wholeLines is another name of [Lines]. Under it the document describes a whole body, as a list of its lines.
+const wholeLines = "application/jsonl"
+
 // Operation describes one route. Any of them can also answer with a refusal.
 type Operation struct {
 	Method, Path, ID, Summary string
@@ -77,14 +80,18 @@ func Document(version string, operations []Operation) ([]byte, error) {
 	for _, operation := range operations {
 		document.AddOperation(g.operation(operation))
 	}
-	g.schema(api.StatusEvent{})
-	g.schema(api.OutputEvent{})
+	// OpenAPI 3.1 has no place for the data of server-sent events, and a schema that nothing refers to is left out.
+	output := g.schema(api.OutputEvent{})
+	document.Extensions = map[string]any{"x-events": map[string]*huma.Schema{
+		"status": g.schema(api.StatusEvent{}), "output": output, "run_output": output, "result": g.schema(api.Build{}),
+	}}
 	// A submission may hold no unknown field, but answers gain fields, and a generated client must put up with them.
 	for name, schema := range g.schemas.Map() {
 		if name != "Submission" && name != "Options" && name != "Run" {
 			schema.AdditionalProperties = nil
 		}
 	}
+	g.sharpenAnswers()
 	return json.MarshalIndent(document, "", "  ")
 }
 
@@ -105,6 +112,9 @@ func (g generator) operation(from Operation) *huma.Operation {
 	}
 	if from.Body != nil {
 		to.RequestBody = &huma.RequestBody{Required: true, Description: from.Body.Description, Content: g.content(*from.Body)}
+		if line := to.RequestBody.Content[Lines]; line != nil {
+			to.RequestBody.Content[wholeLines] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeArray, Items: line.Schema}}
+		}
 	}
 	to.Responses = map[string]*huma.Response{
 		"default": {Description: "A refusal.", Content: g.content(Content{MediaType: Problem, Type: api.Refusal{}})},
@@ -128,4 +138,36 @@ func (g generator) content(c Content) map[string]*huma.MediaType {
 
 func (g generator) schema(value any) *huma.Schema {
 	return g.schemas.Schema(reflect.TypeOf(value), true, "")
+}
+
+// sharpenAnswers says what the Go types' tags leave out, so that generated types need no checks for what cannot happen.
+func (g generator) sharpenAnswers() {
+	all, sent := g.schemas.Map(), map[*huma.Schema]bool{}
+	g.reach(all["Submission"], sent)
+	for _, schema := range all {
+		for _, property := range schema.Properties {
+			// A caller may send null for any list. An answer leaves an empty one out.
+			if property.Type == huma.TypeArray && !sent[schema] {
+				property.Nullable = false
+			}
+		}
+	}
+	build := all["Build"].Properties
+	all["StatusEvent"].Properties["status"].Enum = build["status"].Enum
+	build["checked"].AdditionalProperties = &huma.Schema{Type: huma.TypeString, Enum: all["Unchecked"].Properties["needs"].Enum}
+}
+
+// reach marks a schema, and all that it holds.
+func (g generator) reach(schema *huma.Schema, reached map[*huma.Schema]bool) {
+	if schema == nil || reached[schema] {
+		return
+	}
+	reached[schema] = true
+	if schema.Ref != "" {
+		g.reach(g.schemas.SchemaFromRef(schema.Ref), reached)
+	}
+	g.reach(schema.Items, reached)
+	for _, property := range schema.Properties {
+		g.reach(property, reached)
+	}
 }

@@ -63,6 +63,7 @@ func (c *config) bind(flags *pflag.FlagSet) {
 		f.StringVar(&c.tokensFile, "tokens-file", "", "a JSON list of {name, tenant, sha256, scopes, expires_at}, and of tenants' own terms")
 		f.StringSliceVar(&policy.WebhookAllow, "webhook-allow", nil, "URLs, with commas between, below which webhooks may point")
 		f.StringVar(&c.webhookSecret, "webhook-secret", "", "whsec_ and a base64 key, which signs webhooks")
+		f.StringSliceVar(&c.api.Protocols, "protocols", nil, "other services' protocols to serve, with commas between: judge0, sandboxfusion")
 		f.IntVar(&c.api.MaxBatchLines, "max-batch-lines", c.api.MaxBatchLines, "lines in a batch")
 		f.IntVar(&c.api.InFlightBytes, "max-in-flight-bytes", c.api.InFlightBytes, "the memory that requests may hold; give the process twice this")
 		f.IntVar(&c.api.Pace.BytesPerSecond, "min-upload-rate", c.api.Pace.BytesPerSecond, "the bytes a second below which an upload is refused")

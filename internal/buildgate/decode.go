@@ -82,7 +82,7 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	if int64(len(body)) > p.MaxBodyBytes() {
 		return sub, tooLargeBody(p)
 	}
-	if refusal := checkShape(body, p); refusal != nil {
+	if refusal := CheckShape(body, p); refusal != nil {
 		return sub, refusal
 	}
 	err := json.UnmarshalRead(decoded(body), &sub, json.RejectUnknownMembers(true), wholeNumbers)
@@ -120,8 +120,8 @@ func wholeNumber[N int | int64](literal []byte, into *N) error {
 	return nil
 }
 
-// checkShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
-func checkShape(body []byte, p Policy) *api.Refusal {
+// CheckShape refuses broken JSON, and JSON that would take far more memory as values than it does as text.
+func CheckShape(body []byte, p Policy) *api.Refusal {
 	decoder := jsontext.NewDecoder(decoded(body))
 	for budget := 16*p.MaxFiles + 64*MaxCases; budget > 0; budget-- {
 		_, err := decoder.ReadToken()

@@ -60,6 +60,7 @@ type Job struct {
 	Run       *api.Run          `json:"run,omitempty"`
 	Tests     *Tests            `json:"tests,omitempty"`
 	Webhook   string            `json:"webhook,omitempty"`
+	Foreign   *Foreign          `json:"foreign,omitempty"`
 
 	Base    string   `json:"base,omitempty"`
 	Protect []string `json:"protect,omitempty"`

@@ -34,6 +34,8 @@ type Observation struct {
 	Limits    api.Limits // as they were enforced
 	Image     string
 	Isolation *api.Isolation
+	// CompiledEarlier says that the compilation is that of an earlier job with the same files.
+	CompiledEarlier bool
 	// One of these is set once the program, or the tests, have started.
 	Run   *RunObservation
 	Tests *TestsObservation

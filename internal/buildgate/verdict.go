@@ -73,6 +73,7 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	}
 	result.ExitCode, result.Output, result.OutputTruncated, result.Limits = seen.Exit, seen.Output, seen.Truncated, seen.Limits
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
+	result.Evidence.CompiledEarlier = seen.CompiledEarlier
 	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, seen.Compiled))
 	if seen.Run != nil {
 		result.Run = seen.Run.Result

@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"math"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
@@ -22,6 +24,9 @@ func keptForOne(job *buildgate.Job) int { return job.MaxOutput / 8 }
 type allowance struct{ passed, failed, given int }
 
 func newAllowance(job *buildgate.Job) *allowance {
+	if job.KeepsWholeOutput() { // it has one case, whose output has a bound of its own
+		return &allowance{passed: math.MaxInt, failed: math.MaxInt, given: maxGivenCases}
+	}
 	return &allowance{passed: job.MaxOutput, failed: 2 * job.MaxOutput, given: maxGivenCases}
 }
 

@@ -30,7 +30,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	}
 	b := &bench{station: s, job: job, live: live, engineUp: e.EngineUp, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
 	b.seen.Limits = e.enforceable(job.Limits)
-	if err := b.observe(ctx); err != nil {
+	if err := b.observe(ctx, e.compilations); err != nil {
 		return api.Result{}, err
 	}
 	result := buildgate.Judge(job, b.seen)
@@ -39,7 +39,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 }
 
 // observe compiles the job and, if the build passes, runs what the job asks for.
-func (b *bench) observe(ctx context.Context) error {
+func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 	switch limits := b.seen.Limits; {
 	case limits.MemoryMB < leastMemoryMB:
 		b.seen.Limit = buildgate.LimitMemory
@@ -51,7 +51,7 @@ func (b *bench) observe(ctx context.Context) error {
 	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(), b.defaults) {
 		b.Prime(runners)
 	}
-	built, err := b.driver.Compile(ctx, b)
+	built, err := earlier.compile(ctx, b)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/lru"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
@@ -46,6 +47,8 @@ type Executor struct {
 	opening  sync.Mutex
 	stations atomic.Pointer[[]*station] // in the order in which they were opened
 
+	compilations *compilations
+
 	engineDown atomic.Bool
 	reaped     atomic.Int64
 	stop       context.CancelFunc
@@ -60,6 +63,7 @@ func Open(ctx context.Context, settings *Settings, options Options) (*Executor, 
 	}
 	e := &Executor{settings: settings, options: options, log: cmp.Or(options.Log, slog.Default()), stop: func() {}}
 	e.stations.Store(&[]*station{})
+	e.compilations = &compilations{kept: lru.New[compilation](keptCompilationBytes)}
 	if err := e.open(ctx); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}

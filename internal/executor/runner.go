@@ -144,6 +144,9 @@ func (r *runner) try(ctx context.Context, s start) (execution, error) {
 			StackBytes: cmp.Or(launch.StackMB, usualStackMB) << 20, OutputBytes: launch.OutputBytes,
 		},
 	}
+	if r.job.KeepsWholeOutput() {
+		request.MaxOutput = 2 * buildgate.MaxWholeOutput // half of it is for the start
+	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
 		request.Env = append(request.Env, name+"="+launch.Env[name])
 	}
@@ -162,7 +165,16 @@ func (r *runner) try(ctx context.Context, s start) (execution, error) {
 	if ranOut := r.program.RanOutOfMemory; done.Limit == "" && ranOut != nil && ranOut(done.exitCode(), done.stderr.Text()) {
 		done.Limit = buildgate.LimitMemory
 	}
+	if r.job.KeepsWholeOutput() && done.Exit == nil { // nobody compares what an endless loop printed
+		done.stdout, done.stderr = startOf(done.stdout, r.job.MaxOutput), startOf(done.stderr, r.job.MaxOutput)
+	}
 	return done, err
+}
+
+// startOf keeps the first bytes of an output.
+func startOf(output guest.Output, bytes int) guest.Output {
+	kept := min(len(output.Head), bytes)
+	return guest.Output{Head: output.Head[:kept], Dropped: int64(len(output.Head)-kept+len(output.Tail)) + output.Dropped}
 }
 
 // ask sends a request about the files that the last start left. With the sandbox gone, there are none.

@@ -123,9 +123,13 @@ func (b *bench) recipe(w work) func(int) {
 	script += map[bool]string{false: "build -nologo -v:q", true: "run"}[w.program]
 	return func(n int) {
 		b.onDisk(w, n, func(dir string) *exec.Cmd {
-			args := strings.Fields(`run --rm --network none --read-only --cap-drop ALL --security-opt no-new-privileges --memory 1g --cpus 2
-				--pids-limit 256 --tmpfs /tmp:rw,exec -e HOME=/tmp --entrypoint /bin/sh`)
-			return exec.Command("docker", append(args, "-v", dir+":/src:ro", executor.DefaultSettings().Image(registry.Languages[0]), "-c", script)...)
+			return exec.Command("docker", append(lockedDown("/bin/sh"), "-v", dir+":/src:ro", executor.DefaultSettings().Image(registry.Languages[0]), "-c", script)...)
 		})
 	}
+}
+
+// lockedDown returns Docker's arguments for a new container that starts the program.
+func lockedDown(program string) []string {
+	return append(strings.Fields(`run --rm --network none --read-only --cap-drop ALL --security-opt no-new-privileges --memory 1g --cpus 2
+		--pids-limit 256 --tmpfs /tmp:rw,exec -e HOME=/tmp --entrypoint`), program)
 }

@@ -14,7 +14,7 @@ func TestBothCoordinatorsGoFromDriftToGreenAlike(t *testing.T) {
 	u := remote(t)
 	u.dir = gatetest.Root(t)
 	inGo, _ := u.start(u.command("go", "run", "./examples/go", "examples/shop")).exits(0)
-	inPython, _ := u.start(u.command("python3", "examples/python/coordinator.py", "examples/shop")).exits(0)
+	inPython, _ := u.start(u.command("env", "PYTHONPATH=clients/python/src", "gate-python", "examples/python/coordinator.py", "examples/shop")).exits(0)
 	contains(t, inGo, "round 1: failed, errors: 2", "to pricing-agent:", "CS0738", "to checkout-agent:", "CS1061", "round 2: passed")
 	if inGo != inPython || strings.Contains(inGo, "to design-agent") {
 		t.Errorf("Go:\n%s\nPython:\n%s", inGo, inPython)

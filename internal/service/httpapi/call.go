@@ -33,6 +33,8 @@ type call struct {
 	query  url.Values
 	wait   time.Duration
 	memory *budget.Claim
+	// foreign is set on a submission that came in another service's protocol.
+	foreign *buildgate.Foreign
 }
 
 // ref names the build or batch in the path. It is always the caller's tenant's, so no handler can reach another's.

@@ -7,7 +7,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/api/openapi"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
@@ -25,7 +24,7 @@ func (s *server) refuse(err error, c echo.Context) {
 		header.Set("Retry-After", "1")
 	}
 	answerEarly(c, func() {
-		_ = writeJSON(c, refusal.Status, openapi.Problem, refusal) // the caller has gone
+		_ = writeRefusal(c, refusal) // the caller has gone
 	})
 }
 

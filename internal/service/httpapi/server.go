@@ -1,5 +1,5 @@
 // Package httpapi is the REST API. It admits submissions and reads records; it never builds, and never imports the
-// sandbox. routes.go lists all that it serves.
+// sandbox. routes.go lists all that it serves, but for other services' protocols.
 package httpapi
 
 import (
@@ -36,6 +36,8 @@ type Config struct {
 	Pace Pace
 	// Dashboard serves / and /assets/.
 	Dashboard http.Handler
+	// Protocols names those of other services that are served too.
+	Protocols []string
 }
 
 // Check reports settings that contradict each other, or leave something unlimited.
@@ -84,6 +86,9 @@ func New(ctx context.Context, dispatcher *dispatch.Dispatcher, config Config) (h
 	}
 	e.GET("/", echo.WrapHandler(config.Dashboard))
 	e.GET("/assets/*", echo.WrapHandler(config.Dashboard))
+	if err := s.mountProtocols(e); err != nil {
+		return nil, err
+	}
 
 	var err error
 	s.document, err = openapi.Document(version.String(), operations)

@@ -102,6 +102,7 @@ func (s *server) admit(c *call, sub api.Submission, base buildgate.Base) (job *b
 	if refusal != nil {
 		return nil, "", refusal
 	}
+	job.Foreign = c.foreign
 	digest, err = s.fleet.digest(c.ctx, job)
 	return job, digest, err
 }

@@ -18,15 +18,17 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/service/auth"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
+	"github.com/buildgate/buildgate/internal/service/protocol"
+	"github.com/buildgate/buildgate/internal/service/protocol/judge0"
 	"github.com/buildgate/buildgate/internal/service/queue"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/version"
 )
 
-const (
-	atOnce         = 16
-	attemptTimeout = 15 * time.Second
-)
+// AttemptTimeout bounds one try at a delivery.
+const AttemptTimeout = 15 * time.Second
+
+const atOnce = 16
 
 // Sender delivers each webhook at least once, unless its receiver answers 410, or fails through all the queue's retries.
 type Sender struct {
@@ -41,7 +43,7 @@ type Sender struct {
 // NewSender returns a sender to the targets that policy allows. It needs a secret if there are any.
 func NewSender(dispatcher *dispatch.Dispatcher, policy buildgate.Policy, secret string) (*Sender, error) {
 	s := &Sender{dispatcher: dispatcher, policy: policy, client: &http.Client{
-		Timeout: attemptTimeout,
+		Timeout: AttemptTimeout,
 		// A redirect could lead off the allowlist.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
@@ -106,8 +108,18 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	return err
 }
 
+// message returns the build as its submitter expects it.
+func message(record store.Record) (method string, body []byte, err error) {
+	if foreign := record.Job.Foreign; foreign != nil && foreign.Protocol == judge0.Name {
+		body, err = judge0.Callback(protocol.Record{Build: record.Build, Job: record.Job})
+		return http.MethodPut, body, err
+	}
+	body, err = json.Marshal(record.Build)
+	return http.MethodPost, body, err
+}
+
 func (s *Sender) post(ctx context.Context, record store.Record) error {
-	body, err := json.Marshal(record.Build)
+	method, body, err := message(record)
 	if err != nil {
 		return err
 	}
@@ -120,7 +132,7 @@ func (s *Sender) post(ctx context.Context, record store.Record) error {
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, record.Job.Webhook, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, record.Job.Webhook, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,125 @@
+"""Finds the files in a model's reply."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from .types import File
+
+# Each language's tags, with the extensions of its files. The first extension is that of a block with no name.
+_LANGUAGES = {
+    "csharp cs c#": ".cs",
+    "go golang": ".go .mod",
+    "python py python3": ".py",
+    "typescript ts": ".ts .mts .cts .tsx",
+    "tsx": ".tsx",
+    "javascript js node nodejs": ".js .mjs .cjs",
+    "java": ".java",
+    "rust rs": ".rs",
+    "cpp c++ cc cxx": ".cpp .cc .cxx .hpp .hh .h",
+    "c": ".c .h",
+}
+_EXTENSIONS = {tag: extensions.split() for tags, extensions in _LANGUAGES.items() for tag in tags.split()}
+_SOURCES = {extension for extensions in _EXTENSIONS.values() for extension in extensions} - {".mod"}
+
+_PATH = r"(?P<path>[\w@+./\\-]{1,1024}\.[A-Za-z]\w{0,9})"
+_LABEL = r"(?:(?:file ?name|file|path)\**[: ])?"
+_OPENING = re.compile(r"(?P<indent> *(?:[-*+] +|\d+[.)] +)?)(?P<fence>`{3,}(?!.*`)|~{3,})(?P<info>.*)")
+_IN_INFO = re.compile(rf"""(?:^|[\s:={{])["']?{_PATH}["'}}]*(?:\s|$)""")
+_IN_COMMENT = re.compile(rf"(?://+|#|/\*|<!--) ?{_LABEL} ?{_PATH} ?(?:\*/|-->)?", re.IGNORECASE)
+_AS_HEADING = re.compile(rf"[-#>*\d.) ]{{0,12}}?{_LABEL}[*` ]{{0,6}}{_PATH}[*`: ]{{0,6}}(?:\(.*\)[*: ]{{0,4}})?", re.IGNORECASE)
+_IN_SENTENCE = re.compile(rf"(?:`|\*\*){_PATH}(?:`|\*\*)")
+_LONGEST_NAMING_LINE = 2000
+
+
+@dataclass
+class _Block:
+    info: str
+    line_before: str
+    lines: list[str] = field(default_factory=list)
+
+    @property
+    def tag(self) -> str:
+        word = re.split(r"[\s:,{]", self.info, maxsplit=1)[0].lower()
+        return "" if "." in word or "=" in word else word
+
+    def is_in_language_of(self, path: str) -> bool:
+        return PurePosixPath(path).suffix.lower() in _EXTENSIONS.get(self.tag, ())
+
+    def could_be(self, path: str) -> bool:
+        """A shell command or a program's output is not the source file that is named beside it."""
+        of_no_language = self.tag not in _EXTENSIONS and PurePosixPath(path).suffix.lower() not in _SOURCES
+        return not self.tag or of_no_language or self.is_in_language_of(path)
+
+    def name(self) -> str | None:
+        if match := _IN_INFO.search(self.info):
+            return match["path"]
+        first_line = self.lines[0].strip() if self.lines else ""
+        for match in _AS_HEADING.fullmatch(self.line_before), _IN_COMMENT.fullmatch(first_line):
+            if match and self.could_be(match["path"]):
+                return match["path"]
+        mentioned = {path for path in _IN_SENTENCE.findall(self.line_before) if self.is_in_language_of(path)}
+        return mentioned.pop() if len(mentioned) == 1 and self.line_before.rstrip("*").endswith(":") else None
+
+
+def files_in(reply: str, path: str | None = None, *, author: str | None = None) -> list[File]:
+    """Return the files in a reply's fenced blocks. Of two blocks with one name, the later counts.
+
+    A block is named on its fence, on the line before it, or by a comment on its first line. If none is named, the last
+    block in a language that the gate builds is the file `main`, with that language's extension.
+
+    With `path`, the reply is for that one file, and no other is returned. It is the block of that name, or else the last
+    in its language that has no name, or else the last that could be it. A reply with no such block gives an empty list.
+    """
+    blocks = _blocks(reply)
+    found = _one_file(blocks, path) if path else _all_files(blocks)
+    files: list[File] = [{"path": name, "content": "".join(block.lines)} for name, block in found.items()]
+    if author is not None:
+        for file in files:
+            file["author"] = author
+    return files
+
+
+def _all_files(blocks: list[_Block]) -> dict[str, _Block]:
+    named = {_clean(name): block for block in blocks if (name := block.name())}
+    sources = [block for block in blocks if block.tag in _EXTENSIONS]
+    return named or {"main" + _EXTENSIONS[block.tag][0]: block for block in sources[-1:]}
+
+
+def _one_file(blocks: list[_Block], path: str) -> dict[str, _Block]:
+    unnamed = [block for block in blocks if not block.name()]
+    candidates = (
+        [block for block in blocks if PurePosixPath(_clean(block.name() or "")).name == PurePosixPath(_clean(path)).name]
+        or [block for block in unnamed if block.is_in_language_of(path)]
+        or [block for block in blocks if block.is_in_language_of(path)]
+        or [block for block in unnamed if block.could_be(path)]
+    )
+    return {path: candidates[-1]} if candidates else {}
+
+
+def _clean(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")
+
+
+def _blocks(reply: str) -> list[_Block]:
+    """A block that is never closed runs to the end, and the gate then says that the file looks cut off."""
+    blocks: list[_Block] = []
+    fence, indent, line_before = "", 0, ""
+    # str.splitlines would also split at a form feed or U+2028 in the code.
+    for line in re.split(r"\r?\n", reply.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")):
+        text = line.strip()
+        if fence:
+            margin = len(line) - len(line.lstrip(" "))
+            if text.startswith(fence) and not text.strip(fence[0]) and margin < indent + 4:
+                fence, line_before = "", ""
+            else:
+                blocks[-1].lines.append(line[min(margin, indent) :] + "\n")
+            continue
+        if "</think>" in line:  # what came before was a draft
+            blocks, line = [], line.rpartition("</think>")[2]
+        if opening := _OPENING.fullmatch(line[:_LONGEST_NAMING_LINE]):
+            fence, indent = opening["fence"], len(opening["indent"])
+            blocks.append(_Block(opening["info"].strip(), line_before))
+        elif text:
+            line_before = line.strip()[-_LONGEST_NAMING_LINE:]
+    return blocks

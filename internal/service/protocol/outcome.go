@@ -1,0 +1,43 @@
+package protocol
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+// Fault says why an ended build tells nothing about the code. It is empty if the build does.
+func Fault(build api.Build) string {
+	switch {
+	case build.Status == api.StatusCancelled:
+		return "The build was cancelled."
+	case build.Status == api.StatusError:
+		return "The gate is at fault. " + GateErrors(build)
+	}
+	return ""
+}
+
+// NoRoom is the fault of a verdict that was stored without what its program printed.
+const NoRoom = "The gate had no room to keep the program's output."
+
+// HasCode reports whether one of the build's errors has that code.
+func HasCode(build api.Build, code string) bool {
+	return slices.ContainsFunc(build.Diagnostics, func(d api.Diagnostic) bool { return d.Code == code })
+}
+
+// GateErrors returns what the gate itself has against a build, an error on each line.
+func GateErrors(build api.Build) string {
+	var lines []string
+	for _, d := range build.Diagnostics {
+		if d.Origin == api.OriginGate && d.Severity == api.SeverityError {
+			lines = append(lines, strings.TrimPrefix(d.Path+": "+d.Message, ": "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// CompileErrors says why nothing was started: what the compiler printed, and then the gate's own errors.
+func CompileErrors(build api.Build) string {
+	return strings.TrimSpace(strings.TrimSpace(build.Output)+"\n"+GateErrors(build)) + "\n"
+}
