@@ -82,12 +82,12 @@ var unnamedEffects = []struct {
 	{files{"A.cs": `class A { void M(S[] s) { ref S r = ref s[0]; } }`, "S.cs": `struct S { public int X; }`}, "ref S r = ref s[0];", ""},
 	{files{"A.cs": `public class Bar { }`, "Foo.cs": `public class Foo { }`, "Info.cs": `[assembly: CLSCompliant(true)]`}, "Bar", "FOO"},
 	{files{
-		"A.cs": `[System.Text.Json.Serialization.JsonSerializable(typeof(Model))] partial class A : System.Text.Json.Serialization.JsonSerializerContext { }`,
+		"A.cs": `[System.Text.Json.Serialization.JsonSerializable(typeof(Model))] partial class A : System.Text.Json.Serialization.JsonSerializerContext { }` + "\nclass B { }",
 		"M.cs": `class Model { [System.Text.Json.Serialization.JsonInclude] public int X; }`,
 	}, "[", "// ["},
 	{files{
 		"A.cs": `class A { void M(WebApplication app) => app.MapGet("/{id}", Handlers.Get); }`, "W.csproj": web(project("", "")),
-		"H.cs": `static class Handlers { public static string Get(int id) => ""; }`,
+		"H.cs": `static class Handlers { public static string Get(int id) => ""; static void Main() { } }`,
 	}, "{id}", "{id?}"},
 }
 
@@ -107,8 +107,8 @@ func TestARoundSeesEffectsThatNoNameLeadsTo(t *testing.T) {
 func TestARuleThatIsOffByDefaultRunsOnceASettingNamesIt(t *testing.T) {
 	g := newGate(t)
 	for _, severity := range []string{"warning", "default"} {
-		f := files{".editorconfig": "[*.cs]\ndotnet_diagnostic.CA1062.severity = " + severity, "A.cs": "public class A { public int L(string s) => s.Length; }"}
-		g.expect(f.submission(), "passed fast CA1062@A.cs")
+		f := files{".editorconfig": "[*.cs]\ndotnet_diagnostic.CA1002.severity = " + severity, "A.cs": "public class A { public List<int> L() => []; }"}
+		g.expect(f.submission(), "passed fast CA1002@A.cs")
 	}
 }
 
