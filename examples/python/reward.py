@@ -1,10 +1,10 @@
 from buildgate import Case, Gate, files_in
 
 
-def reward(gate: Gate, reply: str, cases: list[Case]) -> float | None:
+def reward(gate: Gate, reply: str, cases: list[Case], path: str = "main.py") -> float | None:
     """Return the share of the cases that a reply's code passes, or None if the gate could not tell."""
-    if not (files := files_in(reply)):
+    if not (files := files_in(reply, path)):
         return 0.0
     build = gate.build({"files": files, "tests": {"cases": cases}})
     passed = build["tests"]["counts"]["passed"] if "tests" in build else 0
-    return passed / len(cases) if build["status"] in ("passed", "failed") else None
+    return passed / len(cases) if build["status"] in ("passed", "failed") and build.get("cause") != "unavailable" else None

@@ -57,22 +57,22 @@ func (c *compilations) compile(ctx context.Context, b *bench) (toolchain.Built, 
 	return built, err
 }
 
-// takeTurn waits until no other job is compiling under the key.
+// takeTurn waits for the job that is compiling under the key, if there is one. It waits only once, so that the jobs
+// behind a compilation which cannot be kept do not hold their slots to repeat it one by one.
 func (c *compilations) takeTurn(ctx context.Context, key string) (release func(), err error) {
 	mine := make(chan struct{})
-	for {
-		theirs, taken := c.underWay.LoadOrStore(key, mine)
-		if !taken {
-			return func() {
-				c.underWay.Delete(key)
-				close(mine)
-			}, nil
-		}
-		select {
-		case <-theirs.(chan struct{}):
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	theirs, taken := c.underWay.LoadOrStore(key, mine)
+	if !taken {
+		return func() {
+			c.underWay.Delete(key)
+			close(mine)
+		}, nil
+	}
+	select {
+	case <-theirs.(chan struct{}):
+		return func() {}, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
 }
 

@@ -63,6 +63,7 @@ func testJudgeEndings(t *testing.T, g *gate) {
 			python("package main\nfunc main() { x }", object{"language_id": 60}), 6,
 			object{"compile_output": containing("undefined: x"), "stdout": nil, "time": nil, "memory": nil},
 		},
+		"no package":   {python("import torch", nil), 13, object{"message": containing("torch")}},
 		"SIGSEGV":      {killedBy("SIGSEGV"), 7, object{"exit_signal": 11}},
 		"much output":  {python("while True: print('x' * 9999)", nil), 8, object{}},
 		"SIGFPE":       {killedBy("SIGFPE"), 9, object{"exit_signal": 8}},
@@ -80,7 +81,7 @@ func testJudgeEndings(t *testing.T, g *gate) {
 
 // The SDK reads the languages and the configuration into typed models, submits in base64, and polls for every field.
 func testJudgeSDK(t *testing.T, g *gate) {
-	if listed := string(judge(t, g.Stack, "GET /languages", nil).Body); !strings.Contains(listed, `{"id":71,"name":"Python (3.`) || strings.Contains(listed, "C#") {
+	if listed := string(judge(t, g.Stack, "GET /languages", nil).Body); !strings.Contains(listed, `{"id":71,"name":"Python (3.`) || strings.Contains(listed, `"C (`) {
 		t.Errorf("the languages must be those that a worker serves: %s", listed)
 	}
 	has(t, judge(t, g.Stack, "GET /languages/60", nil), http.StatusOK, object{"id": 60, "source_file": "main.go", "is_archived": false})
@@ -173,7 +174,7 @@ func testJudgeRefusals(t *testing.T, g *gate) {
 		{"source_code", " ", "can't be blank"},
 		{"source_code", strings.Repeat("#", 5<<20), "larger"},
 		{"language_id", nil, "can't be blank"},
-		{"language_id", 51, "no live worker"},
+		{"language_id", 50, "no live worker"},
 		{"enable_network", true, "never has a network"},
 		{"compiler_options", "-O3", "cannot be set"},
 		{"cpu_time_limit", 601, "less than or equal to 600"},
@@ -188,7 +189,7 @@ func testJudgeRefusals(t *testing.T, g *gate) {
 	} {
 		has(t, judge(t, g.Stack, "POST /submissions", python("1", object{c.field: c.value})), http.StatusUnprocessableEntity, object{c.field: []any{c.why}})
 	}
-	for _, route := range []string{"GET /submissions/" + unknownToken, "GET /submissions/1", "GET /languages/51", "GET /workers"} {
+	for _, route := range []string{"GET /submissions/" + unknownToken, "GET /submissions/1", "GET /languages/50", "GET /workers"} {
 		has(t, judge(t, g.Stack, route, nil), http.StatusNotFound, object{"error": "Not Found"})
 	}
 	has(t, judge(t, g.Stack, "POST /submissions", "{"), http.StatusBadRequest, object{"error": containing("JSON")})

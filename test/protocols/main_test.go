@@ -44,7 +44,7 @@ func TestTheProtocols(t *testing.T) {
 			"GATE_PROTOCOLS=Judge0, sandboxfusion", "GATE_TOKEN=" + token, "GATE_LOG_LEVEL=debug",
 			"GATE_WEBHOOK_ALLOW=" + receiver.URL + "/hooks", "GATE_WEBHOOK_SECRET=whsec_" + encode(strings.Repeat("k", 32)),
 		},
-		WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python,go", "GATE_SANDBOX_REUSE=tenant", "GATE_CONCURRENCY=2"),
+		WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python,go,dotnet,typescript,javascript,java,rust,cpp", "GATE_SANDBOX_REUSE=tenant", "GATE_CONCURRENCY=2"),
 	})
 	g.Token = token
 	for name, test := range map[string]func(*testing.T, *gate){
@@ -57,6 +57,7 @@ func TestTheProtocols(t *testing.T) {
 		"Judge0 answers the calls of its Python SDK":            testJudgeSDK,
 		"Judge0 takes a batch, and refuses only its wrong ones": testJudgeBatch,
 		"Judge0 takes forms, archives and callbacks":            testJudgeExtras,
+		"both take each language with their clients' limits":    testLanguages,
 		"Judge0 refuses by field":                               testJudgeRefusals,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, g) })

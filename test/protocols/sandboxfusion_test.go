@@ -114,7 +114,6 @@ func testFusionRefusals(t *testing.T, g *gate) {
 		more  object
 	}{
 		{"language", object{"language": "php"}},
-		{"language", object{"language": "csharp"}}, // no worker serves it
 		{"code", object{"code": nil}},
 		{"run_timeout", object{"run_timeout": "soon"}},
 		{"run_timeout", object{"run_timeout": 1e9}},

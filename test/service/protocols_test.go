@@ -52,6 +52,18 @@ func TestAProtocolNeverReportsAGateFaultAsWrongCode(t *testing.T) {
 	wantAnswer(t, g.Do(submitCode+"?wait=true", either("unisolated")), http.StatusCreated, `"Internal Error"`)
 }
 
+func TestRunCodesBuildsAreKeptForMinutesAndJudge0sForTheUsualTime(t *testing.T) {
+	g := newGate(t, bothProtocols)
+	g.addWorker(1)
+	g.Do(runCode, either("a"))
+	g.Do(submitCode+"?wait=true", either("b"))
+	var hours []float64
+	for _, due := range g.rawRedis().ZRangeWithScores(t.Context(), "gate:v1:expiry", 0, -1).Val() {
+		hours = append(hours, time.Until(time.UnixMilli(int64(due.Score))).Round(time.Hour).Hours())
+	}
+	want(t, "hours until each expires", fmt.Sprint(hours), "[0 24]")
+}
+
 func TestAProtocolKeepsScopesAndTenants(t *testing.T) {
 	g := newGate(t, bothProtocols)
 	for _, scope := range []buildgate.Scope{buildgate.ScopeBuild, buildgate.ScopeRun} {

@@ -193,6 +193,19 @@ def test_an_error_in_the_progress_function_cancels_the_batch(gate, mark):
     assert [result["build"]["status"] for result in gate.batch_results(seen[0]["id"])] == ["cancelled"] * 2
 
 
+def test_a_batch_that_was_lost_sight_of_is_found_by_the_errors_key(gate, mark):
+    lines = [source(GOOD, labels={"mark": mark})]
+    with pytest.raises(Unreachable) as raised:
+        meddled(httpx.ReadError("lost"), retry_for=0).batch(lines)
+    assert gate.batch(lines, key=raised.value.key)[0]["build"]["status"] == "passed"
+    assert statuses(mark) == ["passed"]
+
+
+def test_a_progress_function_that_must_be_awaited_is_refused(gate):
+    with pytest.raises(TypeError, match="progress"):
+        gate.batch([source(GOOD)], progress=asyncio.sleep)
+
+
 def test_rounds_keep_the_base_and_the_run_and_tell_only_those_who_can_mend_it(gate):
     rounds = Rounds(gate)
     main = {"path": "Main.cs", "content": "Console.Write(new A().N);", "author": "bob"}
@@ -219,5 +232,5 @@ def test_the_reward_example_scores_a_reply(gate):
     from reward import reward
 
     cases = [{"stdin": "1", "expect": {"stdout": "1"}}, {"stdin": "2", "expect": {"stdout": "4"}}]
-    replies = ["```csharp\nConsole.Write(Console.ReadLine());\n```", "```csharp\nbroken\n```", "No."]
-    assert [reward(gate, reply, cases) for reply in replies] == [0.5, 0, 0]
+    replies = ["```csharp\nConsole.Write(Console.ReadLine());\n```", "```csharp\nbroken\n```", "No.", "```cs /a/b.cs\n#:package No.Such@1.0.0\n_ = 1;\n```"]
+    assert [reward(gate, reply, cases, "Main.cs") for reply in replies] == [0.5, 0, 0, None]

@@ -88,5 +88,27 @@ def test_a_reply_that_was_cut_off_gives_what_there_is():
     assert found("```python\ndef f(") == {"main.py": "def f(\n"}
 
 
+@pytest.mark.parametrize("draft", ["try: ```\nx\n```\n", "```python\nnever closed\n", "```python\nx\n``` so."])
+def test_a_draft_need_not_close_its_fences(draft):
+    assert found(f"<think>{draft}</think>\r\n```python\n{CODE}```") == {"main.py": CODE}
+
+
+def test_code_may_mention_the_end_of_a_thought():
+    assert found("```python\nx = s.split('</think>')\n```") == {"main.py": "x = s.split('</think>')\n"}
+
+
+@pytest.mark.parametrize(("before", "after"), [("<answer>", "</answer>"), ("<answer>\n", " </answer>\n"), ("Here it is: ", "")])
+def test_a_fence_may_touch_a_tag_or_end_a_sentence(before, after):
+    assert found(f"{before}```python\n{CODE}```{after}") == {"main.py": CODE}
+
+
+def test_named_data_does_not_push_out_the_unnamed_program():
+    assert found(f"```python\n{CODE}```\n**input.txt**\n```\n1 2\n```") == {"main.py": CODE, "input.txt": "1 2\n"}
+
+
+def test_a_whole_path_wins_over_the_same_name_in_another_folder():
+    assert found("```rust a/mod.rs\na\n```\n```rust b/mod.rs\nb\n```", "a/mod.rs") == {"a/mod.rs": "a\n"}
+
+
 def test_drafts_in_a_models_reasoning_are_left_out():
     assert found(f"<think>\n```python draft.py\nno\n```\n</think>```python\n{CODE}```") == {"main.py": CODE}

@@ -35,6 +35,8 @@ type call struct {
 	memory *budget.Claim
 	// foreign is set on a submission that came in another service's protocol.
 	foreign *buildgate.Foreign
+	// retention, if not zero, is the longest that its build is kept.
+	retention time.Duration
 }
 
 // ref names the build or batch in the path. It is always the caller's tenant's, so no handler can reach another's.

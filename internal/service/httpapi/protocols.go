@@ -68,6 +68,7 @@ func (s *server) translated(p protocol.Protocol, r protocol.Route) echo.HandlerF
 			request.Header.Set("Authorization", "Bearer "+token)
 		}
 		return s.guard(route{Operation: openapi.Operation{Method: r.Method, Scope: string(r.Scope)}, handle: func(c *call) error {
+			c.retention = p.Retention
 			answer, err := r.Handle(foreignCall{s, c, p.Name, query})
 			if err != nil {
 				return err

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"net/http"
@@ -84,7 +85,9 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 	}
 	watch := s.watcher.Ended(c.own(build.ID))
 	defer watch.Close()
-	err = s.dispatcher.Submit(c.ctx, s.rulesOf(job.Tenant), submission)
+	rules := s.rulesOf(job.Tenant)
+	rules.Retention = min(rules.Retention, cmp.Or(c.retention, rules.Retention))
+	err = s.dispatcher.Submit(c.ctx, rules, submission)
 	if _, gone := errors.AsType[*store.BaseGoneError](err); gone {
 		return api.Build{}, store.RefuseBase(job)
 	} else if err != nil {

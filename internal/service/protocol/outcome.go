@@ -14,6 +14,8 @@ func Fault(build api.Build) string {
 		return "The build was cancelled."
 	case build.Status == api.StatusError:
 		return "The gate is at fault. " + GateErrors(build)
+	case build.Cause == api.CauseUnavailable: // the original may have that package, so the code may well be right
+		return "The code needs something that this gate lacks.\n" + CompileErrors(build)
 	}
 	return ""
 }

@@ -21,6 +21,8 @@ type Protocol struct {
 	Token func(header http.Header, param func(name string) string) string
 	// Refuse puts a refusal into the protocol's shape.
 	Refuse func(*api.Refusal) Answer
+	// Retention, if not zero, shortens how long its builds are kept.
+	Retention time.Duration
 }
 
 // Route is one handler. Its path can have segments such as ":id", and its error can be an [*api.Refusal].

@@ -1,8 +1,10 @@
 """The gate's calls, each written once for both clients."""
 
+import inspect
 import time
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Literal, cast
 from urllib.parse import quote
@@ -23,7 +25,8 @@ RESULTS_PAGE = 500
 
 def build(session: Session, submission: Submission, *, timeout: float | None = None, key: str | None = None) -> Steps[Build]:
     """Submit, and return the ended build. An interrupt, a cancelled task or the end of `timeout` seconds cancels it."""
-    return cast(Build, (yield from _run(session, "builds", encode(submission), key, timeout, None)))
+    with _keyed(key) as key:
+        return cast(Build, (yield from _run(session, "builds", encode(submission), key, timeout, None)))
 
 
 def submit(session: Session, submission: Submission, *, key: str | None = None) -> Steps[Build]:
@@ -86,8 +89,11 @@ def batch(
     lines = b"".join(map(encode, submissions))
     if not lines:
         return []
-    ended = yield from _run(session, "batches", lines, key, timeout, progress)
-    return (yield from batch_results(session, ended["id"]))
+    if inspect.iscoroutinefunction(progress):
+        raise TypeError("progress is called and never awaited, so it cannot be async")
+    with _keyed(key) as key:
+        ended = yield from _run(session, "batches", lines, key, timeout, progress)
+        return (yield from batch_results(session, ended["id"]))
 
 
 def batch_results(session: Session, batch_id: str) -> Steps[list[BatchResult]]:
@@ -107,9 +113,19 @@ def grade(session: Session, batch_id: str, group_by: str, k: Sequence[int] = (1,
     return cast(Grade, decode(response.content, "grade")["grade"])
 
 
-def _run(session: Session, kind: Kind, body: bytes, key: str | None, timeout: float | None, progress: Progress | None) -> Steps[Any]:
+@contextmanager
+def _keyed(key: str | None) -> Iterator[str]:
+    key = key or _new_key()
+    try:
+        yield key
+    except GateError as error:
+        error.key = key
+        raise
+
+
+def _run(session: Session, kind: Kind, body: bytes, key: str, timeout: float | None, progress: Progress | None) -> Steps[Any]:
     """Start something and wait for its end. Whatever else ends the wait cancels it, unless the gate itself has failed."""
-    key, deadline, record = key or _new_key(), _deadline(timeout), None
+    deadline, record = _deadline(timeout), None
     try:
         record = yield from _start(session, kind, body, key, 0 if progress else _left(deadline, LONG_POLL))
         if progress:

@@ -6,6 +6,9 @@ from .types import Refusal
 class GateError(Exception):
     """A call got no answer that it could return."""
 
+    key: str | None = None
+    """After `build` or `batch`, the idempotency key. The same call with it finds what may still be running."""
+
 
 class Refused(GateError):
     """The gate did not take the request. `refusal` has its whole answer."""

@@ -25,6 +25,11 @@ _SOURCES = {extension for extensions in _EXTENSIONS.values() for extension in ex
 _PATH = r"(?P<path>[\w@+./\\-]{1,1024}\.[A-Za-z]\w{0,9})"
 _LABEL = r"(?:(?:file ?name|file|path)\**[: ])?"
 _OPENING = re.compile(r"(?P<indent> *(?:[-*+] +|\d+[.)] +)?)(?P<fence>`{3,}(?!.*`)|~{3,})(?P<info>.*)")
+# A fence can touch a tag such as <answer>, or end a sentence if it names a language.
+_TAG_BEFORE = re.compile(r"^<\w+> *(?=```)")
+_TAG_AFTER = re.compile(r" *</\w+>$")
+_SENTENCE_BEFORE = re.compile(rf"([^`]*[^`\s]) *(```(?:{'|'.join(map(re.escape, _EXTENSIONS))})) *", re.IGNORECASE)
+_END_OF_THOUGHT = re.compile(r"(?:^[ `]*</think>|</think> *(?:```.*)?\r?$)", re.MULTILINE)
 _IN_INFO = re.compile(rf"""(?:^|[\s:={{])["']?{_PATH}["'}}]*(?:\s|$)""")
 _IN_COMMENT = re.compile(rf"(?://+|#|/\*|<!--) ?{_LABEL} ?{_PATH} ?(?:\*/|-->)?", re.IGNORECASE)
 _AS_HEADING = re.compile(rf"[-#>*\d.) ]{{0,12}}?{_LABEL}[*` ]{{0,6}}{_PATH}[*`: ]{{0,6}}(?:\(.*\)[*: ]{{0,4}})?", re.IGNORECASE)
@@ -65,7 +70,7 @@ class _Block:
 def files_in(reply: str, path: str | None = None, *, author: str | None = None) -> list[File]:
     """Return the files in a reply's fenced blocks. Of two blocks with one name, the later counts.
 
-    A block is named on its fence, on the line before it, or by a comment on its first line. If none is named, the last
+    A block is named on its fence, on the line before it, or by a comment on its first line. If no source is named, the last
     block in a language that the gate builds is the file `main`, with that language's extension.
 
     With `path`, the reply is for that one file, and no other is returned. It is the block of that name, or else the last
@@ -82,14 +87,17 @@ def files_in(reply: str, path: str | None = None, *, author: str | None = None) 
 
 def _all_files(blocks: list[_Block]) -> dict[str, _Block]:
     named = {_clean(name): block for block in blocks if (name := block.name())}
-    sources = [block for block in blocks if block.tag in _EXTENSIONS]
-    return named or {"main" + _EXTENSIONS[block.tag][0]: block for block in sources[-1:]}
+    if any(PurePosixPath(name).suffix.lower() in _SOURCES for name in named):
+        return named
+    sources = [block for block in blocks if block.tag in _EXTENSIONS and not block.name()]
+    return named | {"main" + _EXTENSIONS[block.tag][0]: block for block in sources[-1:]}
 
 
 def _one_file(blocks: list[_Block], path: str) -> dict[str, _Block]:
     unnamed = [block for block in blocks if not block.name()]
     candidates = (
-        [block for block in blocks if PurePosixPath(_clean(block.name() or "")).name == PurePosixPath(_clean(path)).name]
+        [block for block in blocks if _clean(block.name() or "") == _clean(path)]
+        or [block for block in blocks if PurePosixPath(_clean(block.name() or "")).name == PurePosixPath(_clean(path)).name]
         or [block for block in unnamed if block.is_in_language_of(path)]
         or [block for block in blocks if block.is_in_language_of(path)]
         or [block for block in unnamed if block.could_be(path)]
@@ -101,23 +109,32 @@ def _clean(path: str) -> str:
     return path.replace("\\", "/").removeprefix("./")
 
 
+def _after_thought(reply: str) -> str:
+    """What comes before </think> is a draft, whose fences need not be in pairs. Code can have that tag in mid-line."""
+    ends = [reply.index("</think>", match.start()) + len("</think>") for match in _END_OF_THOUGHT.finditer(reply)]
+    return reply[ends[-1] :] if ends else reply
+
+
 def _blocks(reply: str) -> list[_Block]:
     """A block that is never closed runs to the end, and the gate then says that the file looks cut off."""
     blocks: list[_Block] = []
     fence, indent, line_before = "", 0, ""
     # str.splitlines would also split at a form feed or U+2028 in the code.
-    for line in re.split(r"\r?\n", reply.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")):
+    for line in re.split(r"\r?\n", _after_thought(reply.removeprefix("\ufeff")).removesuffix("\n").removesuffix("\r")):
         text = line.strip()
         if fence:
             margin = len(line) - len(line.lstrip(" "))
-            if text.startswith(fence) and not text.strip(fence[0]) and margin < indent + 4:
+            if text.startswith(fence) and not _TAG_AFTER.sub("", text[:_LONGEST_NAMING_LINE]).strip(fence[0]) and margin < indent + 4:
                 fence, line_before = "", ""
             else:
                 blocks[-1].lines.append(line[min(margin, indent) :] + "\n")
             continue
-        if "</think>" in line:  # what came before was a draft
+        if "</think>" in line:
             blocks, line = [], line.rpartition("</think>")[2]
-        if opening := _OPENING.fullmatch(line[:_LONGEST_NAMING_LINE]):
+        start = _TAG_BEFORE.sub("", line[:_LONGEST_NAMING_LINE])
+        if not _OPENING.fullmatch(start) and (sentence := _SENTENCE_BEFORE.fullmatch(start)):
+            line_before, start = sentence[1].strip(), sentence[2]
+        if opening := _OPENING.fullmatch(start):
             fence, indent = opening["fence"], len(opening["indent"])
             blocks.append(_Block(opening["info"].strip(), line_before))
         elif text:

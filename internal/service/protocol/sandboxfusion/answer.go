@@ -44,10 +44,6 @@ func (r request) answer(build api.Build) answer {
 	if why := protocol.Fault(build); why != "" {
 		return sandboxError(why)
 	}
-	// The original has many packages installed, so the code may well be right.
-	if build.Cause == api.CauseUnavailable {
-		return sandboxError("The code needs something that this gate lacks.\n" + protocol.CompileErrors(build))
-	}
 	a := answer{Status: "Failed", Files: map[string][]byte{}}
 	if build.Status == api.StatusPassed {
 		a.Status = "Success"

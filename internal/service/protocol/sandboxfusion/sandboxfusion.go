@@ -4,6 +4,7 @@ package sandboxfusion
 import (
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -21,6 +22,8 @@ var Protocol = protocol.Protocol{
 	},
 	Token:  func(_ http.Header, param func(string) string) string { return param("token") },
 	Refuse: refuse,
+	// No caller asks again, and a day of a training run's inputs and outputs would fill the tenant's storage.
+	Retention: 2 * time.Minute,
 }
 
 func ping(protocol.Call) (protocol.Answer, error) {
