@@ -24,11 +24,14 @@ func (b oneBuild) buildChanged(ctx context.Context, files []string) error {
 		for _, tree := range trees {
 			b.console.say("building %s", report.Line(strings.Join(tree.Subjects, ", ")))
 			d, err := b.draftOf(ctx, tree)
-			if err != nil {
-				return err
+			var got answer
+			if err == nil {
+				got, err = b.buildDraft(ctx, g, d)
 			}
-			got, err := b.buildDraft(ctx, g, d)
 			if err != nil {
+				if len(all) > 0 && ctx.Err() == nil {
+					_ = b.printer.builds(all...) // their exit code is below that of the error
+				}
 				return err
 			}
 			all = append(all, got)

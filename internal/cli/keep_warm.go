@@ -41,12 +41,16 @@ func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	}
 	flags, args := pflag.NewFlagSet("", pflag.ContinueOnError), []string{keepWarmName}
 	bindWarmProcess(flags, s.executor, &s.policy)
+	// Every user can read a process's arguments, and a source's URL can have a key in it.
+	private := map[string]string{executor.CredentialsFlag: s.executor.Upstream.Credentials, "upstream-url": s.executor.Upstream.URL}
+	var secrets []string
 	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Name != executor.CredentialsFlag { // every user can read a process's arguments
+		if value, isPrivate := private[f.Name]; isPrivate {
+			secrets = append(secrets, settings.Variable(f.Name)+"="+value)
+		} else {
 			args = append(args, "--"+f.Name+"="+f.Value.String())
 		}
 	})
-	secrets := []string{settings.Variable(executor.CredentialsFlag) + "=" + s.executor.Upstream.Credentials}
 	return &warm.Client{Args: args, Env: secrets, WorkspaceRoot: s.executor.WorkspaceRoot, KeepFor: s.keepWarm, Warnings: console}, nil
 }
 

@@ -92,7 +92,8 @@ func deleteCommand(console *console) *cobra.Command {
 		Short: "Stop builds or batches on the service, and erase them",
 		Long: `Stop builds or batches on the service, and erase them with the files that no other build needs.
 
-A round has its base's files, so to erase a file delete its rounds too: 'gate list --base ID' has them.`,
+A round has its base's files, so to erase a file delete its rounds too, and theirs in turn.
+'gate list --base ID' has one build's.`,
 	}, func(ctx context.Context, service *client.Client, id string) (string, error) {
 		if isBatchID(id) {
 			return "deleted", service.DeleteBatch(ctx, id)

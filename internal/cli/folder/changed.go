@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -64,7 +65,7 @@ func newChange(ctx context.Context, files []string, options Options) (*change, e
 	c.here = common
 	var paths []string
 	for i, file := range files {
-		if info, err := os.Stat(file); err == nil && info.IsDir() && !exists(filepath.Join(file, ".git")) { // Git lists a submodule
+		if isPlainFolder(file) {
 			return nil, fmt.Errorf("--changed takes files, and %s is a folder", file)
 		}
 		resolved, dir := nearlyReal(c.here, file)
@@ -84,6 +85,16 @@ func newChange(ctx context.Context, files []string, options Options) (*change, e
 		return nil, err
 	}
 	return c, nil
+}
+
+// isPlainFolder leaves out the folders that Git lists as files: links, and submodules, which are empty until they are fetched.
+func isPlainFolder(file string) bool {
+	info, err := os.Lstat(file)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	entries, _ := os.ReadDir(file)
+	return len(entries) > 0 && !exists(filepath.Join(file, ".git"))
 }
 
 // nearlyReal resolves the links in the folders above a file, as far as those still exist. It also returns the last of them.
@@ -129,13 +140,19 @@ func (c *change) assign(name string, served []string) {
 	if own >= 0 && c.claim(c.languages[own], name) {
 		return
 	}
-	claimed := false
+	hasServed := slices.ContainsFunc(served, func(language string) bool { return len(c.projects[language]) > 0 })
+	checked := false
 	for _, language := range c.languages {
 		// A project at the top would otherwise hide every source of the repository's main language that lacks one.
 		isMain := own >= 0 && c.languages[own].Name() == buildgate.DefaultToolchain
-		claimed = !isMain && c.claim(language, name) || claimed
+		// A manifest for the repository's tooling does not make it own every picture and note.
+		isTooling := hasServed && !slices.Contains(served, language.Name()) && !hasProject(name)(language)
+		if !isMain && !isTooling && c.claim(language, name) && own >= 0 {
+			superset, _ := language.Toolchain.(buildgate.Superset)
+			checked = checked || superset != nil && superset.Includes() == c.languages[own].Name()
+		}
 	}
-	if claimed || own < 0 {
+	if checked || own < 0 {
 		return
 	}
 	language := c.languages[own].Name()
@@ -211,6 +228,11 @@ func (c *change) read(ctx context.Context, language toolchain.Language) (trees [
 		if err != nil {
 			return nil, err
 		}
+		isSource := func(f api.File) bool { return buildgate.IsSource(language, f.Path) }
+		if language.Profile().Projects == nil && !slices.ContainsFunc(tree.Files, isSource) {
+			c.notes = append(c.notes, entries[0]+" is not built: it has no source")
+			continue
+		}
 		tree.Subjects = entries
 		trees = append(trees, tree)
 	}
@@ -234,6 +256,7 @@ func (c *change) readBuild(ctx context.Context, language toolchain.Language, ent
 		return !buildgate.IsSource(language, name) || !slices.ContainsFunc(c.repo.projectsAbove(name, ownsFolder(language)), isBuilt)
 	})
 	r := reader{Options: c.Options, languages: []toolchain.Language{language}, repo: c.repo, root: c.repo.top, origin: c.here, exclusions: c.exclusions}
+	r.changed = c.files
 	tree, err := r.readEntries(ctx, entries, sources...)
 	if isLoose && len(c.repo.project(language.Profile().Projects, entries[0]).Imports) == 0 {
 		tree.Entry = "" // it is no single-file app, so it need not be a program
@@ -245,7 +268,13 @@ func (c *change) readBuild(ctx context.Context, language toolchain.Language, ent
 func (c *change) readPath(ctx context.Context, language toolchain.Language, name string) (Tree, error) {
 	options := c.Options
 	options.Toolchain = language.Name()
-	tree, err := readAs(ctx, []string{c.repo.path(name)}, reader{Options: options, repo: c.repo, origin: c.here, exclusions: c.exclusions})
+	paths := []string{c.repo.path(name)}
+	for _, file := range c.files { // one that .gitignore lists is tracked all the same
+		if target, _, found := c.repo.file(file); found && target == file && buildgate.IsSource(language, file) && within(paths[0], c.repo.path(file)) {
+			paths = append(paths, c.repo.path(file))
+		}
+	}
+	tree, err := readAs(ctx, paths, reader{Options: options, repo: c.repo, origin: c.here, exclusions: c.exclusions})
 	tree.Toolchain = language.Name()
 	return tree, err
 }

@@ -1,6 +1,7 @@
 package folder_test
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -60,4 +61,26 @@ func TestAChangedSourceIsBuiltEvenIfItIsIgnored(t *testing.T) {
 	trees, _, err := folder.Changed(t.Context(), []string{"Lib/Made.cs"}, nil, small())
 	must(t, err)
 	wantNames(t, namesOf(trees[0]), "Lib/Lib.csproj", "Lib/Made.cs")
+}
+
+func TestAnotherLanguagesProjectDoesNotStandForASource(t *testing.T) {
+	inRepository(t, project("App.csproj"), "A.cs", "tools/gen.py", "package.json={}", "README.md")
+	must(t, os.Mkdir("submodule", 0o755))
+	wantNames(t, builtFor(t, small(), "tools/gen.py"), "App.csproj", "tools/gen.py is not built: no project owns it, and python is not in GATE_TOOLCHAINS")
+	wantNames(t, builtFor(t, small(), "README.md", "submodule"), "App.csproj")
+	wantNames(t, builtFor(t, small(), "package.json"), "App.csproj", "package.json is not built: it has no source")
+}
+
+func TestAChangedSourceFromOutsideItsProjectsFolderMustCompile(t *testing.T) {
+	inRepository(t, project("Lib/Lib.csproj", `<Compile Include="../Shared/*.cs" Exclude="../Shared/Win.cs" />`), "Shared/Win.cs", "Shared/Other.cs")
+	trees, _, err := folder.Changed(t.Context(), []string{"Shared/Win.cs"}, nil, small())
+	must(t, err)
+	wantNames(t, trees[0].Foreign, "Shared/Other.cs")
+}
+
+func TestAChangedSourceInAnIgnoredFolderIsBuiltWithItsModule(t *testing.T) {
+	inRepository(t, ".gitignore=build/", "go.mod", "a.go", "build/x.go")
+	trees, _, err := folder.Changed(t.Context(), []string{"build/x.go"}, nil, small())
+	must(t, err)
+	wantNames(t, namesOf(trees[0]), ".gitignore", "a.go", "build/x.go", "go.mod")
 }

@@ -152,7 +152,7 @@ func (r *reader) isForeign(file string, owners map[string][]string, built closur
 		return false
 	}
 	if !r.wasWalked(file) {
-		return true // a project names it, perhaps under a condition
+		return !slices.Contains(r.changed, name) // a project names it, perhaps under a condition
 	}
 	dir := path.Dir(name)
 	for len(owners[dir]) == 0 && dir != "." {

@@ -4,18 +4,31 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
+var wordBelowSources = regexp.MustCompile(`(^|/)src/(.*/)?[a-z]+$`)
+
+// isPackage reports a folder among the sources that only happens to have an output folder's name.
+func (w *walker) isPackage(folder string) bool {
+	return w.searcherOf(folder) < 0 && wordBelowSources.MatchString(filepath.ToSlash(folder))
+}
+
+// searcherOf returns the index of the language that can tell output from sources in a folder of that name, or -1.
+func (w *walker) searcherOf(folder string) int {
+	return slices.IndexFunc(w.languages, func(l toolchain.Language) bool {
+		return l.Profile().Projects != nil && slices.Contains(l.Profile().OutputFolders, filepath.Base(folder))
+	})
+}
+
 // searchOutput looks through a folder that has the name of an output folder for what a person wrote. Builds write only
 // beside a project, or at the top if there is none. There, such sources are named. Anywhere else they are taken.
 func (w *walker) searchOutput(ctx context.Context, folder string, beside []fs.DirEntry, rules ignoreRules) error {
-	i := slices.IndexFunc(w.languages, func(l toolchain.Language) bool {
-		return l.Profile().Projects != nil && slices.Contains(l.Profile().OutputFolders, filepath.Base(folder))
-	})
+	i := w.searcherOf(folder)
 	if i < 0 {
 		return nil
 	}

@@ -176,12 +176,26 @@ func TestWhatAProjectNamesIsNeverLeftOut(t *testing.T) {
 }
 
 func TestALargeFileThatAProgramOrAnEmbeddingNamesIsNotDropped(t *testing.T) {
-	inRepository(t, `run/A.cs=File.ReadAllText("table.bin");`, "run/table.bin"+large, "go/a.go=//go:embed table.bin\n", "go/table.bin"+large)
+	inRepository(t, `run/A.cs=File.ReadAllText("table.bin");`, "run/table.bin"+large, "go/a.go=//go:embed table.bin\n", "go/table.bin"+large,
+		"glob/a.go=//go:embed assets/*\r\n", "glob/assets/deep/table.bin"+large)
 	wantNames(t, namesOf(readWith(t, small(), "run")), "A.cs")
 	running := small()
 	running.Runs = true
 	wantError(t, running, "run", "table.bin")
 	wantError(t, small(), "go", "table.bin")
+	wantError(t, small(), "glob", "table.bin")
+}
+
+func TestASecretIsNotSentBecauseItIsSpokenOf(t *testing.T) {
+	inRepository(t, "py/a.py=# do not include .env in commits", "py/.env", "App/A.cs", "App/.env",
+		`App/App.csproj=<Project><PropertyGroup><DefaultItemExcludes>$(DefaultItemExcludes);.env</DefaultItemExcludes></PropertyGroup></Project>`)
+	wantNames(t, namesOf(readWith(t, small(), "py")), "a.py")
+	wantNames(t, namesOf(readWith(t, small(), "App")), "A.cs", "App.csproj")
+}
+
+func TestAPackageMayHaveAnOutputFoldersName(t *testing.T) {
+	inRepository(t, "src/shop/target/A.java", "target/Made.java")
+	wantNames(t, namesOf(readWith(t, small(), ".")), "src/shop/target/A.java")
 }
 
 func TestExcludeTakesAProjectOutOfItsSolution(t *testing.T) {

@@ -33,6 +33,8 @@ type reader struct {
 	// replaced is the group that they stand in for, if any. keepsStrays says that every source must be compiled even so.
 	replaced    string
 	keepsStrays bool
+	// changed are the files that the build is for, as paths in the repository.
+	changed []string
 
 	repo         *repository
 	root, origin string

@@ -3,6 +3,7 @@ package folder
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,7 +20,9 @@ var (
 	// templateName is that of a file which only shows what the secret one should hold.
 	templateName = regexp.MustCompile(`(?i)(^|[./])(example|sample|template|dist)(\.env)?$`)
 	// embedding matches a line with which a source has its compiler read another file.
-	embedding = regexp.MustCompile(`(?i)embed\b|include(_str|_bytes)?\b|\bimport\b`)
+	embedding = regexp.MustCompile(`^\s*//\w+:embed\s|\binclude_(str|bytes)!|^\s*#\s*(include|embed)\s*["<]|\b(import|from|require)\s*\(?["']`)
+	// embeddedGlobs matches such a line if it can name many. Its group has them.
+	embeddedGlobs = regexp.MustCompile(`(?m)^\s*//\w+:embed\s(.*)`)
 )
 
 func isSecret(path string) bool {
@@ -72,8 +75,8 @@ func (r *reader) isInput(path string) bool {
 
 // inputText is that of a file which can name others.
 type inputText struct {
-	text    string
-	isIndex bool
+	text, folder string
+	isIndex      bool
 }
 
 // inputTexts stops at the limit on a submission's size, past which it is refused in any case.
@@ -87,7 +90,7 @@ func (r *reader) inputTexts() ([]inputText, error) {
 		if err := r.load(c); err != nil {
 			return nil, err
 		}
-		texts, left = append(texts, inputText{text.String(c.content), isIndex}), left-c.size
+		texts, left = append(texts, inputText{text.String(c.content), path.Dir(r.name(c.path)), isIndex}), left-c.size
 	}
 	return texts, nil
 }
@@ -97,12 +100,27 @@ func (r *reader) inputTexts() ([]inputText, error) {
 func (r *reader) isMentioned(c *candidate, texts []inputText) bool {
 	name := regexp.MustCompile("[\\s\"'`<>/\\\\]" + regexp.QuoteMeta(filepath.Base(c.path)) + "([\\s\"'`<>;]|$)")
 	for _, input := range texts {
+		if !c.secret && input.embeds(r.name(c.path)) {
+			return true
+		}
 		if !strings.Contains(input.text, filepath.Base(c.path)) {
 			continue
 		}
 		for line := range strings.Lines(input.text) {
 			isRead := input.isIndex || r.Runs && !c.secret || r.projects() == nil && embedding.MatchString(line)
 			if isRead && name.MatchString(line) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (input inputText) embeds(name string) bool {
+	for _, m := range embeddedGlobs.FindAllStringSubmatch(input.text, -1) {
+		for word := range strings.FieldsSeq(m[1]) {
+			glob := path.Join(literalGlob(input.folder), strings.TrimPrefix(strings.Trim(word, "\"`"), "all:"))
+			if matchesAny([]string{glob, glob + "/**"}, name) {
 				return true
 			}
 		}

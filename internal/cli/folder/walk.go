@@ -63,7 +63,7 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 		err = ctx.Err()
 		switch {
 		case err != nil, entry.Name() == ".git", w.exclusions.matches(filepath.Join(w.top, path)):
-		case entry.IsDir() && w.isOutput(entry.Name()):
+		case entry.IsDir() && w.isOutput(entry.Name()) && !w.isPackage(path):
 			w.outputs = append(w.outputs, entry.Name())
 			err = w.searchOutput(ctx, path, entries, rules)
 		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):

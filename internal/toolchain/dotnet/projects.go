@@ -130,8 +130,10 @@ func (n *needs) readProject(file string) {
 		}
 	}
 	for property := range v.properties {
-		// A property's wildcards mostly say what to leave out, as in DefaultItemExcludes.
-		n.name(slices.DeleteFunc(v.values(property), hasWildcard)...)
+		// A property's wildcards mostly say what to leave out, as all of DefaultItemExcludes does.
+		if !strings.Contains(strings.ToLower(property), "exclude") {
+			n.name(slices.DeleteFunc(v.values(property), hasWildcard)...)
+		}
 	}
 	slices.Sort(n.Files)
 	n.Imports = slices.DeleteFunc(v.imports, func(p string) bool { return p == file })
