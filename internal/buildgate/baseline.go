@@ -18,6 +18,8 @@ type Baseline struct {
 	Counts map[string]int `json:"counts"`
 	// Open lists them. A job of the first release has only the counts.
 	Open []api.Unchecked `json:"open,omitempty"`
+	// Cut says that the base's list was, so that a diagnostic which it lacks need not be new.
+	Cut bool `json:"cut,omitempty"`
 }
 
 // NewBaseline returns the baseline of an ended build, and nil for one that has not ended.
@@ -31,7 +33,7 @@ func NewBaseline(base api.Build, language Toolchain) *Baseline {
 			open = append(open, api.Unchecked{Diagnostic: d, Needs: stageOf(d, base, language)})
 		}
 	}
-	b, size := &Baseline{Counts: map[string]int{}}, 0
+	b, size := &Baseline{Counts: map[string]int{}, Cut: base.Cut && base.Counts.Omitted > 0}, 0
 	for _, old := range append(open, base.Unchecked...) {
 		b.Counts[fingerprint(old.Diagnostic)]++
 		old.Hint, old.Related, old.New, old.Test = "", nil, nil, 0
@@ -63,7 +65,9 @@ func (b *Baseline) mark(job *Job, build *api.Build) {
 	left, kept := maps.Clone(b.Counts), map[string]int{}
 	for i, d := range build.Diagnostics {
 		key := fingerprint(d)
-		build.Diagnostics[i].New = new(left[key] == 0)
+		if left[key] > 0 || !b.Cut {
+			build.Diagnostics[i].New = new(left[key] == 0)
+		}
 		if left[key] > 0 {
 			left[key]--
 			kept[key]++

@@ -96,3 +96,15 @@ func TestAnErrorIsNotFixedByBreakingWhatItsFileUsesOrByLeavingItOut(t *testing.T
 		}
 	}
 }
+
+func TestWhatACutBaseDoesNotListIsNotCalledNew(t *testing.T) {
+	listed := api.Diagnostic{Severity: api.SeverityError, Code: "E1", Path: "a"}
+	lost := api.Diagnostic{Severity: api.SeverityError, Code: "E2", Path: "a"}
+	base := api.Build{Result: api.Result{Status: api.StatusFailed, Diagnostics: []api.Diagnostic{listed}, Counts: api.Counts{Errors: 2, Omitted: 1}}}
+	base.Cut = true
+	round := api.Build{Result: api.Result{Status: api.StatusFailed, Diagnostics: []api.Diagnostic{listed, lost}}}
+	NewBaseline(base, noSyntaxErrors{}).mark(&Job{}, &round)
+	if got := round.Diagnostics; *got[0].New || got[1].New != nil {
+		t.Errorf("%+v", got)
+	}
+}

@@ -105,7 +105,9 @@ func hasCheckedAll(round api.Result) bool {
 // brokeOthers reports whether a round brought a new error into a file that it did not change. Then a declaration has
 // gone, and the compiler says no more about the code that uses it, whatever else is wrong there.
 func brokeOthers(job *Job, list []api.Diagnostic) bool {
-	return slices.ContainsFunc(list, func(d api.Diagnostic) bool { return *d.New && d.Severity == api.SeverityError && isUntouched(job, d) })
+	return slices.ContainsFunc(list, func(d api.Diagnostic) bool {
+		return (d.New == nil || *d.New) && d.Severity == api.SeverityError && isUntouched(job, d)
+	})
 }
 
 // isUntouched reports a diagnostic of the compiler's in a file that the round has as its base had it.

@@ -70,6 +70,18 @@ func TestLongQueueOfOneTenantHoldsUpNoOther(t *testing.T) {
 	}
 }
 
+func TestABuildThatTheFirstReleaseQueuedKeepsItsPlace(t *testing.T) {
+	g := newGate(t)
+	old := g.Submit(script("print old"))
+	want(t, "taken out of the turns", g.rawRedis().ZRem(t.Context(), "gate:v1:queued:default:fast", old.ID).Val(), 1)
+	newer := g.Submit(script("print newer"))
+	w := g.addWorker(1)
+	g.Wait(old.ID)
+	g.Wait(newer.ID)
+	started, _, _ := w.state()
+	want(t, "the first to start", started[0], "print old")
+}
+
 func TestTenantAloneGetsEverySlotAndAnotherGetsTheSpare(t *testing.T) {
 	g := newGate(t)
 	w := g.addWorker(2)

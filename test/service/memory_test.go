@@ -83,6 +83,19 @@ func TestWaitingHoldsNoneOfWhatWasSent(t *testing.T) {
 	gatetest.Eventually(t, patience/2, "all is given back", func() bool { return g.metric("gate_in_flight_bytes") == 0 })
 }
 
+func TestAWaitingRoundHoldsNoneOfItsBase(t *testing.T) {
+	g := newGate(t)
+	var large api.Submission
+	for n := range 2000 {
+		large.Files = append(large.Files, api.NewFile(fmt.Sprint("F", n, ".cs"), []byte("x"), ""))
+	}
+	round := script("x")
+	round.Base = g.Submit(large).ID
+	go func() { _, _ = g.Try("POST /v1/builds?wait=60", round) }()
+	gatetest.Eventually(t, patience, "it is stored", func() bool { return g.stats().Unfinished == 2 })
+	gatetest.Eventually(t, patience/2, "all is given back", func() bool { return g.metric("gate_in_flight_bytes") == 0 })
+}
+
 func TestTenantsOpenRequestsAreBounded(t *testing.T) {
 	g := newGate(t, func(c *httpapi.Config) { c.InFlightBytes = budget.Least })
 	build := g.Submit(script("print"))

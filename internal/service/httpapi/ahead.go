@@ -33,8 +33,8 @@ func (s *server) countAhead(c *call, body io.Reader) (io.Reader, error) {
 		return buffered, nil
 	}
 	size := int(min(length, int64(s.InFlightBytes/3)))
-	if err := c.hold(forAhead, size); err != nil {
-		return nil, err
+	if c.hold(forAhead, size) != nil {
+		return buffered, nil // its lines are counted as they are stored, too
 	}
 	ahead := make([]byte, size)
 	if _, err := io.ReadFull(buffered, ahead); err != nil {
@@ -46,8 +46,16 @@ func (s *server) countAhead(c *call, body io.Reader) (io.Reader, error) {
 	}
 	for range s.MaxBatchLines + 1 {
 		if _, _, _, err := lines.Next(); err != nil {
-			return io.MultiReader(bytes.NewReader(ahead), buffered), nil
+			return io.MultiReader(bytes.NewReader(ahead), onRead(func() { c.memory.Drop(forAhead) }), buffered), nil
 		}
 	}
 	return nil, s.tooManyLines()
+}
+
+// onRead is an empty reader that calls itself.
+type onRead func()
+
+func (f onRead) Read([]byte) (int, error) {
+	f()
+	return 0, io.EOF
 }

@@ -96,6 +96,8 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 	if cached {
 		return verdict.Build, nil
 	}
+	c.memory.Drop(forRecords) // the base's, which a wait does not need
+	store.ResetMeter(c.ctx)
 	return s.awaitBuild(c, watch, build), nil
 }
 

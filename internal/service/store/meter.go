@@ -26,6 +26,13 @@ func WithMeter(ctx context.Context, ask Meter) context.Context {
 	return context.WithValue(ctx, meterKey{}, &meter{ask, unmetered})
 }
 
+// ResetMeter is for a caller that no longer holds what it has read. Its next large read asks again.
+func ResetMeter(ctx context.Context) {
+	if m, ok := ctx.Value(meterKey{}).(*meter); ok {
+		m.allowed = unmetered
+	}
+}
+
 // metered repeats a call, with a larger allowance each time, until its reply fits. See `weigh`, in lua/lib/base.lua.
 func metered(ctx context.Context, call func(allowance int) (reply, error)) (reply, error) {
 	m, ok := ctx.Value(meterKey{}).(*meter)

@@ -454,7 +454,7 @@ class Submission(TypedDict):
     """After a good build, run the program in a new sandbox."""
     tests: NotRequired["Tests"]
     """After a good build, run these tests. A submission has run or tests, not both."""
-    toolchain: NotRequired[Literal["dotnet", "go", "python"]]
+    toolchain: NotRequired[Literal["dotnet", "go", "python", "typescript", "javascript", "java", "rust", "cpp", "c"]]
     """By default, the one whose source files there are."""
     webhook: NotRequired[str]
     """A URL, on the operator's allowlist, that gets the finished build."""

@@ -13,7 +13,9 @@ redis.call('HDEL', key('stand-ins', queue), ref)
 if build.state ~= 'queued' or build.lane ~= track then
   return false
 end
-local turn = build.queue == queue and queue == track and next_turn({ track }, {}, math.huge)
+-- A build that the first release queued is not among the turns, and would never get one.
+local takes_turns = build.queue == queue and queue == track and redis.call('ZSCORE', key('queued', build.tenant, track), build.id)
+local turn = takes_turns and next_turn({ track }, {}, math.huge)
 if turn and turn ~= build.ref then
   local going = load_build(turn)
   pass_over(build, going)
