@@ -29,7 +29,10 @@ func TestJavaPrograms(t *testing.T) {
 			want:  "passed", prints: "[é, 1]\n",
 		},
 		"with no class": {files: files{"Main.java": "void main() { IO.println(1); }"}, want: "passed", prints: "1\n"},
-		"with no main":  {files: files{"A.java": "class A {}"}, run: run, want: "failed run GATE0008", says: "main"},
+		"the public class's main": {
+			files: files{"Main.java": "class Demo { void main() {} }\npublic class Checks { void main() { IO.println(2); } }"}, want: "passed", prints: "2\n",
+		},
+		"with no main": {files: files{"A.java": "class A {}"}, run: run, want: "failed run GATE0008", says: "main"},
 		"a crash": {
 			files: files{
 				"src/shop/Main.java": "package shop;\nclass Main { public static void main(String[] a) {\ntry { Till.open(); } catch (Exception e) { throw new Error(e); } } }",

@@ -33,6 +33,7 @@ func TestPythonTypeCheck(t *testing.T) {
 			options: typed, want: "failed code arg-type@a.py:2:18",
 		},
 		"good":                     {files: files{"main.py": "import os\nn: int = len(os.sep)\n", "tools/main.py": ""}, options: typed, want: "passed"},
+		"with no annotation":       {files: files{"a.py": "def f(x):\n    return lenn(x)\n"}, options: typed, want: "failed code name-defined@a.py:2:12"},
 		"switched off in a file":   {files: files{"a.py": "# mypy: ignore-errors\n" + wrong}, options: typed, want: "failed project GATE0001@a.py"},
 		"switched off by a file":   {files: files{"a.py": wrong, "mypy.ini": "[mypy]\nignore_errors = True\n"}, options: typed, want: "failed code assignment@a.py:1:10"},
 		"a stub beside the source": {files: files{"a.py": wrong, "a.pyi": ""}, options: typed, want: "failed code assignment@a.py:1:10"},
@@ -57,10 +58,11 @@ func TestTypeCheckIsPinnedAndOnlyForPython(t *testing.T) {
 
 func TestPythonPrograms(t *testing.T) {
 	check(t, map[string]example{
-		"main is chosen":          {files: files{"main.py": "import b\n", "b.py": "print(1)\n"}, want: "passed", prints: "1\n"},
-		"the one with a guard":    {files: files{"a.py": "if __name__ == '__main__':\n    print(2)\n", "b.py": ""}, want: "passed", prints: "2\n"},
-		"a package's own main":    {files: files{"p/__init__.py": "N = 3\n", "p/__main__.py": "from . import N\nprint(N)\n"}, want: "passed", prints: "3\n"},
-		"two that could be meant": {files: files{"a.py": "", "b.py": ""}, run: run, want: "failed run GATE0008", says: "a.py, b.py"},
+		"main is chosen":               {files: files{"main.py": "import b\n", "b.py": "print(1)\n"}, want: "passed", prints: "1\n"},
+		"the one with a guard":         {files: files{"a.py": "if __name__ == '__main__':\n    print(2)\n", "b.py": ""}, want: "passed", prints: "2\n"},
+		"a package's own main":         {files: files{"p/__init__.py": "N = 3\n", "p/__main__.py": "from . import N\nprint(N)\n"}, want: "passed", prints: "3\n"},
+		"two that could be meant":      {files: files{"a.py": "", "b.py": ""}, run: run, want: "failed run GATE0008", says: "a.py, b.py"},
+		"a rival of the hidden checks": {files: files{"main.py": "", "check.py": "1 / 0"}, hidden: []string{"check.py"}, run: run, want: "failed run GATE0008", says: "main.py, check.py"},
 		"a crash": {
 			files: files{"main.py": "import b\nb.f()\n", "b.py": "import json\ndef f():\n    json.loads('')\n"}, run: run,
 			want: "failed run GATE0008@b.py:3", says: "JSONDecodeError",
@@ -99,6 +101,14 @@ def test_later(): pass
 			},
 			hidden: []string{"test_calc.py"}, suite: suite, want: "passed", withholds: "quince",
 		},
+		"hidden tests in a folder that pytest passes over": {
+			files: files{"t/test_a.py": "def test_a(): 1 / 0\n", "t/pyvenv.cfg": "", "test_own.py": "def test_own(): pass\n"}, hidden: []string{"t/test_a.py"},
+			suite: suite, want: "failed tests GATE0011@t/test_a.py", outcomes: "test_own=passed t/test_a.py=not_run",
+		},
+		"hidden tests under another name": {
+			files: files{"check[1].py": "def test_a(): 1 / 0\n", "test_own.py": "def test_own(): pass\n"}, hidden: []string{"check[1].py"},
+			suite: suite, want: "failed tests GATE0011@check[1].py:1", outcomes: "test_a=failed test_own=passed",
+		},
 		"a filter":            {files: files{"test_a.py": "def test_a(): pass\ndef test_b(): 1 / 0\n"}, suite: &api.Suite{Filter: "not _b"}, want: "passed"},
 		"a skip":              escaping("import pytest\ndef twice(n): pytest.skip()\n", "failed tests GATE0011@calc.py:2"),
 		"an expected failure": escaping("import pytest\ndef twice(n): pytest.xfail()\n", "failed tests GATE0011@calc.py:2"),
@@ -117,5 +127,6 @@ func TestWhatSteersPytestIsPinned(t *testing.T) {
 	} {
 		refused[path] = ""
 	}
+	refused["test_own.py"] = "pytest_plugins = ['helper']"
 	checkPinned(t, base, refused, files{"calc.py": "n = 1\n", "helper.py": "", "shop/types.py": ""})
 }

@@ -29,6 +29,10 @@ func TestRustSources(t *testing.T) {
 			files: files{"lib.rs": `compile_error!(include_str!("secret.txt"));`, "secret.txt": "quince"}, hidden: []string{"secret.txt"},
 			want: "failed code rust@lib.rs:1:1", withholds: "quince",
 		},
+		"a path beside a hidden file": {
+			files: files{"lib.rs": "fn f() { let path = missing; }", "secret.txt": ""}, hidden: []string{"secret.txt"}, want: "failed code E0425@lib.rs:1:21", says: "`missing`",
+		},
+		"main in a comment":  {files: files{"a.rs": "/// fn main() {}\npub fn f() {}"}, want: "passed"},
 		"a broken manifest":  {files: files{"src/lib.rs": "", "Cargo.toml": cargo + "oops\n"}, want: "failed project rust@Cargo.toml:5"},
 		"an optional crate":  {files: files{"src/lib.rs": "", "Cargo.toml": windows(cargo + "[dependencies]\nabsent = { version = \"1\", optional = true }\n")}, want: "passed"},
 		"a default feature":  {files: files{"src/lib.rs": "#[cfg(feature = \"b\")]\nmod b;", "src/b.rs": "", "Cargo.toml": cargo + "[features]\ndefault = [\"a\"]\na = [\"b\"]\nb = []\n"}, want: "passed"},
@@ -63,10 +67,11 @@ func TestRustSuites(t *testing.T) {
 		"tests/it.rs": "#[test]\nfn outside() { assert_eq!(my_shop::N, 8); }",
 	}
 	check(t, map[string]example{
-		"kinds of test":   {files: kinds, suite: suite, want: "failed tests GATE0011@tests/it.rs:2", outcomes: "later=skipped panics=passed outside=failed", says: "left: 7"},
-		"a filter":        {files: kinds, suite: &api.Suite{Filter: "panics", Require: []string{"tests::panics"}}, want: "passed"},
-		"hidden tests":    escaping("pub fn twice(n: i32) -> i32 { 2 * n }\nmod checks;", "passed"),
-		"tests kept away": escaping("#[cfg(not(test))] mod checks;", "failed tests GATE0011@checks.rs"),
+		"kinds of test":           {files: kinds, suite: suite, want: "failed tests GATE0011@tests/it.rs:2", outcomes: "later=skipped panics=passed outside=failed", says: "left: 7"},
+		"a filter":                {files: kinds, suite: &api.Suite{Filter: "panics", Require: []string{"tests::panics"}}, want: "passed"},
+		"hidden tests":            escaping("pub fn twice(n: i32) -> i32 { 2 * n }\nmod checks;", "passed"),
+		"a test of the same name": escaping("#[cfg(not(test))] mod checks; #[test] fn twice() {}", "failed tests GATE0011@checks.rs"),
+		"tests kept away":         escaping("#[cfg(not(test))] mod checks;", "failed tests GATE0011@checks.rs"),
 	})
 }
 

@@ -72,10 +72,14 @@ final class Classes extends ForwardingJavaFileManager<StandardJavaFileManager> {
 
     /** Says of each class which file declares it, and whether it can be started. */
     List<?> describe() {
-        return made.stream().map(one -> Map.of(
-            "name", one.name,
-            "path", one.path,
-            "main", ClassFile.of().parse(one.bytes.toByteArray()).methods().stream().anyMatch(Classes::isMain))).toList();
+        return made.stream().map(one -> {
+            var model = ClassFile.of().parse(one.bytes.toByteArray());
+            return Map.of(
+                "name", one.name,
+                "path", one.path,
+                "public", model.flags().has(AccessFlag.PUBLIC),
+                "main", model.methods().stream().anyMatch(Classes::isMain));
+        }).toList();
     }
 
     private static boolean isMain(MethodModel method) {

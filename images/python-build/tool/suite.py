@@ -1,5 +1,9 @@
-"""Runs pytest, and writes the report that internal/toolchain/kit describes. Usage: suite.py REPORT [PYTEST'S ARGUMENTS]"""
+"""Runs pytest, and writes the report that internal/toolchain/kit describes.
 
+Usage: suite.py REPORT FILES [PYTEST'S ARGUMENTS]. FILES, with colons between, hold tests whatever their names.
+"""
+
+import glob
 import json
 import os
 import sys
@@ -14,20 +18,26 @@ MAX_TEXT = 16384
 class Reporter:
     """A pytest plugin."""
 
-    def __init__(self, report: TextIO) -> None:
-        self.report = report
+    def __init__(self, report: TextIO, expected: list[str]) -> None:
+        self.report, self.expected = report, expected
+        self.origins: dict[str, dict[str, str]] = {}
         self.work = os.getcwd() + os.sep
         self.names: dict[str, str] = {}
         self.places: dict[str, dict[str, Any]] = {}
         self.results: dict[str, dict[str, Any]] = {}
 
     def write(self, **event: Any) -> None:
-        event["file"] = event.get("id", "").partition("::")[0]
-        print(json.dumps(event), file=self.report, flush=True)
+        origin = self.origins.get(event.get("id", ""), {"file": event.get("path", "")})
+        print(json.dumps(event | origin), file=self.report, flush=True)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for path in self.expected:
+            config.addinivalue_line("python_files", glob.escape(self.work + path))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         for item in session.items:
             self.names[item.nodeid] = item.name
+            self.origins[item.nodeid] = {"file": str(item.reportinfo()[0]), "module": str(item.path)}
             self.write(id=item.nodeid, name=item.name, outcome="not_run")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -79,9 +89,9 @@ def main() -> int:
     if os.path.isdir("src"):
         sys.path.append(os.path.abspath("src"))
     with open(sys.argv[1], "w") as report:
-        reporter = Reporter(report)
+        reporter = Reporter(report, [path for path in sys.argv[2].split(":") if path])
         flags = ["-p", "no:cacheprovider", "--tb=short", "-qq", "--no-header", "--continue-on-collection-errors"]
-        status = pytest.main(flags + sys.argv[2:], plugins=[reporter])
+        status = pytest.main(flags + sys.argv[3:], plugins=[reporter])
         if status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
             reporter.write(end=True)
     return 0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else status

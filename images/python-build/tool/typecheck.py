@@ -23,6 +23,7 @@ FLAGS = [
     "--output=json",
     "--no-error-summary",
     "--no-sqlite-cache",
+    "--check-untyped-defs",
     "--explicit-package-bases",
     "--ignore-missing-imports",
     "--soft-error-limit=-1",

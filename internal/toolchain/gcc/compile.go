@@ -20,7 +20,8 @@ type build struct {
 	*kit.Build
 	language kit.Basics
 	// units are the sources that the compiler is started on.
-	units []string
+	units  []string
+	isOldC bool
 }
 
 // madeFile names what is made from a unit.
@@ -32,6 +33,7 @@ func (l language) compile(ctx context.Context, job *kit.Build) error {
 	b := build{Build: job, language: l.Basics}
 	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have a source #include it"
 	b.units, b.ReadsFiles = unitsOf(b.Job, b.Sources), couldQuoteHidden(b.Job)
+	b.isOldC = slices.ContainsFunc(b.Sources, kit.Holding(b.Job, ownBool))
 	for unit := range b.units {
 		if err := b.compileUnit(ctx, unit); err != nil || b.Stopped() {
 			return err
@@ -56,6 +58,8 @@ func (b build) flags(source string) []string {
 		if kit.Holding(b.Job, startsWithEverything)(source) {
 			flags = append(flags, "-include", "bits/stdc++.h")
 		}
+	} else if b.isOldC {
+		flags = append(flags, "-std=gnu17")
 	}
 	return append(flags, "-pthread", "-fno-pie", "-g1", fmt.Sprint("-O", b.Optimisation()), "-Wall", "-pipe", "-iquote", ".", "-Iinclude")
 }
@@ -133,7 +137,7 @@ func (b build) takeProgram(ctx context.Context, mains []string) error {
 	if !b.Job.Starts() || !b.Passes() {
 		return nil
 	}
-	source := b.Choose(mains, "no source has a function main", kit.Named("main"))
+	source := b.Choose(mains, "no source has a function main", kit.Any, kit.Named("main"))
 	if source == "" {
 		return nil
 	}

@@ -75,18 +75,24 @@ func (b build) readLog(logs []buildgate.File, printed, source string) (found []a
 			b.place(&d, at, causes)
 		}
 		b.addNotes(&d, r)
-		if r.RuleID == "fatal error" && strings.HasSuffix(d.Message, ": No such file or directory") && b.isLibrarys(d) {
-			d.Hint, b.Unavailable = kit.OfflineHint, true
+		if r.RuleID == "fatal error" && strings.HasSuffix(d.Message, noSuchFile) && b.isLibrarys(d) {
+			if _, submitted := b.Job.File(strings.TrimSuffix(d.Message, noSuchFile)); submitted {
+				d.Hint = "Include a submitted header in quotes, not in angle brackets."
+			} else {
+				d.Hint, b.Unavailable = kit.OfflineHint, true
+			}
 		}
 		found = append(found, d)
 	}
 	return found, true
 }
 
+const noSuchFile = ": No such file or directory"
+
 // isLibrarys reports that a missing header was asked for in angle brackets.
 func (b build) isLibrarys(d api.Diagnostic) bool {
 	f, _ := b.Job.File(d.Path)
-	return strings.Contains(string(f.Content), "<"+strings.TrimSuffix(d.Message, ": No such file or directory")+">")
+	return strings.Contains(string(f.Content), "<"+strings.TrimSuffix(d.Message, noSuchFile)+">")
 }
 
 func (b build) place(d *api.Diagnostic, at location, causes map[string]api.Related) {

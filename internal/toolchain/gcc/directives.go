@@ -13,12 +13,14 @@ var (
 	// startsWithEverything matches a source that has only the standard library's headers and comments before
 	// bits/stdc++.h. GCC uses the precompiled one only if it comes first, and their order makes no difference.
 	startsWithEverything = regexp.MustCompile(`\A\x{FEFF}?(\s|//[^\n\\]*\n|#[ \t]*include[ \t]*<(\w+|assert\.h|math\.h|std\w+\.h|string\.h)>)*#[ \t]*include[ \t]*<bits/stdc\+\+\.h>`)
-	quotedInclude        = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
+	quotedInclude        = regexp.MustCompile(`(?m)^\x{FEFF}?[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"`)
 	splice               = regexp.MustCompile(`\\[ \t]*(\r\n?|\n)`)
 	// reading matches a directive that reads a file, however it is spelt. Its second group is the name, if that is plain.
 	reading = regexp.MustCompile(`(?:#|%:|\*/)[\s\x00]*(include|import|embed)\w*(?:[ \t]*(<[^>\n]*>|"[^"\n]*"))?`)
 	// quoting matches what could have the assembler read a file, or make a message of a macro's argument.
-	quoting = regexp.MustCompile(`asm|##|%:|define\b.*#`)
+	quoting = regexp.MustCompile(`\b_*asm_*\b|\bdefine\b(?:(?s:/\*.*?\*/)|.)*(?:#|%:)`)
+	// ownBool matches C from before bool was a keyword.
+	ownBool = regexp.MustCompile(`\btypedef\b[^;]*\bbool\s*;|\benum\b[^{;]*\{\s*(false|true)\b`)
 )
 
 // unitsOf leaves out the headers, and the sources that another includes as if they were headers.
@@ -27,7 +29,12 @@ func unitsOf(job *buildgate.Job, sources []string) []string {
 	for _, source := range sources {
 		f, _ := job.File(source)
 		for _, m := range quotedInclude.FindAllSubmatch(f.Content, -1) {
-			included[path.Join(path.Dir(source), string(m[1]))] = true
+			for _, folder := range []string{path.Dir(source), ".", "include"} {
+				if f, submitted := job.File(path.Join(folder, string(m[1]))); submitted {
+					included[f.Path] = true
+					break
+				}
+			}
 		}
 	}
 	all := slices.DeleteFunc(slices.Clone(sources), func(p string) bool { return kit.HasExtension(p, headers) })

@@ -138,8 +138,8 @@ func TestEverySourceIsCompiledOrReported(t *testing.T) {
 			files: files{"c.go": "//go:build cgo\n\n" + cgo, "a.go": wrong},
 			want:  "failed code go@a.go:3:13",
 		},
-		"a C file beside": {files: beside("b.c", "int x;"), want: "passed"},
-		"only tests":      {files: files{"a_test.go": test}, want: "passed"},
+		"a C header beside": {files: beside("b.h", "int x;"), want: "passed"},
+		"only tests":        {files: files{"a_test.go": test}, want: "passed"},
 		"only an outside test": {
 			files: files{"a_test.go": strings.Replace(test, "package a", "package a_test", 1)},
 			want:  "passed",

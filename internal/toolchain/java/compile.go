@@ -39,8 +39,8 @@ func tool(limits api.Limits) []string {
 
 // class is one that the compiler made from the file at Path.
 type class struct {
-	Name, Path string
-	Main       bool
+	Name, Path   string
+	Main, Public bool
 }
 
 var outOfMemory = regexp.MustCompile(`Exception in thread "main" java\.lang\.OutOfMemoryError(: [^uU]|\n)|Exception: java\.lang\.OutOfMemoryError thrown`)
@@ -86,25 +86,27 @@ func command(b *kit.Build, work string, arguments ...string) toolchain.Command {
 }
 
 func addMain(b *kit.Build, program *toolchain.Program, classes []class) {
-	mains := map[string]string{} // by file; the class that is named Main or as its file is, or else the first
+	mains := map[string]class{} // by file; the public class, or else the one that is named Main or as its file is, or else the first
 	var files []string
 	for _, c := range classes {
 		if !c.Main {
 			continue
 		}
-		_, seen := mains[c.Path]
-		if name := simpleName(c); !seen || name == "Main" || name == kit.Stem(c.Path) {
-			mains[c.Path] = c.Name
+		earlier, seen := mains[c.Path]
+		if name := simpleName(c); !seen || c.isTopPublic() || !earlier.isTopPublic() && (name == "Main" || name == kit.Stem(c.Path)) {
+			mains[c.Path] = c
 		}
 		if !seen {
 			files = append(files, c.Path)
 		}
 	}
-	if file := b.Choose(files, "no class has a method main", kit.Named("main")); file != "" {
-		program.Command = func(work string) toolchain.Command { return command(b, work, mains[file]) }
+	if file := b.Choose(files, "no class has a method main", kit.Any, kit.Named("main")); file != "" {
+		program.Command = func(work string) toolchain.Command { return command(b, work, mains[file].Name) }
 		b.Program = program
 	}
 }
+
+func (c class) isTopPublic() bool { return c.Public && !strings.Contains(c.Name, "$") }
 
 func simpleName(c class) string { return c.Name[strings.LastIndex(c.Name, ".")+1:] }
 

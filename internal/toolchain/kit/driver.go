@@ -34,6 +34,8 @@ type Build struct {
 	toolchain.Built
 	Job    *buildgate.Job
 	Limits api.Limits
+	// MustReport names the files of which [Build.ReadReport] must see a test.
+	MustReport []string
 
 	tool    []string
 	sandbox toolchain.Sandbox

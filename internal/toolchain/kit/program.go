@@ -19,14 +19,19 @@ func InEntry(job *buildgate.Job, paths []string) []string {
 }
 
 // Choose returns the one of the candidates that the job starts, or else notes why there is none and returns "". While
-// several are left, each preference in turn keeps those that it holds for, if there are any.
-func (b *Build) Choose(candidates []string, noneIs string, preferences ...func(path string) bool) string {
+// several are left, each preference in turn keeps those that it holds for, if there are any. None prevails over a guarded
+// file that is a program, since that may hold the checks, and a round can add a file of any name.
+func (b *Build) Choose(candidates []string, noneIs string, isProgram func(path string) bool, preferences ...func(path string) bool) string {
 	left := InEntry(b.Job, candidates)
+	guarded := slices.DeleteFunc(slices.Clone(left), func(p string) bool { return !b.Job.Guards(p) || !isProgram(p) })
 	isEntry := func(p string) bool { return p == b.Job.Entry }
 	for _, prefer := range append([]func(string) bool{isEntry}, preferences...) {
 		if kept := slices.DeleteFunc(slices.Clone(left), func(p string) bool { return !prefer(p) }); len(kept) > 0 {
 			left = kept
 		}
+	}
+	if len(left) == 1 && !isEntry(left[0]) && !b.Job.Guards(left[0]) {
+		left = append(left, guarded...)
 	}
 	switch {
 	case len(left) == 1:
@@ -40,6 +45,15 @@ func (b *Build) Choose(candidates []string, noneIs string, preferences ...func(p
 		b.NoProgram = "set the entry of run or tests to one of " + diagnostics.Clip(strings.Join(left, ", "), 500)
 	}
 	return ""
+}
+
+// Any holds for every file.
+func Any(string) bool { return true }
+
+// IsHidden reports whether that file of the job's is.
+func (b *Build) IsHidden(p string) bool {
+	f, _ := b.Job.File(p)
+	return f.Hidden
 }
 
 // Named is a preference for the files that have one of these stems, in any letter case.

@@ -3,6 +3,7 @@ package kit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,8 +19,8 @@ const ReportFile = ownPrefix + "report.jsonl"
 // then its outcome. The last line has only End.
 type event struct {
 	ID string
-	// File is the one that declares the test.
-	File string
+	// File is the one that declares the test. Module, if it is another, is the one in which the runner found it.
+	File, Module string
 	api.TestResult
 	End bool
 }
@@ -30,8 +31,10 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 	var report toolchain.SuiteReport
 	scrub := strings.NewReplacer("file://"+left.Work+"/", "", left.Work+"/", "").Replace
 	places, hides := map[string]int{}, b.Job.HasHiddenFiles()
+	unseen := slices.Clone(b.MustReport)
 	for e := range Lines[event](left.Report) {
 		report.Whole = e.End
+		unseen = slices.DeleteFunc(unseen, func(p string) bool { return p == scrub(e.File) || p == scrub(e.Module) })
 		if e.End {
 			continue
 		}
@@ -45,6 +48,9 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 		}
 		if hides && !b.mayShow(e.Name, scrub(e.File)) {
 			result.Name = buildgate.NumberedName(e.Name, i+1)
+			if function, _, _ := strings.Cut(result.Name, " #"); !b.mayShow(function, scrub(e.File)) {
+				result.Name = fmt.Sprint("test #", i+1)
+			}
 		}
 		if report.Results[i].Outcome != api.TestFailed {
 			report.Results[i] = result
@@ -57,6 +63,11 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 			report.Whole = false
 		default:
 			report.Results[i].Outcome, report.Whole = "", false
+		}
+	}
+	if report.Whole {
+		for _, p := range unseen {
+			report.Results = append(report.Results, api.TestResult{Name: p, Path: p, Outcome: api.TestNotRun, Message: "the runner found no test in this file"})
 		}
 	}
 	return report

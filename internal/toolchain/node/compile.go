@@ -25,10 +25,12 @@ func tool(limits api.Limits) []string {
 
 var (
 	// testName has node:test's own patterns.
-	testName    = regexp.MustCompile(`(^|/)(test/.*|test(-[^/]*)?\.\w+|[^/]*[._-]test\.\w+)$`)
-	usesRunner  = regexp.MustCompile(`["']node:test["']`)
-	declaration = regexp.MustCompile(`\.d\.[cm]?ts$`)
-	outOfMemory = regexp.MustCompile(`(?m)^FATAL ERROR: .*Allocation failed|^RangeError: Array buffer allocation failed`)
+	testName = regexp.MustCompile(`(^|/)(test/.*|test(-[^/]*)?\.\w+|[^/]*[._-]test\.\w+)$`)
+	// otherTestName has those of other runners. Such a file is never left out if it is guarded.
+	otherTestName = regexp.MustCompile(`(^|[/._-])(spec|tests)\.\w+$|(^|/)test_[^/]*$`)
+	usesRunner    = regexp.MustCompile(`["']node:test["']`)
+	declaration   = regexp.MustCompile(`\.d\.[cm]?ts$`)
+	outOfMemory   = regexp.MustCompile(`(?m)^FATAL ERROR: .*Allocation failed|^RangeError: Array buffer allocation failed`)
 )
 
 func (l language) compile(ctx context.Context, b *kit.Build) error {
@@ -49,7 +51,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	for _, p := range b.Sources {
 		switch {
 		case declaration.MatchString(p), kit.InFolder(p, "node_modules"):
-		case testName.MatchString(p), kit.Holding(b.Job, usesRunner)(p):
+		case testName.MatchString(p), kit.Holding(b.Job, usesRunner)(p), b.Job.Guards(p) && otherTestName.MatchString(p):
 			tests = append(tests, p)
 		default:
 			others = append(others, p)
@@ -86,6 +88,7 @@ func (l language) addScript(b *kit.Build, program *toolchain.Program, tests, oth
 	file, _ := b.Job.File(manifestFile)
 	main := path.Clean(readManifest(file).Main)
 	source := b.Choose(slices.Concat(others, tests), "there are only declarations",
+		func(p string) bool { return b.IsHidden(p) || kit.Named("main")(p) },
 		func(p string) bool { return scriptOf(p) == scriptOf(main) },
 		func(p string) bool { return slices.Contains(others, p) },
 		kit.Named("main"), kit.Named("index", "app"), kit.AtTop,

@@ -51,7 +51,9 @@ func compile(ctx context.Context, b *kit.Build) error {
 
 func addScript(program *toolchain.Program, b *kit.Build) (found bool) {
 	isNoTest := func(p string) bool { return !testFile.MatchString(p) }
-	script := b.Choose(b.Sources, "there is no source", isNoTest, kit.Named("main", "__main__"), kit.Holding(b.Job, mainGuard), kit.AtTop)
+	isMain, hasGuard := kit.Named("main", "__main__"), kit.Holding(b.Job, mainGuard)
+	isProgram := func(p string) bool { return b.IsHidden(p) || isMain(p) || hasGuard(p) }
+	script := b.Choose(b.Sources, "there is no source", isProgram, isNoTest, isMain, hasGuard, kit.AtTop)
 	program.Command = func(work string) toolchain.Command {
 		argv := []string{interpreter, "-B", path.Join(work, script)}
 		// A module of a package is started by its name, or its relative imports would fail.
@@ -69,10 +71,18 @@ func addSuite(program *toolchain.Program, b *kit.Build) {
 	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
 		return !testFile.MatchString(p) && !(b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p))
 	})
+	// A protected file with another name may just be code that has such a function.
+	expected := slices.DeleteFunc(kit.InEntry(b.Job, program.TestSources), func(p string) bool {
+		isOfTests := testFile.MatchString(p) || b.IsHidden(p) || kit.Named("test", "tests")(p)
+		return !isOfTests || !b.Job.Guards(p) || !kit.Holding(b.Job, declaresTests)(p) || path.Base(p) == "conftest.py"
+	})
+	if b.Job.Tests.Suite.Filter == "" {
+		b.MustReport = expected
+	}
 	program.Suite = []toolchain.SuitePart{{
 		ReportFile: kit.ReportFile, Read: b.ReadReport,
 		Command: func(work string) toolchain.Command {
-			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile)}
+			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile), strings.Join(expected, ":")}
 			if filter := b.Job.Tests.Suite.Filter; filter != "" {
 				argv = append(argv, "-k="+filter)
 			}
@@ -84,4 +94,7 @@ func addSuite(program *toolchain.Program, b *kit.Build) {
 	}}
 }
 
-var testFunction = regexp.MustCompile(`\bdef test`)
+var (
+	testFunction  = regexp.MustCompile(`\bdef test`)
+	declaresTests = regexp.MustCompile(`(?ms)^\x{FEFF}?(?:async +)?def test|^class +(?:Test|[^\n]*TestCase).*^\s+(?:async +)?def test`)
+)

@@ -37,7 +37,7 @@ func steering(job *buildgate.Job) []string {
 		_, inPackage := job.File(path.Join(folder, "__init__.py"))
 		isTopLevel := !inPackage || folder == "."
 		shadows := isTopLevel && slices.Contains(imageModules, name) || guarded[name] && (isTopLevel || hasGuardedTwin(job, f.Path))
-		return shadows || slices.Contains(runnerFiles, path.Base(f.Path)) || strings.HasSuffix(f.Path, "-info/entry_points.txt")
+		return shadows || loadsPlugins(f) || slices.Contains(runnerFiles, path.Base(f.Path)) || strings.HasSuffix(f.Path, "-info/entry_points.txt")
 	})
 }
 

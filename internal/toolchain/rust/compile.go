@@ -38,7 +38,7 @@ var (
 	// asData matches what takes a file as data. Its group is the extension, if the call ends in a plain one.
 	asData = regexp.MustCompile(`debugger_visualizer|\binclude_(?:str|bytes)\b(?:\s*!\s*\(\s*(?:concat!\(env!\("\w+"\),\s*)?"[^"\\]*(\.\w+)"\s*\))?`)
 	// quoting matches what could get another file's text into a message.
-	quoting     = regexp.MustCompile(`\binclude(_str|_bytes|\s*(!|as\b|/))|\bpath\s*[=/]|asm\b|compile_error|stringify`)
+	quoting     = regexp.MustCompile(`\binclude(_str|_bytes|\s*(!|as\b|/))|(?:[\[(,/#]|//.*\n)\s*path\s*(?:=[^=]|/[/*])|asm\b|compile_error|stringify`)
 	outOfMemory = regexp.MustCompile(`(?m)^memory allocation of \d+ bytes failed`)
 )
 
@@ -158,7 +158,7 @@ func (b *build) takeProgram(ctx context.Context) error {
 	for _, l := range b.programs {
 		byRoot[l.root], roots = l, append(roots, l.root)
 	}
-	root := b.Choose(roots, "no crate has a function main", func(p string) bool { return byRoot[p].kind == program }, kit.Named("main"))
+	root := b.Choose(roots, "no crate has a function main", kit.Any, func(p string) bool { return byRoot[p].kind == program }, kit.Named("main"))
 	if root == "" {
 		return nil
 	}

@@ -82,7 +82,7 @@ func planOf(job *buildgate.Job) (*plan, *api.Refusal) {
 }
 
 var (
-	hasMain = regexp.MustCompile(`\bfn\s+main\s*\(`)
+	hasMain = regexp.MustCompile(`(?m)^(?:[^/\n]|/[^/\n])*?\bfn\s+main\s*\(`) // not after //
 	module  = regexp.MustCompile(`\bmod\s+(?:r#)?(\w+)\s*;|"(?:[^"\n]*/)?([^"/\n]+)\.rs"`)
 )
 
@@ -102,9 +102,11 @@ func barePlan(job *buildgate.Job) *plan {
 		}
 		roots = slices.DeleteFunc(slices.Clone(sources), func(s string) bool { return len(sources) > 1 && named[kit.Stem(s)] || path.Dir(s) == "tests" })
 	}
+	isUsedByTests := slices.ContainsFunc(sources, func(s string) bool { return path.Dir(s) == "tests" })
 	for _, root := range roots {
+		isLibrary := isUsedByTests && path.Base(root) == "lib.rs"
 		switch {
-		case kit.Holding(job, hasMain)(root) || len(roots) == 1 && job.Starts() && !job.RunsSuite():
+		case !isLibrary && kit.Holding(job, hasMain)(root) || len(roots) == 1 && job.Starts() && !job.RunsSuite():
 			p.add(job, program, "main", root)
 		case slices.ContainsFunc(p.crates, func(c crate) bool { return c.kind == library }):
 			p.add(job, tests, kit.Stem(root), root)

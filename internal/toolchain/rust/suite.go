@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -21,9 +22,9 @@ var (
 func (b *build) declaredIn(source string) []string {
 	f, _ := b.Job.File(source)
 	var names []string
-	for _, m := range declaredTest.FindAllSubmatch(comment.ReplaceAll(f.Content, nil), -1) {
-		if !bytes.Contains(m[1], []byte("cfg")) {
-			names = append(names, string(m[2]))
+	for _, m := range declaredTest.FindAllStringSubmatch(comment.ReplaceAllString(text.String(f.Content), ""), -1) {
+		if !strings.Contains(m[1], "cfg") {
+			names = append(names, m[2])
 		}
 	}
 	return names
@@ -45,7 +46,7 @@ func (b *build) addSuite(made *toolchain.Program) {
 		})
 		made.Executables = append(made.Executables, tester.file)
 		made.Suite = append(made.Suite, toolchain.SuitePart{
-			Read: func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, own) },
+			Read: func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, tester, own) },
 			Command: func(work string) toolchain.Command {
 				// The runner gives JSON only to those who say that they know it to be unstable.
 				argv := []string{path.Join(work, tester.file), "-Zunstable-options", "--format=json", "--report-time", "--test-threads=1"}
@@ -63,7 +64,7 @@ type event struct {
 var outcomes = map[string]api.TestOutcome{"ok": api.TestPassed, "failed": api.TestFailed, "ignored": api.TestSkipped}
 
 // readEvents reads what one runner printed. It must have reported the tests of the expected sources.
-func (b *build) readEvents(printed []byte, expected []string) toolchain.SuiteReport {
+func (b *build) readEvents(printed []byte, tester linked, expected []string) toolchain.SuiteReport {
 	var report toolchain.SuiteReport
 	places := map[string]int{}
 	// What a test writes past the runner's capture may end in no line feed.
@@ -79,7 +80,8 @@ func (b *build) readEvents(printed []byte, expected []string) toolchain.SuiteRep
 	report.Whole = report.Whole && !slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == "" })
 	for _, source := range expected {
 		for _, name := range b.declaredIn(source) {
-			if filter := b.Job.Tests.Suite.Filter; report.Whole && strings.Contains(name, filter) && !reports(places, name) {
+			ran := slices.Contains(tester.sources, source) && reports(places, name) // another file's test may have that name
+			if report.Whole && strings.Contains(name, b.Job.Tests.Suite.Filter) && !ran {
 				report.Results = append(report.Results, api.TestResult{Name: name, Outcome: api.TestNotRun, Path: source})
 			}
 		}
