@@ -93,7 +93,7 @@ func (a *arena) tally(n int, kinds []string, request func(i int) string) string 
 
 func (a *arena) readFiles(id string) string {
 	return a.tally(16, []string{"served", "told to retry"}, func(int) string {
-		return outcome(a.greedy.Open("GET /v1/builds/"+id+"/files", nil))
+		return outcome(a.greedy.Open("GET /v1/builds/"+id+"/files", nil)) //nolint:bodyclose // outcome closes it
 	})
 }
 
@@ -102,7 +102,7 @@ func (a *arena) sendRounds(base string) string {
 	got := a.tally(24, []string{"served"}, func(int) string {
 		round := a.small()
 		round.Base = base
-		return outcome(a.greedy.Open("POST /v1/builds", round))
+		return outcome(a.greedy.Open("POST /v1/builds", round)) //nolint:bodyclose // outcome closes it
 	})
 	grown := a.redisTotal(a.redis, "Memory", "used_memory") - before
 	time.Sleep(5 * time.Second) // in which the worker is at them
@@ -118,7 +118,7 @@ func (a *arena) upload() string {
 		if i%4 == 3 {
 			size = -1
 		}
-		return outcome(a.post(body, size))
+		return outcome(a.post(body, size)) //nolint:bodyclose // outcome closes it
 	})
 }
 
@@ -136,7 +136,7 @@ func (a *arena) stall() string {
 			}
 		}()
 		a.must(conn.SetReadDeadline(time.Now().Add(time.Minute)))
-		return outcome(http.ReadResponse(bufio.NewReader(conn), nil))
+		return outcome(http.ReadResponse(bufio.NewReader(conn), nil)) //nolint:bodyclose // outcome closes it
 	})
 }
 

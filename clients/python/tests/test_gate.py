@@ -232,5 +232,10 @@ def test_the_reward_example_scores_a_reply(gate):
     from reward import reward
 
     cases = [{"stdin": "1", "expect": {"stdout": "1"}}, {"stdin": "2", "expect": {"stdout": "4"}}]
-    replies = ["```csharp\nConsole.Write(Console.ReadLine());\n```", "```csharp\nbroken\n```", "No.", "```cs /a/b.cs\n#:package No.Such@1.0.0\n_ = 1;\n```"]
+    replies = [
+        "```csharp\nConsole.Write(Console.ReadLine());\n```",
+        "```csharp\nbroken\n```",
+        "No.",
+        "```cs /a/b.cs\n#:package No.Such@1.0.0\n_ = 1;\n```",
+    ]
     assert [reward(gate, reply, cases, "Main.cs") for reply in replies] == [0.5, 0, 0, None]

@@ -128,7 +128,7 @@ func (b *pacedBody) Read(data []byte) (int, error) {
 	switch {
 	case err == nil:
 		return n, nil
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		_ = b.control.SetReadDeadline(time.Time{}) // a deadline that stayed would cut a long wait short
 		return n, io.EOF
 	case errors.Is(err, errDisplaced):

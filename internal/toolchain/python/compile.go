@@ -69,7 +69,8 @@ func addScript(program *toolchain.Program, b *kit.Build) (found bool) {
 func addSuite(program *toolchain.Program, b *kit.Build) {
 	// pytest's settings can make any file one of tests, so a guarded file counts whatever its name.
 	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
-		return !testFile.MatchString(p) && !(b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p))
+		hasGuardedTests := b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p)
+		return !testFile.MatchString(p) && !hasGuardedTests
 	})
 	// A protected file with another name may just be code that has such a function.
 	expected := slices.DeleteFunc(kit.InEntry(b.Job, program.TestSources), func(p string) bool {
