@@ -34,10 +34,10 @@ func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded(t *testing.T)
 	g := newOwnGate(t)
 	// Each constant is twice as long as the one before, and the compiler holds them all: over 1 GiB.
 	source := `class A { static int F() { const string S0 = "0123456789abcdef";`
-	for i := 1; i <= 22; i++ {
+	for i := 1; i <= 23; i++ {
 		source += fmt.Sprintf(" const string S%d = S%d + S%[2]d;", i, i-1)
 	}
-	hungry := files{"A.cs": source + " return S22 == S21 ? 1 : 2; } }"}.submission()
+	hungry := files{"A.cs": source + " return S23 == S22 ? 1 : 2; } }"}.submission()
 	for _, step := range []struct {
 		memoryMB int64
 		want     api.Cause

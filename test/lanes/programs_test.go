@@ -93,7 +93,7 @@ func TestAFileBasedAppUsesAProjectAndRuns(t *testing.T) {
 }
 
 func TestAMissingFrameworkIsUnavailableAndTheHintSaysWhatThereIs(t *testing.T) {
-	build := newGate(t).build(files{"A.cs": "class A { }", "A.csproj": project("<TargetFramework>net6.0</TargetFramework>", "")}.inFullLane())
+	build := newGate(t).build(files{"A.cs": "class A { }", "A.csproj": project("<TargetFramework>net5.0</TargetFramework>", "")}.inFullLane())
 	if build.Cause != api.CauseUnavailable || !strings.Contains(build.Diagnostics[0].Hint, "net8.0") {
 		t.Errorf("%s %+v", build.Cause, build.Diagnostics)
 	}

@@ -106,9 +106,9 @@ func TestARoundSeesEffectsThatNoNameLeadsTo(t *testing.T) {
 
 func TestARuleThatIsOffByDefaultRunsOnceASettingNamesIt(t *testing.T) {
 	g := newGate(t)
-	for _, severity := range []string{"warning", "default"} {
+	for severity, want := range map[string]string{"warning": "passed fast CA1002@A.cs", "default": "passed fast"} {
 		f := files{".editorconfig": "[*.cs]\ndotnet_diagnostic.CA1002.severity = " + severity, "A.cs": "public class A { public List<int> L() => []; }"}
-		g.expect(f.submission(), "passed fast CA1002@A.cs")
+		g.expect(f.submission(), want)
 	}
 }
 
