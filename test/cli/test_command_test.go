@@ -20,13 +20,15 @@ const echoProgram = `Console.Write(Console.In.ReadToEnd());`
 func (u user) sent(command string) api.Submission {
 	u.t.Helper()
 	got := make(chan api.Submission, 1)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	routes := http.NewServeMux()
+	routes.HandleFunc("POST /v1/builds", func(w http.ResponseWriter, r *http.Request) {
 		var submission api.Submission
 		_ = json.NewDecoder(r.Body).Decode(&submission)
 		got <- submission
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(api.Build{ID: "b_1", Result: api.Result{Status: api.StatusPassed, Tests: &api.TestReport{}}})
-	}))
+	})
+	server := httptest.NewServer(routes)
 	defer server.Close()
 	u.with("GATE_URL="+server.URL, "GATE_TOKEN=token").gate(0, strings.Fields(command)...)
 	return <-got
