@@ -3,7 +3,7 @@ SHELL := bash
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 ENV := . .gate/env &&
 
-.PHONY: build setup demo test lint engines vulns bench parity chaos stress fuzz dist up down
+.PHONY: build setup demo test test-long lint engines vulns bench parity chaos stress fuzz dist up down
 .NOTPARALLEL:
 
 build:
@@ -17,12 +17,21 @@ demo: build
 	@$(ENV) scripts/demo.sh
 
 # Only root can start the second engine that one test needs.
-NOT_ROOT := $(if $(filter 0,$(shell id -u)),,-skip TwoEngines)
+NOT_ROOT := $(if $(filter 0,$(shell id -u)),,|TwoEngines)
+
+# These take a minute or more each.
+LONG := TestEveryAcceptedBuild|TestSuitesRunOnVSTest|TestASolutionWithAWebProject|TestABuildThatRunsOutOfTime|TestGoInstall|TestALimitBinds
 
 # Two packages at a time, since each starts sandboxes. All of it runs under the race detector.
+GO_TEST := $(ENV) go test -race -count=1 -p 2 -timeout 30m
+
 test: build
 	@scripts/setup.sh test
-	$(ENV) go test -race -count=1 -p 2 -timeout 60m $(NOT_ROOT) $(ARGS) ./...
+	$(GO_TEST) -skip '$(LONG)$(NOT_ROOT)' $(ARGS) ./...
+
+test-long: build
+	@scripts/setup.sh test
+	$(GO_TEST) -run '$(LONG)' $(ARGS) ./internal/toolchain ./test/...
 
 lint:
 	@scripts/setup.sh lint
