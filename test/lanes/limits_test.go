@@ -30,14 +30,26 @@ func TestOtherLimitsKeepTheFastLaneAndItsWarmCompiler(t *testing.T) {
 	}
 }
 
-func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded(t *testing.T) {
-	g := newOwnGate(t)
-	// Each constant is twice as long as the one before, and the compiler holds them all: over 1 GiB.
+// doubling has constants that are each twice as long as the one before. With 23, the compiler needs over 1 GiB.
+func doubling(times int) api.Submission {
 	source := `class A { static int F() { const string S0 = "0123456789abcdef";`
-	for i := 1; i <= 23; i++ {
+	for i := 1; i <= times; i++ {
 		source += fmt.Sprintf(" const string S%d = S%d + S%[2]d;", i, i-1)
 	}
-	hungry := files{"A.cs": source + " return S23 == S22 ? 1 : 2; } }"}.submission()
+	return files{"A.cs": source + fmt.Sprintf(" return S%d == S%d ? 1 : 2; } }", times, times-1)}.submission()
+}
+
+func TestACompilerThatHoldsOnlyGarbageServesOn(t *testing.T) {
+	g := newOwnGate(t)
+	g.expect(doubling(22), "passed fast")
+	if !g.expect(files{"B.cs": "class B { }"}.submission(), "passed fast").Evidence.Isolation.Reused {
+		t.Error("the compiler was replaced")
+	}
+}
+
+func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded(t *testing.T) {
+	g := newOwnGate(t)
+	hungry := doubling(23)
 	for _, step := range []struct {
 		memoryMB int64
 		want     api.Cause

@@ -24,7 +24,13 @@ internal static class Frames
             Answer answer;
             try
             {
-                (answer, body) = handle(JsonSerializer.Deserialize(header, Json.Default.Request)!, body);
+                var request = JsonSerializer.Deserialize(header, Json.Default.Request)!;
+                (answer, body) = handle(request, body);
+                if (Environment.WorkingSet >= request.MaxWorkingSet)
+                {
+                    // After a large project most of it is garbage, and the rest is what makes the next round quick.
+                    GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+                }
             }
             catch (Exception e)
             {

@@ -11,6 +11,8 @@ internal sealed class Request
     public string Op { get; set; } = "";
     public int Rounds { get; set; }
     public int MaxFindings { get; set; } = 1000;
+    /// <summary>A process that holds this many bytes when it answers is replaced.</summary>
+    public long MaxWorkingSet { get; set; } = long.MaxValue;
     public bool WantProgram { get; set; }
     public bool WantTests { get; set; }
 

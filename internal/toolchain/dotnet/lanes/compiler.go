@@ -26,7 +26,7 @@ const (
 
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
-	message.PlanSize, message.MaxFindings = len(plan), b.job.MaxDiagnostics
+	message.PlanSize, message.MaxFindings, message.MaxWorkingSet = len(plan), b.job.MaxDiagnostics, b.maxWorkingSet()
 	message.WantProgram, message.WantTests = b.startsProgram(), b.job.RunsSuite()
 	for _, f := range files {
 		if b.job.Guards(f.Path) {
@@ -109,8 +109,10 @@ func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message 
 }
 
 // isLean reports whether the process that answered has room for more work.
-func (b *build) isLean(got *answer) bool {
-	return float64(got.WorkingSet) < maxCompilerShare*float64(b.config.Defaults.MemoryMB<<20)
+func (b *build) isLean(got *answer) bool { return got.WorkingSet < b.maxWorkingSet() }
+
+func (b *build) maxWorkingSet() int64 {
+	return int64(maxCompilerShare * float64(b.config.Defaults.MemoryMB<<20))
 }
 
 // toolFault is for an exception in the gate's own tool, which is never the code's fault. In the fast lane, real MSBuild

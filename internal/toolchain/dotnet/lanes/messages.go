@@ -18,6 +18,8 @@ type toolRequest struct {
 	WantProgram bool   `json:"want_program,omitempty"`
 	WantTests   bool   `json:"want_tests,omitempty"`
 
+	MaxWorkingSet int64 `json:"max_working_set,omitempty"`
+
 	Root             string `json:"root,omitempty"`
 	Submitted        string `json:"submitted,omitempty"`
 	Entry            string `json:"entry,omitempty"`
