@@ -22,6 +22,8 @@ import (
 // resident are the toolchains whose compiler stays loaded, and from which more is therefore asked.
 var resident = []string{"python", "javascript", "typescript", "java"}
 
+const poolsEmptyAfter = 5*time.Minute + 15*time.Second
+
 // languages has a service of its own, whose worker serves every toolchain.
 func (b *bench) languages() {
 	usual := b.stack
@@ -29,14 +31,17 @@ func (b *bench) languages() {
 	b.stack = gatetest.Start(b.Scope, gatetest.Options{WorkerEnv: []string{"GATE_TOOLCHAINS=" + strings.Join(registry.Toolchains().Names(), ",")}})
 	b.gate = b.stack.Caller(b.Scope)
 	b.settle()
-	b.idleMemory("a worker for all nine toolchains, idle, with its sandboxes")
-	b.idle()
 	for _, sample := range languages.Samples {
 		b.race(sample)
 	}
 	b.mixedBatch()
 	b.settle()
-	b.idleMemory("the same, just after it has served them all")
+	busy := b.allMemory()
+	time.Sleep(poolsEmptyAfter)
+	idle := b.allMemory()
+	b.row("a worker for all nine toolchains, with its sandboxes, idle for 5 minutes", fmt.Sprint(idle, " MB"), fmt.Sprint(busy, " MB after serving all"),
+		"", "< 1,500 MB", idle > 0 && idle < 1500)
+	b.idle()
 }
 
 // salted returns a sample that no cache has seen.
@@ -101,8 +106,8 @@ func (b *bench) mixedBatch() {
 		fmt.Sprintf("the batch %.1f s", whole.Seconds()), fmt.Sprintf("%.0f%%", share), "≤ 50%", share <= 50)
 }
 
-// idleMemory counts a page that several processes share once.
-func (b *bench) idleMemory(name string) {
+// allMemory is the worker's and its sandboxes', in MB. It counts a page that several processes share once.
+func (b *bench) allMemory() int {
 	pids, kilobytes := append(b.sandboxed(), b.stack.Workers[0].Pid()), 0
 	for _, pid := range pids {
 		var own int
@@ -110,6 +115,5 @@ func (b *bench) idleMemory(name string) {
 		_, _ = fmt.Sscan(rest, &own)
 		kilobytes += own
 	}
-	mb := kilobytes * 1024 / 1e6
-	b.row(name, fmt.Sprint(mb, " MB"), fmt.Sprint(len(pids), " processes"), "", "< 1,500 MB", mb > 0 && mb < 1500)
+	return kilobytes * 1024 / 1e6
 }

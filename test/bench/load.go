@@ -72,7 +72,8 @@ func (b *bench) steady(what string, callers int, do func(int)) {
 	}
 }
 
-func (b *bench) idle() {
+// usage is the percentage of one core that the stack uses in the next seconds.
+func (b *bench) usage(seconds int) (percent float64, processes int) {
 	pids := append(b.sandboxed(), b.stack.API.Pid(), b.stack.Workers[0].Pid(), b.stack.Redis.Pid())
 	ticks := func() (sum int) {
 		for _, pid := range pids {
@@ -85,11 +86,15 @@ func (b *bench) idle() {
 		}
 		return sum
 	}
-	const seconds = 10
 	before := ticks()
-	time.Sleep(seconds * time.Second)
-	percent := float64(ticks()-before) / seconds // a tick is a hundredth of a second
-	b.row("an idle stack: API, worker, Redis, sandboxes", fmt.Sprintf("%d processes for %d s", len(pids), seconds), "one core", fmt.Sprintf("%.1f%%", percent), "< 10%", percent < 10)
+	time.Sleep(time.Duration(seconds) * time.Second)
+	return float64(ticks()-before) / float64(seconds), len(pids) // a tick is a hundredth of a second
+}
+
+func (b *bench) idle() {
+	const seconds = 10
+	percent, processes := b.usage(seconds)
+	b.row("an idle stack: API, worker, Redis, sandboxes", fmt.Sprintf("%d processes for %d s", processes, seconds), "one core", fmt.Sprintf("%.1f%%", percent), "< 10%", percent < 10)
 }
 
 // batch runs on two workers, kills one midway, and sends an interactive build twice a second.

@@ -109,6 +109,11 @@ func (b *bench) settle() {
 		}
 		return calm > 4 // workers report every two seconds
 	})
+	for range 30 { // after its warm-up, a compiler goes on optimising for some seconds
+		if percent, _ := b.usage(1); percent < 20 {
+			break
+		}
+	}
 }
 
 func (b *bench) row(name string, measured, against any, result, target string, met bool) {
