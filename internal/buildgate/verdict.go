@@ -2,6 +2,7 @@ package buildgate
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -99,15 +100,15 @@ func blame(seen Observation) api.Cause {
 
 func without(all, some []string) []string {
 	sorted := slices.Sorted(slices.Values(some))
-	return slices.DeleteFunc(slices.Clone(all), func(path string) bool {
-		_, found := slices.BinarySearch(sorted, path)
+	return slices.DeleteFunc(slices.Clone(all), func(p string) bool {
+		_, found := slices.BinarySearch(sorted, p)
 		return found
 	})
 }
 
 // uncompiled lists the sources that had to be compiled, and were not.
 func uncompiled(job *Job, seen Observation) []string {
-	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(path string) bool { return Covers(job.Options.AllowUncompiled, path) })
+	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(p string) bool { return Covers(job.Options.AllowUncompiled, p) })
 }
 
 func notCompiled(job *Job, seen Observation) []api.Diagnostic {
@@ -115,11 +116,14 @@ func notCompiled(job *Job, seen Observation) []api.Diagnostic {
 		return nil
 	}
 	var list []api.Diagnostic
-	for _, path := range uncompiled(job, seen) {
-		d := GateError(api.CodeNotCompiled, path, "The build succeeded, but this file was not compiled as submitted.")
-		if seen.Unconfirmed != "" {
+	for _, p := range uncompiled(job, seen) {
+		d := GateError(api.CodeNotCompiled, p, "The build succeeded, but this file was not compiled as submitted.")
+		switch extension := path.Ext(p); {
+		case seen.Unconfirmed != "":
 			d.Message = "The build succeeded, but this file is not confirmed: " + seen.Unconfirmed + "."
-		} else {
+		case extension != strings.ToLower(extension):
+			d.Hint = "End its name in " + strings.ToLower(extension) + ", in lower case, delete it, or list it in options.allow_uncompiled."
+		default:
 			d.Hint = seen.HowToInclude + ", delete it, or list it in options.allow_uncompiled."
 		}
 		list = append(list, d)

@@ -2,6 +2,7 @@ package buildgate
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -98,5 +99,14 @@ func TestTheCacheKeyCoversAllThatAVerdictDependsOn(t *testing.T) {
 	if Cacheable(api.Result{Status: api.StatusFailed, Cause: api.CauseLimit}) || Cacheable(api.Result{Status: api.StatusError}) ||
 		Cacheable(api.Result{Status: api.StatusFailed, Cause: api.CauseUnavailable}) {
 		t.Error("a limit, a fault or a missing package is kept")
+	}
+}
+
+func TestAFileLeftOutForItsExtensionsCaseIsToldSo(t *testing.T) {
+	job := &Job{Tenant: "t", BuildLogic: api.LogicGate, MaxDiagnostics: 10, Files: []File{NewFile("A.TS", nil), NewFile("B.ts", nil)}}
+	built := Compilation{Ending: Ending{Exit: new(0)}, Sources: []string{"A.TS", "B.ts"}, HowToInclude: "Include it"}
+	got := Judge(job, Observation{Compilation: built}).Diagnostics
+	if len(got) != 2 || !strings.HasPrefix(got[0].Hint, "End its name in .ts,") || !strings.HasPrefix(got[1].Hint, "Include it,") {
+		t.Errorf("got %+v", got)
 	}
 }
