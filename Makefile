@@ -17,21 +17,23 @@ demo: build
 	@$(ENV) scripts/demo.sh
 
 # Only root can start the second engine that one test needs.
-NOT_ROOT := $(if $(filter 0,$(shell id -u)),,|TwoEngines)
+NOT_ROOT := $(if $(filter 0,$(shell id -u)),,-skip TwoEngines)
 
-# These take a minute or more each.
+# The slowest tests, by the start of their names.
 LONG := TestEveryAcceptedBuild|TestSuitesRunOnVSTest|TestASolutionWithAWebProject|TestABuildThatRunsOutOfTime|TestGoInstall|TestALimitBinds
+LONG := $(LONG)|TestNoReaderEverGets|TestAThousandCases|TestHintsComeFromSymbols|TestAnUntidyBatch|TestMutationsGetThePlainCompilers
+LONG := $(LONG)|TestTwoEngines|TestStoppedWorkerLeavesNothing|TestKilledWorkersBuildIsFinished
 
 # Two packages at a time, since each starts sandboxes. All of it runs under the race detector.
 GO_TEST := $(ENV) go test -race -count=1 -p 2 -timeout 30m
 
 test: build
 	@scripts/setup.sh test
-	$(GO_TEST) -skip '$(LONG)$(NOT_ROOT)' $(ARGS) ./...
+	$(GO_TEST) -skip '$(LONG)' $(ARGS) ./...
 
 test-long: build
 	@scripts/setup.sh test
-	$(GO_TEST) -run '$(LONG)' $(ARGS) ./internal/toolchain ./test/...
+	$(GO_TEST) -run '$(LONG)' $(NOT_ROOT) $(ARGS) ./internal/toolchain ./test/...
 
 lint:
 	@scripts/setup.sh lint
