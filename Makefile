@@ -33,7 +33,7 @@ test: build
 
 test-long: build
 	@scripts/setup.sh test
-	$(GO_TEST) -run '$(LONG)' $(NOT_ROOT) $(ARGS) ./internal/toolchain ./test/...
+	$(GO_TEST) -run '$(LONG)' $(NOT_ROOT) $(ARGS) ./...
 
 lint:
 	@scripts/setup.sh lint
