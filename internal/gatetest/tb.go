@@ -4,9 +4,7 @@ package gatetest
 
 import (
 	"flag"
-	"fmt"
 	"log"
-	"net"
 	"os"
 	"slices"
 	"sync"
@@ -74,15 +72,6 @@ func Eventually(tb TB, limit time.Duration, what string, done func() bool) {
 			tb.Fatalf("waited %v for this: %s", limit, what)
 		}
 	}
-}
-
-// FreeAddress returns a loopback address that nothing listens on.
-func FreeAddress(tb TB) string {
-	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(tb, err)
-	defer func() { _ = listener.Close() }()
-	return fmt.Sprint(listener.Addr())
 }
 
 func tempDir(tb TB) string {
