@@ -118,17 +118,21 @@ func notCompiled(job *Job, seen Observation) []api.Diagnostic {
 	var list []api.Diagnostic
 	for _, p := range uncompiled(job, seen) {
 		d := GateError(api.CodeNotCompiled, p, "The build succeeded, but this file was not compiled as submitted.")
-		switch extension := path.Ext(p); {
-		case seen.Unconfirmed != "":
+		if seen.Unconfirmed != "" {
 			d.Message = "The build succeeded, but this file is not confirmed: " + seen.Unconfirmed + "."
-		case extension != strings.ToLower(extension):
-			d.Hint = "End its name in " + strings.ToLower(extension) + ", in lower case, delete it, or list it in options.allow_uncompiled."
-		default:
-			d.Hint = seen.HowToInclude + ", delete it, or list it in options.allow_uncompiled."
+		} else {
+			d.Hint = seen.HowToInclude + ", delete it, or list it in options.allow_uncompiled." + letterCaseHint(path.Ext(p))
 		}
 		list = append(list, d)
 	}
 	return list
+}
+
+func letterCaseHint(extension string) string {
+	if lower := strings.ToLower(extension); lower != extension {
+		return " Its name may have to end in " + lower + ", in lower case."
+	}
+	return ""
 }
 
 func limitHit(who string, limit Limit, limits api.Limits) string {

@@ -2,7 +2,6 @@ package buildgate
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -102,11 +101,12 @@ func TestTheCacheKeyCoversAllThatAVerdictDependsOn(t *testing.T) {
 	}
 }
 
-func TestAFileLeftOutForItsExtensionsCaseIsToldSo(t *testing.T) {
+func TestAnUpperCaseExtensionAddsToTheHintOnAFileLeftOut(t *testing.T) {
 	job := &Job{Tenant: "t", BuildLogic: api.LogicGate, MaxDiagnostics: 10, Files: []File{NewFile("A.TS", nil), NewFile("B.ts", nil)}}
 	built := Compilation{Ending: Ending{Exit: new(0)}, Sources: []string{"A.TS", "B.ts"}, HowToInclude: "Include it"}
 	got := Judge(job, Observation{Compilation: built}).Diagnostics
-	if len(got) != 2 || !strings.HasPrefix(got[0].Hint, "End its name in .ts,") || !strings.HasPrefix(got[1].Hint, "Include it,") {
+	const usual = "Include it, delete it, or list it in options.allow_uncompiled."
+	if len(got) != 2 || got[0].Hint != usual+" Its name may have to end in .ts, in lower case." || got[1].Hint != usual {
 		t.Errorf("got %+v", got)
 	}
 }

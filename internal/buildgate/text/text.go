@@ -17,6 +17,6 @@ func NewReader(r io.Reader) io.Reader { return transform.NewReader(r, decoder())
 
 // String decodes a file. Each byte that is not UTF-8 becomes U+FFFD.
 func String(content []byte) string {
-	decoded, _, _ := transform.Bytes(transform.Chain(decoder(), runes.ReplaceIllFormed()), content) // neither can fail
-	return string(decoded)
+	decoded, _, _ := transform.Bytes(decoder(), content) // it cannot fail
+	return runes.ReplaceIllFormed().String(string(decoded))
 }

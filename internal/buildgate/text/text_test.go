@@ -17,8 +17,10 @@ func TestEveryMarkedEncodingGivesTheSameText(t *testing.T) {
 
 func TestOnlyStringReplacesWhatIsNotUTF8(t *testing.T) {
 	const latin1 = "caf\xe9\xe9"
-	streamed, _ := io.ReadAll(NewReader(strings.NewReader(latin1)))
-	if whole := String([]byte(latin1)); whole != "caf\uFFFD\uFFFD" || string(streamed) != latin1 {
-		t.Errorf("got %q and %q", whole, streamed)
+	for _, saved := range []string{latin1, "\uFEFF" + latin1} {
+		streamed, _ := io.ReadAll(NewReader(strings.NewReader(saved)))
+		if whole := String([]byte(saved)); whole != "caf\uFFFD\uFFFD" || string(streamed) != latin1 {
+			t.Errorf("%q: got %q and %q", saved, whole, streamed)
+		}
 	}
 }

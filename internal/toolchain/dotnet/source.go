@@ -31,13 +31,10 @@ func (Toolchain) Lines(content []byte) []string {
 // noCode matches a source that has only white space and comments.
 var noCode = regexp.MustCompile(`^(?:[\s\pZ\x{FEFF}\x1a]|//[^\n\r\x{85}\x{2028}\x{2029}]*(?:[\n\r\x{85}\x{2028}\x{2029}]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
 
-// opensWithCode spares most sources from being decoded, which on thousands of files is a tenth of a round's time.
-var opensWithCode = regexp.MustCompile(`^\x{FEFF}?\s*[\w\[#]`)
-
 // BlankSources returns the paths of the sources that have no code.
 func (l *Layout) BlankSources() (paths []string) {
 	for _, f := range l.Files {
-		if isSource(f.Path) && !opensWithCode.Match(f.Content) && noCode.MatchString(text.String(f.Content)) {
+		if isSource(f.Path) && noCode.MatchString(text.String(f.Content)) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	cgoHint     = "The gate has no cgo. Do without C."
 	// howToInclude lists what makes the go command pass over a file.
 	howToInclude = "The go command leaves out a file with a false build constraint or another system's suffix, one that imports \"C\", " +
-		"one in another module or in testdata, a name that starts with _ or a dot, and one whose .go is not in lower case. Change that"
+		"one in another module or in testdata, and a name that starts with _ or a dot. Change that"
 )
 
 // AddHints implements toolchain.Toolchain. Each is about a whole file, and is given once.
