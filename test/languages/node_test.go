@@ -21,13 +21,13 @@ func TestTypeScriptSources(t *testing.T) {
 		"a related place": {
 			files: files{"a.ts": "import { f } from './b';\nf();\n", "b.ts": "export function f(n: number) {}\n"}, want: "failed code TS2554@a.ts:2:1", says: "b.ts 1 19",
 		},
-		"a script beside it":    {files: files{"a.ts": "", "b.js": "const n = ;\n"}, want: "failed code SyntaxError@b.js:1:11"},
+		"a script beside it":    {files: files{"a.ts": "1;", "b.js": "const n = ;\n"}, want: "failed code SyntaxError@b.js:1:11"},
 		"strict, with comments": {files: files{"a.ts": "export const f = (n) => n;\n", "tsconfig.json": windows("{ // yes\n\"compilerOptions\": {\"strict\": true}}")}, want: "failed code TS7006@a.ts:1:19"},
 		"noCheck":               {files: files{"a.ts": wrong, "tsconfig.json": `{"compilerOptions": {"noCheck": true}}`}, want: "failed code TS2322@a.ts:1:14"},
 		"ts-nocheck":            {files: files{"a.ts": "// @ts-nocheck\n" + wrong}, want: "failed project GATE0001@a.ts"},
 		"skipLibCheck":          {files: files{"a.d.ts": "declare const n: Missing;\n", "tsconfig.json": `{"compilerOptions": {"skipLibCheck": true}}`}, want: "failed code TS2304@a.d.ts:1:18"},
-		"a wrong option":        {files: files{"a.ts": "", "tsconfig.json": `{"compilerOptions": {"target": "x"}}`}, want: "failed project TS6046@tsconfig.json:1:32"},
-		"a base from a package": {files: files{"a.ts": "", "tsconfig.json": `{"extends": "@absent/base"}`}, want: "failed unavailable TS6053@tsconfig.json:1:13"},
+		"a wrong option":        {files: files{"a.ts": "1;", "tsconfig.json": `{"compilerOptions": {"target": "x"}}`}, want: "failed project TS6046@tsconfig.json:1:32"},
+		"a base from a package": {files: files{"a.ts": "1;", "tsconfig.json": `{"extends": "@absent/base"}`}, want: "failed unavailable TS6053@tsconfig.json:1:13"},
 		"references": {
 			files: files{"app/a.ts": wrong, "app/tsconfig.json": "{}", "tsconfig.json": `{"files": [], "references": [{"path": "app"}]}`}, want: "failed code TS2322@app/a.ts:1:14",
 		},
@@ -83,19 +83,19 @@ func TestJavaScriptSources(t *testing.T) {
 		"a fence":                 {files: files{"a.js": "```js\nlet n;\n```\n"}, want: "failed code SyntaxError@a.js:1", says: "between the fences"},
 		"cut off":                 {files: files{"a.js": "function f() {\n"}, want: "failed code SyntaxError@a.js:2:1", says: "cut off"},
 		"an optional package":     {files: files{"a.js": "try { require('absent'); } catch {}\nrequire('fs/promises');\n"}, want: "passed"},
-		"a missing file":          {files: files{"a.js": "require('./b');\nrequire('./c');\n", "c/index.js": ""}, want: "failed code ERR_MODULE_NOT_FOUND@a.js:1:9"},
+		"a missing file":          {files: files{"a.js": "require('./b');\nrequire('./c');\n", "c/index.js": "1;"}, want: "failed code ERR_MODULE_NOT_FOUND@a.js:1:9"},
 		"a dependency": {
-			files: files{"a.js": "", "package.json": `{"dependencies": {"absent": "1"}, "devDependencies": {"linter": "1"}}`},
+			files: files{"a.js": "1;", "package.json": `{"dependencies": {"absent": "1"}, "devDependencies": {"linter": "1"}}`},
 			want:  "failed unavailable ERR_MODULE_NOT_FOUND@package.json", says: "absent",
 		},
-		"a broken manifest": {files: files{"a.js": "", "package.json": "{\n,}"}, want: "failed project ERR_INVALID_PACKAGE_CONFIG@package.json:2"},
+		"a broken manifest": {files: files{"a.js": "1;", "package.json": "{\n,}"}, want: "failed project ERR_INVALID_PACKAGE_CONFIG@package.json:2"},
 	})
 	checkRefused(t, "postinstall", files{"a.js": "", "package.json": windows(`{"scripts": {"test": "x", "postinstall": "x"}}`)})
 }
 
 func TestJavaScriptPrograms(t *testing.T) {
 	check(t, map[string]example{
-		"the package's main": {files: files{"a.js": "console.log(1)", "index.js": "", "package.json": `{"main": "./a.js"}`}, want: "passed", prints: "1\n"},
+		"the package's main": {files: files{"a.js": "console.log(1)", "index.js": "1;", "package.json": `{"main": "./a.js"}`}, want: "passed", prints: "1\n"},
 		"a failed assertion": {files: files{"é a.mjs": "import assert from 'assert';\nassert.deepEqual([1], [2]);\n"}, run: run, want: "failed run GATE0008@é a.mjs:2", says: "AssertionError"},
 		"a thrown string":    {files: files{"a.js": "\nthrow 'oh';\n"}, run: run, want: "failed run GATE0008@a.js:2", says: "oh"},
 		"an endless descent": {files: files{"a.js": "function f() { f(); }\nf();\n"}, run: run, want: "failed run GATE0008@a.js:1", says: "call stack"},

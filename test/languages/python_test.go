@@ -19,7 +19,7 @@ func TestPythonSources(t *testing.T) {
 		"a warning":                           {files: files{"a.py": "s = '\\d'\n"}, want: "passed SyntaxWarning@a.py:1"},
 		"a warning as an error":               {files: files{"a.py": "s = '\\d'\n"}, options: strict, want: "failed code SyntaxWarning@a.py:1"},
 		"an optional import":                  {files: files{"a.py": "try:\n    import absent\nexcept ImportError:\n    pass\n"}, want: "passed"},
-		"a module from a folder of its own":   {files: files{"a.py": "import helper\n", "lib/helper.py": ""}, want: "passed"},
+		"a module from a folder of its own":   {files: files{"a.py": "import helper\n", "lib/helper.py": "pass"}, want: "passed"},
 		"the tool's modules are not packages": {files: files{"a.py": "import findings\n"}, want: "failed unavailable ModuleNotFoundError@a.py:1:1"},
 	})
 }
@@ -32,7 +32,7 @@ func TestPythonTypeCheck(t *testing.T) {
 			files:   files{"a.py": "from b import twice\ns = 'é😀'; twice('x')\n", "b.py": "def twice(n: int) -> int:\n    return 2 * n\n"},
 			options: typed, want: "failed code arg-type@a.py:2:18",
 		},
-		"good":                     {files: files{"main.py": "import os\nn: int = len(os.sep)\n", "tools/main.py": ""}, options: typed, want: "passed"},
+		"good":                     {files: files{"main.py": "import os\nn: int = len(os.sep)\n", "tools/main.py": "pass"}, options: typed, want: "passed"},
 		"with no annotation":       {files: files{"a.py": "def f(x):\n    return lenn(x)\n"}, options: typed, want: "failed code name-defined@a.py:2:12"},
 		"switched off in a file":   {files: files{"a.py": "# mypy: ignore-errors\n" + wrong}, options: typed, want: "failed project GATE0001@a.py"},
 		"switched off by a file":   {files: files{"a.py": wrong, "mypy.ini": "[mypy]\nignore_errors = True\n"}, options: typed, want: "failed code assignment@a.py:1:10"},
@@ -59,10 +59,10 @@ func TestTypeCheckIsPinnedAndOnlyForPython(t *testing.T) {
 func TestPythonPrograms(t *testing.T) {
 	check(t, map[string]example{
 		"main is chosen":               {files: files{"main.py": "import b\n", "b.py": "print(1)\n"}, want: "passed", prints: "1\n"},
-		"the one with a guard":         {files: files{"a.py": "if __name__ == '__main__':\n    print(2)\n", "b.py": ""}, want: "passed", prints: "2\n"},
+		"the one with a guard":         {files: files{"a.py": "if __name__ == '__main__':\n    print(2)\n", "b.py": "pass"}, want: "passed", prints: "2\n"},
 		"a package's own main":         {files: files{"p/__init__.py": "N = 3\n", "p/__main__.py": "from . import N\nprint(N)\n"}, want: "passed", prints: "3\n"},
-		"two that could be meant":      {files: files{"a.py": "", "b.py": ""}, run: run, want: "failed run GATE0008", says: "a.py, b.py"},
-		"a rival of the hidden checks": {files: files{"main.py": "", "check.py": "1 / 0"}, hidden: []string{"check.py"}, run: run, want: "failed run GATE0008", says: "main.py, check.py"},
+		"two that could be meant":      {files: files{"a.py": "pass", "b.py": "pass"}, run: run, want: "failed run GATE0008", says: "a.py, b.py"},
+		"a rival of the hidden checks": {files: files{"main.py": "pass", "check.py": "1 / 0"}, hidden: []string{"check.py"}, run: run, want: "failed run GATE0008", says: "main.py, check.py"},
 		"a crash": {
 			files: files{"main.py": "import b\nb.f()\n", "b.py": "import json\ndef f():\n    json.loads('')\n"}, run: run,
 			want: "failed run GATE0008@b.py:3", says: "JSONDecodeError",

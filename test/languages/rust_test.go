@@ -23,7 +23,7 @@ func TestRustSources(t *testing.T) {
 		"a broken test":         {files: files{"lib.rs": "#[test]\nfn a() { missing }"}, want: "failed code E0425@lib.rs:2:10"},
 		"taken as data":         {files: files{"lib.rs": `pub const S: &str = include_str!("b.rs");`, "b.rs": "fn ("}, want: "failed project GATE0001@b.rs"},
 		"named as a variable":   {files: files{"lib.rs": `pub const S: Option<&str> = option_env!("a b.rs c");`, "b.rs": "fn ("}, want: "failed project GATE0001@b.rs"},
-		"real data":             {files: files{"lib.rs": `mod b; pub const S: &str = include_str!("b.txt");`, "b.rs": "", "b.txt": ""}, want: "passed"},
+		"real data":             {files: files{"lib.rs": `mod b; pub const S: &str = include_str!("b.txt");`, "b.rs": "const _: () = ();", "b.txt": ""}, want: "passed"},
 		"switched off":          {files: files{"lib.rs": "#![cfg(any())]\nconst N: i32 = \"\";"}, want: "failed project GATE0001@lib.rs"},
 		"a hidden file's text": {
 			files: files{"lib.rs": `compile_error!(include_str!("secret.txt"));`, "secret.txt": "quince"}, hidden: []string{"secret.txt"},
@@ -33,9 +33,9 @@ func TestRustSources(t *testing.T) {
 			files: files{"lib.rs": "fn f() { let path = missing; }", "secret.txt": ""}, hidden: []string{"secret.txt"}, want: "failed code E0425@lib.rs:1:21", says: "`missing`",
 		},
 		"main in a comment":  {files: files{"a.rs": "/// fn main() {}\npub fn f() {}"}, want: "passed"},
-		"a broken manifest":  {files: files{"src/lib.rs": "", "Cargo.toml": cargo + "oops\n"}, want: "failed project rust@Cargo.toml:5"},
-		"an optional crate":  {files: files{"src/lib.rs": "", "Cargo.toml": windows(cargo + "[dependencies]\nabsent = { version = \"1\", optional = true }\n")}, want: "passed"},
-		"a default feature":  {files: files{"src/lib.rs": "#[cfg(feature = \"b\")]\nmod b;", "src/b.rs": "", "Cargo.toml": cargo + "[features]\ndefault = [\"a\"]\na = [\"b\"]\nb = []\n"}, want: "passed"},
+		"a broken manifest":  {files: files{"src/lib.rs": "pub struct S;", "Cargo.toml": cargo + "oops\n"}, want: "failed project rust@Cargo.toml:5"},
+		"an optional crate":  {files: files{"src/lib.rs": "pub struct S;", "Cargo.toml": windows(cargo + "[dependencies]\nabsent = { version = \"1\", optional = true }\n")}, want: "passed"},
+		"a default feature":  {files: files{"src/lib.rs": "#[cfg(feature = \"b\")]\nmod b;", "src/b.rs": "const _: () = ();", "Cargo.toml": cargo + "[features]\ndefault = [\"a\"]\na = [\"b\"]\nb = []\n"}, want: "passed"},
 		"the package's year": {files: files{"src/lib.rs": "pub fn gen() {}", "Cargo.toml": cargo}, want: "failed code rust@src/lib.rs:1:8"},
 	})
 	checkRefused(t, "build.rs", files{"src/lib.rs": "", "build.rs": "", "Cargo.toml": cargo})

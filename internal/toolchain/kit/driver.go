@@ -24,6 +24,8 @@ type Compiler struct {
 	Rehearsals int
 	// Compile fills in the build. Its error is the gate's fault.
 	Compile func(context.Context, *Build) error
+	// LacksCode reports a source that has no code, and should have some. If it is nil, comments are as in C.
+	LacksCode func(path, source string) bool
 }
 
 // Open is a toolchain.Backend's Open.
@@ -98,6 +100,7 @@ func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.B
 	if err != nil {
 		return toolchain.Built{}, err
 	}
+	b.Blank = d.compiler.blankSources(b)
 	b.finish()
 	return b.Built, nil
 }

@@ -22,6 +22,14 @@ var compiler = kit.Compiler{
 	Sample:     basics.Sample(),
 	Rehearsals: 1,
 	Compile:    compile,
+	LacksCode:  lacksCode,
+}
+
+var onlyComments = regexp.MustCompile(`^(?:\s|#[^\n\r]*(?:[\n\r]|$))*$`)
+
+// lacksCode passes over the files that do their work just by being there.
+func lacksCode(p, source string) bool {
+	return path.Base(p) != "__init__.py" && path.Base(p) != "conftest.py" && onlyComments.MatchString(source)
 }
 
 var (

@@ -1,0 +1,23 @@
+package kit
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/buildgate/buildgate/internal/buildgate/text"
+)
+
+// onlyComments matches a source that has only white space and comments, as C writes them.
+var onlyComments = regexp.MustCompile(`^(?:\s|//[^\n\r]*(?:[\n\r]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
+
+// blankSources returns the paths of the sources that have no code, and should have some.
+func (c Compiler) blankSources(b *Build) []string {
+	return slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
+		f, _ := b.Job.File(p)
+		source := text.String(f.Content)
+		if c.LacksCode != nil {
+			return !c.LacksCode(p, source)
+		}
+		return !onlyComments.MatchString(source)
+	})
+}
