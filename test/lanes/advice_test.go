@@ -160,6 +160,24 @@ func TestOnlyWhatARoundCheckedIsFixed(t *testing.T) {
 	}
 }
 
+func TestAMissingEntryPointDoesNotHideWhatARoundFixed(t *testing.T) {
+	g := newGate(t)
+	for code, startup := range map[string]string{"CS5001": "", "CS1555": "<StartupObject>Gone</StartupObject>"} {
+		for _, lane := range []api.Lane{api.LaneAuto, api.LaneFull} {
+			var built buildgate.Base
+			for _, value := range []string{`"one"`, "1"} {
+				s := files{"App.csproj": project("<OutputType>Exe</OutputType>"+startup, ""), "A.cs": "class A { int N() => " + value + "; }"}.submission()
+				s.Options.Lane = lane
+				built = g.round(built, s)
+			}
+			got := built.Build
+			if len(got.Diagnostics) != 1 || got.Diagnostics[0].Code != code || changes(got) != "[] [CS0029] []" {
+				t.Errorf("%s in the %s lane: new, fixed and unchecked are %s, beside %+v", code, got.Lane, changes(got), got.Diagnostics)
+			}
+		}
+	}
+}
+
 func changes(build api.Build) string {
 	var added, fixed, unchecked []string
 	for _, d := range build.Diagnostics {

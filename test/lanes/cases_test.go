@@ -96,9 +96,7 @@ func (g gate) agree(fast, full api.Build) {
 	if fast.Status != full.Status || fast.Cause != full.Cause || !reflect.DeepEqual(fast.Counts, full.Counts) {
 		g.Errorf("fast: %s %s %+v; full: %s %s %+v", fast.Status, fast.Cause, fast.Counts, full.Status, full.Cause, full.Counts)
 	}
-	// The full lane keeps no record of a compilation whose errors are in no source, so it claims to have checked nothing.
-	placed := slices.ContainsFunc(full.Diagnostics, func(d api.Diagnostic) bool { return d.Line > 0 })
-	if !maps.Equal(fast.Checked, full.Checked) && (placed || len(full.Checked) > 0) {
+	if !maps.Equal(fast.Checked, full.Checked) {
 		g.Errorf("the fast lane checked %v, and the full lane %v", fast.Checked, full.Checked)
 	}
 	for _, pair := range [][2]api.Build{{fast, full}, {full, fast}} {

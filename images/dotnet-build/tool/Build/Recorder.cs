@@ -70,11 +70,17 @@ internal sealed class Recorder(Request request, Answer answer)
         Arguments.Add(arguments);
     }
 
+    /// <summary>
+    /// A finding with no place may be about the compiler's arguments, and then it read no source. A missing entry point
+    /// has no place either, but is found along with the errors in bodies.
+    /// </summary>
+    private static bool IsAboutCode(Finding finding) => finding.Line > 0 || finding.Code is "CS5001" or "CS1555";
+
     private bool IsGenerated(string relative) => !File.Exists(Path.Join(request.Submitted, relative));
 
     /// <summary>
     /// Takes the compiler's findings from its own log, since MSBuild misreads its text. What MSBuild heard besides is
-    /// kept as MSBuild's, because it can fail the build. Returns whether the compiler had an error in a source.
+    /// kept as MSBuild's, because it can fail the build. Returns whether the compiler had an error in the code.
     /// </summary>
     private bool Reconcile(CompilerCall call, bool succeeded, CSharpCommandLineArguments arguments)
     {
@@ -104,6 +110,6 @@ internal sealed class Recorder(Request request, Answer answer)
         {
             Findings.Add(finding);
         }
-        return logged.Any(f => f.Line > 0 && (f.Error || promoted.Contains(f.Code)));
+        return logged.Any(f => IsAboutCode(f) && (f.Error || promoted.Contains(f.Code)));
     }
 }
