@@ -86,11 +86,22 @@ type Counts struct {
 type Evidence struct {
 	BuildLogic BuildLogic `json:"build_logic" enum:"gate,submission" doc:"submission if anything in it is off the declarative allowlist."`
 	Sources    Sources    `json:"sources"`
+	Depth      Depth      `json:"depth,omitempty" enum:"syntax,names,types" doc:"How deeply the sources were checked. Absent in a language whose compiler always checks types."`
 	Image      string     `json:"image,omitempty" doc:"The digest of the sandbox's image."`
 	Isolation  *Isolation `json:"isolation,omitempty" doc:"Absent until a sandbox was checked."`
 
 	CompiledEarlier bool `json:"compiled_earlier,omitempty" doc:"Only through another service's protocol: the worker had compiled these files for an earlier build."`
 }
+
+// Depth says how deeply a build checks its sources.
+type Depth string
+
+// Each depth includes the ones before it.
+const (
+	DepthSyntax Depth = "syntax"
+	DepthNames  Depth = "names"
+	DepthTypes  Depth = "types"
+)
 
 // BuildLogic says whose logic a build runs.
 type BuildLogic string
@@ -105,6 +116,7 @@ const (
 type Sources struct {
 	Submitted int `json:"submitted"`
 	Compiled  int `json:"compiled" doc:"Those that went through a whole compilation, as submitted, where nothing of the submission runs."`
+	Unchecked int `json:"unchecked,omitempty" doc:"The other files that look like source, such as a second language's. Each has the warning GATE0010."`
 }
 
 // Isolation is what the sandbox saw from inside.

@@ -17,6 +17,8 @@ type Diagnostic struct {
 	Test      int      `json:"test,omitempty" doc:"On an error about one test: its place in tests.results, from 1."`
 	TestName  string   `json:"test_name,omitempty" doc:"That test's name."`
 	New       *bool    `json:"new,omitempty" doc:"On a build with a base: the base did not have it, nor carry it as unchecked."`
+	// MissingPackage lets a caller count which packages its samples lack.
+	MissingPackage string `json:"missing_package,omitempty" doc:"On an error about a package that the gate lacks: its name."`
 	// Related is a pointer so that Diagnostic stays comparable. [Diagnostic.Places] reads it.
 	Related *[]Related `json:"related,omitempty" doc:"Other places that it is about, the nearest first."`
 }
@@ -101,4 +103,5 @@ const (
 	CodeIdleGlob      = "GATE0012" // a warning: a glob in protect or owners matches no file
 	CodeNoCode        = "GATE0013" // a warning: a source file has no code in it
 	CodeSourceDown    = "GATE0014" // a package could not be fetched from the operator's upstream source
+	CodeIdleRound     = "GATE0016" // a warning: a round changes nothing that is built
 )

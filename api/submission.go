@@ -64,7 +64,10 @@ type Options struct {
 	ImplicitUsings   *bool    `json:"implicit_usings,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
 	Nullable         *bool    `json:"nullable,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; true by default."`
 	Unsafe           *bool    `json:"unsafe,omitempty" doc:"dotnet only: a setting of the project that the gate supplies; false by default."`
-	TypeCheck        *bool    `json:"type_check,omitempty" doc:"python only: runs a type checker too."`
+	TypeCheck        *bool    `json:"type_check,omitempty" doc:"python and javascript: runs a type checker too."`
+	SyntaxOnly       *bool    `json:"syntax_only,omitempty" doc:"python, javascript and typescript: checks syntax alone. TypeScript's types are stripped."`
+	Standard         string   `json:"standard,omitempty" doc:"c and cpp: the language standard, such as c17, c++20 or gnu++17."`
+	Defines          []string `json:"defines,omitzero" required:"false" doc:"c and cpp: macros, each as NAME or NAME=VALUE."`
 	Network          bool     `json:"network,omitempty" doc:"true is always refused."`
 }
 

@@ -33,7 +33,7 @@ type Case struct {
 
 // Expect is what a case must do.
 type Expect struct {
-	Stdout   *string `json:"stdout,omitempty" doc:"If it is absent, output is not compared."`
+	Stdout   *string `json:"stdout,omitempty" doc:"If it is absent, output is not compared. An explicit null is refused."`
 	ExitCode int     `json:"exit_code,omitempty"`
 }
 
@@ -95,6 +95,9 @@ type TestResult struct {
 	Given     *CaseGiven `json:"given,omitempty" doc:"On the first few cases that failed."`
 	Hidden    bool       `json:"hidden,omitempty" doc:"The case is hidden."`
 	Withheld  bool       `json:"withheld,omitempty" doc:"Its output and message are left out, since they could show what is hidden."`
+
+	Declared       bool   `json:"declared,omitempty" doc:"On a skipped test: a hidden or protected file declares the skip or the expected failure, on a condition that names nothing else that was submitted."`
+	MissingPackage string `json:"missing_package,omitempty" doc:"It failed for want of this package, which the gate lacks."`
 
 	CPUMS      int64 `json:"cpu_ms,omitempty"`
 	MemoryKB   int64 `json:"memory_kb,omitempty"`

@@ -104,13 +104,13 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 		return refusal
 	}
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
-	job.NoPackages = seen.NoPackages
+	job.NoPackages, job.Depth, job.OtherSources = seen.NoPackages, seen.Depth, d.Toolchains.otherSources(job, d.toolchain)
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
 	} else if seen.Fast && job.Options.Lane == api.LaneAuto {
 		job.Lane = api.LaneFast
 	}
-	return cmp.Or(d.checkProjectOptions(seen), d.checkTypeCheck(seen), d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
+	return cmp.Or(d.checkLanguageOptions(seen), d.checkStart(seen, grant), d.checkPinnedLogic(seen), d.checkLogic(seen, grant))
 }
 
 func (a Admission) checkRequest(sub api.Submission, grant Grant) *api.Refusal {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/diagnostics"
@@ -21,8 +22,17 @@ func (d *draft) mergeOptions() (refusal *api.Refusal) {
 		WarningsAsErrors: *cmp.Or(given.WarningsAsErrors, &old.WarningsAsErrors),
 		AllErrors:        *cmp.Or(given.AllErrors, &old.AllErrors),
 		TypeCheck:        *cmp.Or(given.TypeCheck, &old.TypeCheck),
+		SyntaxOnly:       *cmp.Or(given.SyntaxOnly, &old.SyntaxOnly),
+		Standard:         cmp.Or(strings.ToLower(strings.TrimSpace(given.Standard)), old.Standard),
+		Defines:          old.Defines,
 		AllowUncompiled:  old.AllowUncompiled,
 		Project:          old.Project.with(given),
+	}
+	if job.Options.TypeCheck && job.Options.SyntaxOnly {
+		return api.Refuse(api.ReasonInvalidRequest, "options.syntax_only", "options.syntax_only and options.type_check cannot both be true")
+	}
+	if given.Defines != nil {
+		job.Options.Defines = given.Defines
 	}
 	if given.AllowUncompiled != nil {
 		job.Options.AllowUncompiled, refusal = addGlobs("options.allow_uncompiled", nil, given.AllowUncompiled)
@@ -34,12 +44,47 @@ func (d *draft) mergeOptions() (refusal *api.Refusal) {
 	return refusal
 }
 
-// checkTypeCheck refuses the option where the toolchain would ignore it.
-func (d *draft) checkTypeCheck(seen Inspection) *api.Refusal {
-	if !d.job.Options.TypeCheck || seen.HasTypeChecker {
-		return nil
+// The options that only some toolchains read, by their names in a submission.
+const (
+	OptionTypeCheck      = "options.type_check"
+	OptionSyntaxOnly     = "options.syntax_only"
+	OptionStandard       = "options.standard"
+	OptionDefines        = "options.defines"
+	OptionFramework      = "options.framework"
+	OptionImplicitUsings = "options.implicit_usings"
+	OptionNullable       = "options.nullable"
+	OptionUnsafe         = "options.unsafe"
+)
+
+// languageDifferences names those of these options in which the two differ.
+func (o Options) languageDifferences(other Options) []string {
+	var names []string
+	for name, differs := range map[string]bool{
+		OptionTypeCheck:      o.TypeCheck != other.TypeCheck,
+		OptionSyntaxOnly:     o.SyntaxOnly != other.SyntaxOnly,
+		OptionStandard:       o.Standard != other.Standard,
+		OptionDefines:        !slices.Equal(o.Defines, other.Defines),
+		OptionFramework:      o.Project.Framework != other.Project.Framework,
+		OptionImplicitUsings: o.Project.NoImplicitUsings != other.Project.NoImplicitUsings,
+		OptionNullable:       o.Project.NoNullable != other.Project.NoNullable,
+		OptionUnsafe:         o.Project.Unsafe != other.Project.Unsafe,
+	} {
+		if differs {
+			names = append(names, name)
+		}
 	}
-	return api.Refuse(api.ReasonInvalidRequest, "options.type_check", "the toolchain %s has no separate type checker for options.type_check", d.job.Toolchain)
+	slices.Sort(names)
+	return names
+}
+
+// checkLanguageOptions refuses an option that the toolchain would ignore.
+func (d *draft) checkLanguageOptions(seen Inspection) *api.Refusal {
+	for _, name := range d.job.Options.languageDifferences(Options{}) {
+		if !slices.Contains(seen.Options, name) {
+			return api.Refuse(api.ReasonInvalidRequest, name, "%s is not an option of the toolchain %s", name, d.job.Toolchain)
+		}
+	}
+	return nil
 }
 
 func (d *draft) mergeLimits() *api.Refusal {

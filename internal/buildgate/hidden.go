@@ -154,7 +154,7 @@ func withholdTests(tests TestsObservation, exposed, isSuite bool) *TestsObservat
 			continue
 		}
 		tests.Results[i] = api.TestResult{
-			Name: r.Name, Outcome: r.Outcome, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true,
+			Name: r.Name, Outcome: r.Outcome, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true, Declared: r.Declared,
 			CPUMS: r.CPUMS, MemoryKB: r.MemoryKB, DurationMS: r.DurationMS,
 		}
 		if isSuite { // a case's place comes from what it printed

@@ -73,6 +73,10 @@ type Job struct {
 	Lane       api.Lane       `json:"lane"` // fast or full: the lane to try
 	BuildLogic api.BuildLogic `json:"build_logic"`
 	Sources    int            `json:"sources"` // how many of the files are source files
+	// Depth is how deeply the sources are checked, in a language that leaves a choice.
+	Depth api.Depth `json:"depth,omitempty"`
+	// OtherSources are the paths of the sources in languages that the toolchain does not check, sorted.
+	OtherSources []string `json:"other_sources,omitempty"`
 	// NoPackages says that, unless it has build logic or a suite, it takes nothing from the feed.
 	NoPackages bool `json:"no_packages,omitempty"`
 	// MaxDiagnostics and MaxOutput are the operator's bounds on the result.
@@ -88,6 +92,9 @@ type Options struct {
 	AllErrors        bool     `json:"all_errors,omitempty"`
 	AllowUncompiled  []string `json:"allow_uncompiled,omitempty"`
 	TypeCheck        bool     `json:"type_check,omitempty"`
+	SyntaxOnly       bool     `json:"syntax_only,omitempty"`
+	Standard         string   `json:"standard,omitempty"`
+	Defines          []string `json:"defines,omitempty"`
 
 	Project ProjectOptions `json:"project,omitzero"`
 }
@@ -109,6 +116,13 @@ func (o Options) unusual() api.Options {
 	}
 	if o.TypeCheck {
 		options.TypeCheck = new(true)
+	}
+	if o.SyntaxOnly {
+		options.SyntaxOnly = new(true)
+	}
+	options.Standard = o.Standard
+	if len(o.Defines) > 0 {
+		options.Defines = o.Defines
 	}
 	if len(o.AllowUncompiled) > 0 {
 		options.AllowUncompiled = o.AllowUncompiled
@@ -210,7 +224,7 @@ func NewBuild(job *Job, now time.Time) api.Build {
 func EmptyResult(job *Job, status api.Status) api.Result {
 	return api.Result{
 		Status: status, Diagnostics: []api.Diagnostic{}, Lane: job.Lane, Limits: job.Limits,
-		Evidence: api.Evidence{BuildLogic: job.BuildLogic, Sources: api.Sources{Submitted: job.Sources}},
+		Evidence: api.Evidence{BuildLogic: job.BuildLogic, Sources: api.Sources{Submitted: job.Sources}, Depth: job.Depth},
 	}
 }
 

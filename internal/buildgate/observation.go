@@ -91,8 +91,8 @@ type Crash struct {
 	What string
 	// Frames has the innermost first. The message of each names its function.
 	Frames []api.Related
-	// Unavailable says that the program asked for a package that the image lacks.
-	Unavailable bool
+	// MissingPackage names a package that the program asked for, and that the image lacks.
+	MissingPackage string
 }
 
 // TestsObservation is what was seen of the tests.

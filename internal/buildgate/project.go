@@ -39,27 +39,3 @@ func (p ProjectOptions) unusual() api.Options {
 	}
 	return options
 }
-
-// differsIn names the first field in which the two differ. It is empty if they are the same.
-func (p ProjectOptions) differsIn(other ProjectOptions) string {
-	switch {
-	case p.Framework != other.Framework:
-		return "options.framework"
-	case p.NoImplicitUsings != other.NoImplicitUsings:
-		return "options.implicit_usings"
-	case p.NoNullable != other.NoNullable:
-		return "options.nullable"
-	case p.Unsafe != other.Unsafe:
-		return "options.unsafe"
-	}
-	return ""
-}
-
-// checkProjectOptions refuses an option that the toolchain would ignore.
-func (d *draft) checkProjectOptions(seen Inspection) *api.Refusal {
-	field := d.job.Options.Project.differsIn(ProjectOptions{})
-	if field == "" || seen.TakesProjectOptions {
-		return nil
-	}
-	return api.Refuse(api.ReasonInvalidRequest, field, "%s is only for the toolchain %s, and this is %s", field, DefaultToolchain, d.job.Toolchain)
-}

@@ -39,6 +39,7 @@ func (d *draft) checkProtected() *api.Refusal {
 		}
 	}
 	var pinned string
+	differences := job.Options.languageDifferences(from.Options)
 	switch {
 	case job.Entry != from.Entry:
 		pinned = "entry"
@@ -46,12 +47,19 @@ func (d *draft) checkProtected() *api.Refusal {
 		pinned = "options.warnings_as_errors"
 	case !slices.Equal(job.Options.AllowUncompiled, from.Options.AllowUncompiled):
 		pinned = "options.allow_uncompiled"
-	case job.Options.TypeCheck != from.Options.TypeCheck:
-		pinned = "options.type_check"
-	case job.Options.Project != from.Options.Project:
-		pinned = job.Options.Project.differsIn(from.Options.Project)
-	case from.Tests != nil && !sameTests(*job.Tests, *from.Tests):
+	case len(differences) > 0:
+		pinned = differences[0]
+	case from.Tests == nil:
+		return nil
+	case !sameTests(*job.Tests, *from.Tests):
 		pinned = "tests"
+	// The tests run within these limits too, so more of one could turn a failure into a pass.
+	case job.Limits.MemoryMB > from.Limits.MemoryMB:
+		pinned = "limits.memory_mb"
+	case job.Limits.CPUs > from.Limits.CPUs:
+		pinned = "limits.cpus"
+	case job.Limits.Pids > from.Limits.Pids:
+		pinned = "limits.pids"
 	default:
 		return nil
 	}

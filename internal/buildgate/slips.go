@@ -23,15 +23,22 @@ func slips(job *Job, built Compilation) []api.Diagnostic {
 		warning.Hint = "Send the whole file, or delete it."
 		list = append(list, warning)
 	}
-	for _, p := range built.PassedOver {
-		if !Covers(job.Options.AllowUncompiled, p) {
-			warning := gateWarning(api.CodePassedOver, p, "This file looks like source, but the gate did not check it: "+
-				"it is a script, in another language, or in a build's output folder.")
-			warning.Hint = "Leave it out, or list it in options.allow_uncompiled."
-			list = append(list, warning)
+	for _, p := range unchecked(job, built) {
+		warning := gateWarning(api.CodePassedOver, p, "This file looks like source, but the gate did not check it: "+
+			"it is a script, in another language, or in a build's output folder.")
+		if _, isOther := slices.BinarySearch(job.OtherSources, p); isOther {
+			warning.Message = fmt.Sprintf("This file was not checked: it is in another language than the toolchain %s builds.", job.Toolchain)
 		}
+		warning.Hint = "Leave it out, or list it in options.allow_uncompiled."
+		list = append(list, warning)
 	}
 	return list
+}
+
+// unchecked lists the files that look like source and that the toolchain never checks, unless the caller has allowed that.
+func unchecked(job *Job, built Compilation) []string {
+	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(built.PassedOver, job.OtherSources))))
+	return slices.DeleteFunc(paths, func(p string) bool { return Covers(job.Options.AllowUncompiled, p) })
 }
 
 func gateWarning(code, path, message string) api.Diagnostic {

@@ -32,6 +32,12 @@ type Superset interface {
 	Includes() string
 }
 
+// Accompanied is a toolchain that also compiles files which would not choose it, such as headers.
+type Accompanied interface {
+	// IsCompanion reports whether the path is that of such a file.
+	IsCompanion(path string) bool
+}
+
 // Inspection is what a toolchain sees in a job's files.
 type Inspection struct {
 	Sources  int
@@ -42,10 +48,10 @@ type Inspection struct {
 	NoPackages bool
 	// HasRunner says that the toolchain can run a suite.
 	HasRunner bool
-	// HasTypeChecker says that it reads options.type_check.
-	HasTypeChecker bool
-	// TakesProjectOptions says that it reads the job's [ProjectOptions].
-	TakesProjectOptions bool
+	// Options names those that it reads, of the ones that only some toolchains do, such as [OptionTypeCheck].
+	Options []string
+	// Depth is how deeply it checks this job. It is empty if its compiler always checks types.
+	Depth api.Depth
 	// Variables names those that the toolchain sets for a program, and that a submission therefore cannot.
 	Variables []string
 }
@@ -110,6 +116,19 @@ func (all Toolchains) named(name string) (Toolchain, *api.Refusal) {
 	}
 	return nil, api.Refuse(api.ReasonInvalidRequest, "toolchain",
 		"unknown toolchain %q; there are %s", diagnostics.Clip(name, 80), strings.Join(all.Names(), ", "))
+}
+
+// otherSources returns the paths of the job's sources in the languages that the chosen toolchain does not check.
+func (all Toolchains) otherSources(job *Job, chosen Toolchain) []string {
+	var paths []string
+	for _, f := range job.Files {
+		accompanied, ok := chosen.(Accompanied)
+		isOwn := IsSource(chosen, f.Path) || ok && accompanied.IsCompanion(f.Path)
+		if !isOwn && slices.ContainsFunc(all, func(other Toolchain) bool { return IsSource(other, f.Path) }) {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
 }
 
 // checkHasSource refuses a job with nothing to compile. It names every kind of source that would have done.

@@ -76,6 +76,7 @@ func report(job *Job, seen Observation, cause api.Cause, list []api.Diagnostic) 
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
 	result.Evidence.CompiledEarlier = seen.CompiledEarlier
 	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, seen.Compiled))
+	result.Evidence.Sources.Unchecked = len(unchecked(job, seen.Compilation))
 	if seen.Run != nil {
 		result.Run = seen.Run.Result
 	}

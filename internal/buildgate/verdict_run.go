@@ -28,9 +28,9 @@ func judgeRun(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	}
 	innermost := run.Crash.Frames[0]
 	d := GateError(api.CodeRunFailed, innermost.Path, quote(exited, run.Crash.What))
-	d.Line = innermost.Line
+	d.Line, d.MissingPackage = innermost.Line, run.Crash.MissingPackage
 	d.SetPlaces(run.Crash.Frames)
-	if run.Crash.Unavailable {
+	if d.MissingPackage != "" {
 		return api.CauseUnavailable, []api.Diagnostic{d}
 	}
 	return api.CauseRun, []api.Diagnostic{d}

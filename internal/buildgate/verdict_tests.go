@@ -17,7 +17,7 @@ func judgeTests(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	skipsFail := job.RunsSuite() && guardsTests(job, tests.Sources)
 	var errors []api.Diagnostic
 	for i, r := range listTests(tests.Results) {
-		if r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail {
+		if r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail && !isDeclaredSkip(r) {
 			errors = append(errors, testError(job, i+1, r))
 		}
 	}
@@ -51,6 +51,8 @@ func guardsTests(job *Job, sources []string) bool {
 	return slices.ContainsFunc(sources, job.Guards)
 }
 
+func isDeclaredSkip(r api.TestResult) bool { return r.Outcome == api.TestSkipped && r.Declared }
+
 var outcomeWords = map[api.TestOutcome]string{
 	api.TestWrongOutput: "printed the wrong output",
 	api.TestCrashed:     "crashed",
@@ -76,7 +78,7 @@ func testError(job *Job, number int, r api.TestResult) api.Diagnostic {
 		message = subject + " " + outcomeWords[r.Outcome] + ": " + why
 	}
 	d := GateError(api.CodeTestFailed, r.Path, message)
-	d.Line, d.Test, d.TestName = r.Line, number, r.Name
+	d.Line, d.Test, d.TestName, d.MissingPackage = r.Line, number, r.Name, r.MissingPackage
 	return d
 }
 

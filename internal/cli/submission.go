@@ -22,7 +22,9 @@ type submissionFlags struct {
 
 	toolchain, entry, lane, ref, base        string
 	cache, warningsAsErrors, allErrors       bool
-	typeCheck                                bool
+	typeCheck, syntaxOnly                    bool
+	standard                                 string
+	defines                                  []string
 	allowUncompiled, labels, authors, remove []string
 	protect, owners, hidden                  []string
 	framework                                string
@@ -40,7 +42,10 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force the language's own build tool in a single-use sandbox")
 	f.BoolVar(&s.warningsAsErrors, "warnings-as-errors", false, "fail on warnings too")
 	f.BoolVar(&s.allErrors, "all-errors", false, "go on past declaration errors, where the lane can")
-	f.BoolVar(&s.typeCheck, "type-check", false, "for python: run a type checker too")
+	f.BoolVar(&s.typeCheck, "type-check", false, "python and javascript: run a type checker too")
+	f.BoolVar(&s.syntaxOnly, "syntax-only", false, "python, javascript and typescript: check syntax alone")
+	f.StringVar(&s.standard, "standard", "", "c and cpp: the language `STANDARD`, such as c17, c++20 or gnu++17")
+	f.StringArrayVar(&s.defines, "define", nil, "c and cpp: a macro, as `NAME[=VALUE]`")
 	f.StringArrayVar(&s.allowUncompiled, "allow-uncompiled", nil, "a `GLOB` of source files that may stay out of the build")
 	f.StringVar(&s.framework, "framework", "", "dotnet: build only this `FRAMEWORK` of each project's, or the nearest compatible one")
 	f.BoolVar(&s.implicitUsings, "implicit-usings", true, "dotnet, with no project: --implicit-usings=false turns them off")
@@ -83,6 +88,8 @@ func (s *submissionFlags) apply(to *api.Submission, tree folder.Tree) error {
 	options.WarningsAsErrors = cmp.Or(s.ifGiven("warnings-as-errors", &s.warningsAsErrors), options.WarningsAsErrors)
 	options.AllErrors = cmp.Or(s.ifGiven("all-errors", &s.allErrors), options.AllErrors)
 	options.TypeCheck = cmp.Or(s.ifGiven("type-check", &s.typeCheck), options.TypeCheck)
+	options.SyntaxOnly = cmp.Or(s.ifGiven("syntax-only", &s.syntaxOnly), options.SyntaxOnly)
+	options.Standard, options.Defines = cmp.Or(s.standard, options.Standard), append(options.Defines, s.defines...)
 	options.Framework = cmp.Or(s.framework, options.Framework)
 	options.ImplicitUsings = cmp.Or(s.ifGiven("implicit-usings", &s.implicitUsings), options.ImplicitUsings)
 	options.Nullable = cmp.Or(s.ifGiven("nullable", &s.nullable), options.Nullable)

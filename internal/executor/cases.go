@@ -76,7 +76,7 @@ func (r *runner) runCase(ctx context.Context, c buildgate.Case, timeout time.Dur
 	case !asExpected:
 		result.Outcome, result.Message = r.explain(done, c.ExitCode)
 		if crash := r.crashOf(done); crash != nil && result.Outcome == api.TestCrashed {
-			result.Path, result.Line = crash.Frames[0].Path, crash.Frames[0].Line
+			result.Path, result.Line, result.MissingPackage = crash.Frames[0].Path, crash.Frames[0].Line, crash.MissingPackage
 		}
 	case c.Compared && comparison.Difference() != "":
 		result.Outcome, result.Message = api.TestWrongOutput, comparison.Difference()

@@ -20,6 +20,9 @@ func (r *runner) crashOf(done execution) *buildgate.Crash {
 		return nil
 	}
 	crash, _ := r.language.ReadCrash(done.stderr.Text(), r.program.Root)
+	if isMistake := r.program.IsMistake; isMistake != nil && isMistake(crash.MissingPackage) {
+		crash.MissingPackage = ""
+	}
 	for i, frame := range crash.Frames {
 		crash.Frames[i].Path = cmp.Or(r.program.Sources[frame.Path], frame.Path)
 	}

@@ -110,11 +110,12 @@ func fit(text string, parts []part, left, limit int) string {
 func opening(build api.Build) string {
 	switch build.Status {
 	case api.StatusPassed, api.StatusFailed:
-		facts := totals(build)
+		facts := []string{totals(build)}
 		if build.Tests != nil {
-			facts += "; " + testTotals(build.Tests)
+			facts = append(facts, testTotals(build.Tests))
 		}
-		return fmt.Sprintf("%s: %s.\n%s", verdict(build), facts, causes[build.Cause])
+		facts = append(facts, limitsOfCheck(build)...)
+		return fmt.Sprintf("%s: %s.\n%s", verdict(build), strings.Join(facts, "; "), causes[build.Cause])
 	case api.StatusError:
 		return verdict(build) + ": the code was not judged. Do not change it; submit it again.\n"
 	case api.StatusCancelled:

@@ -167,6 +167,10 @@ func junitProperties(build api.Build) (properties []junitProperty) {
 	add("id", build.ID)
 	add("status", string(build.Status))
 	add("cause", string(build.Cause))
+	add("depth", string(build.Evidence.Depth))
+	if n := build.Evidence.Sources.Unchecked; n > 0 {
+		add("unchecked_sources", fmt.Sprint(n))
+	}
 	if build.Tests != nil {
 		add("proof", string(build.Tests.Proof))
 	}

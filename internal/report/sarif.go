@@ -51,6 +51,10 @@ func SARIF(builds ...Located) ([]byte, error) {
 func runProperties(build api.Build) object {
 	properties := object{"id": build.ID, "status": build.Status, "counts": build.Counts, "complete": build.Complete}
 	addText(properties, "cause", string(build.Cause))
+	addText(properties, "depth", string(build.Evidence.Depth))
+	if build.Evidence.Sources.Unchecked > 0 {
+		properties["unchecked_sources"] = build.Evidence.Sources.Unchecked
+	}
 	addText(properties, "ref", build.Ref)
 	if len(build.Labels) > 0 {
 		properties["labels"] = build.Labels

@@ -109,10 +109,7 @@ func checked(build api.Build) []string {
 	if build.Cause != api.CauseCode { // beside the compiler's errors, "compiled" would read as "without error"
 		files = fmt.Sprintf("%d of %s compiled", sources.Compiled, files)
 	}
-	facts := []string{totals(build), files}
-	if syntaxOnly := languageOf(build).Profile().SyntaxOnly; syntaxOnly != nil && syntaxOnly(build.Options) {
-		facts = append(facts, "the build checks syntax only, not names or types")
-	}
+	facts := append([]string{totals(build), files}, limitsOfCheck(build)...)
 	if build.Tests != nil {
 		facts = append([]string{testTotals(build.Tests)}, facts...)
 	}

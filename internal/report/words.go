@@ -38,6 +38,23 @@ func totals(build api.Build) string {
 	return text
 }
 
+var depths = map[api.Depth]string{
+	api.DepthSyntax: "checked syntax only, not names or types",
+	api.DepthNames:  "checked syntax and names, not types",
+	api.DepthTypes:  "checked syntax, names and types",
+}
+
+// limitsOfCheck says how deeply the sources were checked, where that can vary, and how many were not checked at all.
+func limitsOfCheck(build api.Build) (facts []string) {
+	if depth, known := depths[build.Evidence.Depth]; known {
+		facts = append(facts, depth)
+	}
+	if n := build.Evidence.Sources.Unchecked; n > 0 {
+		facts = append(facts, Count(n, "other source file")+" not checked")
+	}
+	return facts
+}
+
 // place returns as much of path:line:col as the diagnostic has.
 func place(d api.Diagnostic) string {
 	switch {

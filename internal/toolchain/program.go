@@ -27,6 +27,9 @@ type Program struct {
 	Root string
 	// Sources has the submitted paths by the names that a crash's frames have in their place, if those are not paths.
 	Sources map[string]string
+	// IsMistake reports whether a package that a crash says is missing is the code's own mistake, such as a misspelt
+	// name of the standard library. It may be nil.
+	IsMistake func(missingPackage string) bool
 	// RanOutOfMemory recognises a runtime that gave up before the kernel had anything to kill. It may be nil.
 	RanOutOfMemory func(exit int, stderr string) bool
 }

@@ -30,8 +30,6 @@ type Profile struct {
 	OutputFolders []string
 	// IsProject reports whether a file of this name, given alone on the command line, stands for its folder.
 	IsProject func(name string) bool
-	// SyntaxOnly reports whether a build with these options checks no names and no types. It may be nil, for never.
-	SyntaxOnly func(api.Options) bool
 	// Projects is nil if a project needs nothing outside its folder.
 	Projects Projects
 	Sample   Sample

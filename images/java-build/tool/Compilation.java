@@ -76,8 +76,8 @@ final class Compilation {
         if (source != null && said.getEndPosition() > said.getPosition()) {
             source.place(finding, "end_", said.getEndPosition());
         }
-        if (said.getCode().equals("compiler.err.doesnt.exist")) {
-            finding.put("unavailable", isImportedFromOutside(message.split(" ")[1]));
+        if (said.getCode().equals("compiler.err.doesnt.exist") && isImportedFromOutside(message.split(" ")[1])) {
+            finding.put("missing_package", message.split(" ")[1]);
         }
     }
 

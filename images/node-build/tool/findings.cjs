@@ -4,7 +4,7 @@
 /** @typedef {{path?: string, line?: number, column?: number, end_line?: number, end_column?: number}} Place */
 /**
  * @typedef {Place & {
- *   severity: 'error' | 'warning', code: string, message: string, origin?: 'build', hint?: string, unavailable?: boolean,
+ *   severity: 'error' | 'warning', code: string, message: string, origin?: 'build', hint?: string, missing_package?: string,
  *   related?: (Place & {message: string})[],
  * }} Finding
  */

@@ -60,7 +60,7 @@ function missing(path, text, files, manifests) {
     const place = {path, line: node.loc.start.line, column: node.loc.start.column + 1};
     const name = packageOf(node.value);
     if (name && !manifests.hasPackage(name)) {
-      return [{...error('ERR_MODULE_NOT_FOUND', `Cannot find package '${name}'`, place), unavailable: true}];
+      return [{...error('ERR_MODULE_NOT_FOUND', `Cannot find package '${name}'`, place), missing_package: name}];
     }
     const isLost = /^\.\.?\/[^?#%]*$/.test(node.value) && !isSubmitted(posix.join(path, '..', node.value), files);
     return isLost ? [error('ERR_MODULE_NOT_FOUND', `Cannot find module '${node.value}'`, place)] : [];

@@ -54,8 +54,8 @@ class Manifests {
     const lacking = [...this.#read].flatMap(([path, {dependencies}]) =>
       Object.keys(dependencies ?? {})
         .filter((name) => !this.hasPackage(name))
-        .map((name) => error('ERR_MODULE_NOT_FOUND', `Cannot find package '${name}'`, {path})));
-    return this.#errors.concat(lacking.map((finding) => ({...finding, origin: 'build', unavailable: true})));
+        .map((name) => ({...error('ERR_MODULE_NOT_FOUND', `Cannot find package '${name}'`, {path}), missing_package: name})));
+    return this.#errors.concat(lacking.map((finding) => ({...finding, origin: 'build'})));
   }
 }
 

@@ -75,7 +75,7 @@ function findingOf(said, options) {
   const named = /'([^']*)'/.exec(String(said.messageText))?.[1] ?? '';
   const isAlias = Object.keys(options.paths ?? {}).some((alias) => alias !== '*' && named.startsWith(alias.split('*')[0]));
   const isOwn = isAlias || !packageOf(named) || fs.existsSync(WORK + packageOf(named));
-  finding.unavailable = NOT_FOUND.has(said.code) && !isOwn;
+  if (NOT_FOUND.has(said.code) && !isOwn) finding.missing_package = packageOf(named);
   return finding;
 }
 

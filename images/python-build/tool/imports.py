@@ -2,7 +2,6 @@
 
 import ast
 import importlib.machinery
-import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -48,19 +47,5 @@ def missing(sources: dict[str, bytes], paths: list[str]) -> list[Finding]:
         text = Text(path, source if lacking else b"")
         for name, statement in lacking:
             finding = text.finding("error", "ModuleNotFoundError", f"No module named {name!r}", statement.lineno)
-            findings.append(finding | {"column": text.column(statement.lineno, statement.col_offset, True), "unavailable": True})
+            findings.append(finding | {"column": text.column(statement.lineno, statement.col_offset, True), "missing_package": name})
     return findings
-
-
-def reaches(files: dict[str, bytes], hidden: list[str]) -> bool:
-    """Reports whether a visible file imports a hidden one, whose values a type checker's messages could then quote."""
-    secrets = {os.path.basename(path.rpartition("/__init__.")[0] or path).partition(".")[0] for path in hidden}
-    for path, source in files.items():
-        if not secrets or path in hidden or not path.endswith((".py", ".pyi")):
-            continue
-        for node in ast.walk(parse(source)):
-            if isinstance(node, ast.alias) and secrets.intersection(node.name.split(".")):
-                return True
-            if isinstance(node, ast.ImportFrom) and (node.level > 0 or secrets.intersection((node.module or "").split("."))):
-                return True
-    return False

@@ -26,7 +26,7 @@ def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
     for path, source in sources.items():
         findings += syntax.check(path, source)
     answer: dict[str, Any] = {"compiled": list(sources), "reached": "bodies"}
-    type_check = options.get("type_check", False)
+    type_check = options.get("depth") == "types"
     if any(finding["severity"] == "error" for finding in findings):
         answer["reached"] = "syntax" if type_check else "bodies"
     else:
@@ -37,7 +37,6 @@ def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
             found, unchecked = typecheck.check(sources | {path: content for path, content in files.items() if path.endswith(".pyi")})
             findings += found
             answer["compiled"] = [path for path in sources if path not in unchecked]
-            answer["reads_hidden"] = imports.reaches(files, options.get("hidden", []))
     findings.sort(key=lambda finding: finding["severity"])
     omitted = [finding["severity"] for finding in findings[MAX_FINDINGS:]]
     answer["omitted"] = {"errors": omitted.count("error"), "warnings": omitted.count("warning")}

@@ -125,7 +125,7 @@ func (h handlers) answer(ctx context.Context, build api.Build, options report.Fe
 		Content: []mcp.Content{&mcp.TextContent{Text: "Build " + build.ID + "\n" + feedback}},
 		IsError: build.Status == api.StatusError,
 	}
-	answer := verdict{ID: build.ID, Status: build.Status, Cause: build.Cause, Counts: build.Counts, Feedback: feedback}
+	answer := verdict{ID: build.ID, Status: build.Status, Cause: build.Cause, Counts: build.Counts, Depth: build.Evidence.Depth, Feedback: feedback}
 	if build.Tests != nil {
 		answer.Tests = &build.Tests.Counts
 	}

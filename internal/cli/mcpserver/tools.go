@@ -67,7 +67,10 @@ type buildInput struct {
 	Owners           map[string]string `json:"owners,omitempty" jsonschema:"from a glob to the only author who may write its files in later builds"`
 	Entry            string            `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
 	WarningsAsErrors *bool             `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
-	TypeCheck        *bool             `json:"type_check,omitempty" jsonschema:"for Python: run a type checker too"`
+	TypeCheck        *bool             `json:"type_check,omitempty" jsonschema:"for Python and JavaScript: run a type checker too"`
+	SyntaxOnly       *bool             `json:"syntax_only,omitempty" jsonschema:"for Python, JavaScript and TypeScript: check syntax alone"`
+	Standard         string            `json:"standard,omitempty" jsonschema:"for C and C++: the language standard, such as c17 or c++20"`
+	Defines          []string          `json:"defines,omitempty" jsonschema:"for C and C++: macros, each as NAME or NAME=VALUE"`
 	AllErrors        *bool             `json:"all_errors,omitempty" jsonschema:"false stops at declaration errors, as the compiler does; true by default"`
 	Framework        string            `json:"framework,omitempty" jsonschema:"dotnet: build only this target framework, such as net8.0, or the nearest compatible one"`
 	ImplicitUsings   *bool             `json:"implicit_usings,omitempty" jsonschema:"dotnet, with no project file: false turns implicit usings off"`
@@ -96,6 +99,7 @@ type verdict struct {
 	Status   api.Status      `json:"status" jsonschema:"passed or failed; error is the gate's fault and says nothing about the code"`
 	Cause    api.Cause       `json:"cause,omitempty" jsonschema:"what a failure is due to: code, project, unavailable, limit, run or tests"`
 	Counts   api.Counts      `json:"counts"`
+	Depth    api.Depth       `json:"depth,omitempty" jsonschema:"how deeply the sources were checked: syntax, names or types; absent if the compiler always checks types"`
 	Tests    *api.TestCounts `json:"tests,omitempty" jsonschema:"how the tests came out, if any started"`
 	Feedback string          `json:"feedback"`
 	LeftOut  []string        `json:"left_out,omitempty" jsonschema:"what in the folder was not built, and why"`
@@ -106,6 +110,7 @@ func (in buildInput) submission() api.Submission {
 		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Owners: in.Owners, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
 		Options: api.Options{
 			WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors, TypeCheck: in.TypeCheck,
+			SyntaxOnly: in.SyntaxOnly, Standard: in.Standard, Defines: in.Defines,
 			Framework: in.Framework, ImplicitUsings: in.ImplicitUsings, Nullable: in.Nullable, Unsafe: in.Unsafe,
 		},
 	}

@@ -15,7 +15,7 @@ var (
 	crashStart = regexp.MustCompile(`Unhandled exception\. |Process terminated\.\s`)
 	stackLine  = regexp.MustCompile(`^\s*(at |--- End of )`)
 	placed     = regexp.MustCompile(`^\s+at (.+?\)(?:\+MoveNext\(\))?) in (.+):line (\d{1,9})$`)
-	noLibrary  = regexp.MustCompile(`System\.DllNotFoundException: Unable to load shared library '`)
+	noLibrary  = regexp.MustCompile(`System\.DllNotFoundException: Unable to load shared library '([^']{1,200})'`)
 )
 
 // ReadCrash implements toolchain.Toolchain. An inner exception's frames come before those of the one that wraps it.
@@ -36,6 +36,8 @@ func (Toolchain) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
 		crash.Frames = append(crash.Frames, api.Related{Path: m[2][len(root)+1:], Line: number, Message: function})
 	}
 	crash.What = strings.Join(slices.DeleteFunc(lines, stackLine.MatchString), "\n")
-	crash.Unavailable = noLibrary.MatchString(crash.What)
+	if m := noLibrary.FindStringSubmatch(crash.What); m != nil {
+		crash.MissingPackage = m[1]
+	}
 	return crash, true
 }

@@ -47,7 +47,8 @@ func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal
 	}
 	return buildgate.Inspection{
 		Sources: len(layout.Sources), Logic: layout.logic, Settings: layout.settings, Fast: layout.Fast(),
-		HasRunner: true, TakesProjectOptions: true, Variables: ownVariables(job.RunsSuite()),
+		HasRunner: true, Variables: ownVariables(job.RunsSuite()),
+		Options:    []string{buildgate.OptionFramework, buildgate.OptionImplicitUsings, buildgate.OptionNullable, buildgate.OptionUnsafe},
 		NoPackages: !layout.HasPackages() && layout.StandsFor == "", // a file-based app names its packages in a source
 	}, nil
 }

@@ -37,7 +37,7 @@ func MarkUnavailable(list []api.Diagnostic, feed []api.Package) bool {
 			d.Hint = fmt.Sprintf("The gate builds offline, for %s. Set TargetFramework to one of those. "+
 				"If the project has several, options.framework builds just one.", strings.Join(Frameworks(), ", "))
 		case packageCodes[code]:
-			d.Hint = packageHint(name, feed)
+			d.Hint, d.MissingPackage = packageHint(name, feed), name
 		case sdkCodes[code]:
 			d.Hint = "The gate has only the project SDKs that come with .NET, " +
 				"such as Microsoft.NET.Sdk and Microsoft.NET.Sdk.Web. Use one of those."

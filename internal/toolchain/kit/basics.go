@@ -54,6 +54,9 @@ func (l Basics) Extensions() []string { return l.Own }
 // Includes implements buildgate.Superset.
 func (l Basics) Includes() string { return l.Over }
 
+// IsCompanion implements buildgate.Accompanied.
+func (l Basics) IsCompanion(p string) bool { return HasExtension(p, l.Companions) }
+
 // Profile implements toolchain.Toolchain.
 func (l Basics) Profile() toolchain.Profile { return l.Facts }
 
@@ -87,12 +90,23 @@ func (l Basics) Sample() buildgate.File {
 
 // Sources returns the paths of the job's files that must be compiled.
 func (l Basics) Sources(job *buildgate.Job) []string {
-	return Paths(job, func(f buildgate.File) bool { return HasExtension(f.Path, l.Own) || HasExtension(f.Path, l.Companions) })
+	return Paths(job, func(f buildgate.File) bool { return HasExtension(f.Path, l.Own) || l.IsCompanion(f.Path) })
 }
 
 // Inspection returns what is the same for all jobs of these toolchains, which have no build logic.
 func Inspection(sources, settings []string) buildgate.Inspection {
 	return buildgate.Inspection{Sources: len(sources), Settings: settings, Fast: true, HasRunner: true, Variables: []string{"LANG"}}
+}
+
+// Depth is how deeply a toolchain with the options syntax_only and type_check checks the job, given its default.
+func Depth(job *buildgate.Job, usual api.Depth) api.Depth {
+	switch {
+	case job.Options.SyntaxOnly:
+		return api.DepthSyntax
+	case job.Options.TypeCheck:
+		return api.DepthTypes
+	}
+	return usual
 }
 
 // Paths returns those of the job's files that are wanted.

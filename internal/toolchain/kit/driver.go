@@ -38,6 +38,8 @@ type Build struct {
 	Limits api.Limits
 	// MustReport names the files of which [Build.ReadReport] must see a test.
 	MustReport []string
+	// Imports must be set before a missing one is noted.
+	Imports Imports
 
 	tool    []string
 	sandbox toolchain.Sandbox

@@ -11,9 +11,6 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-// OfflineHint goes with an error about a package that the gate lacks.
-const OfflineHint = "The gate builds offline, and its image lacks this package. Do without it, or ask the operator to add it."
-
 // AddHints implements toolchain.Toolchain. Each is about a whole file, is given once, and replaces the compiler's own.
 func (l Basics) AddHints(job *buildgate.Job, list []api.Diagnostic) {
 	lines, hinted := map[string][]string{}, map[string]bool{}

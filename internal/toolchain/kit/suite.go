@@ -40,7 +40,7 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 		}
 		result := api.TestResult{
 			Name: e.Name, Outcome: e.Outcome, Message: scrub(e.Message), Path: scrub(e.Path), Line: e.Line,
-			Stdout: e.Stdout, Stderr: e.Stderr, DurationMS: e.DurationMS,
+			Stdout: e.Stdout, Stderr: e.Stderr, DurationMS: e.DurationMS, Declared: e.Declared,
 		}
 		i, known := places[e.ID]
 		if !known {

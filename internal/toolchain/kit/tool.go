@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -19,34 +21,30 @@ import (
 
 type toolOptions struct {
 	Sources []string `json:"sources,omitempty"` // if there are none, every file is one
-	Hidden  []string `json:"hidden,omitempty"`
+	// Guarded are the hidden and protected files of a job that has a suite.
+	Guarded []string `json:"guarded,omitempty"`
 	Entry   string   `json:"entry,omitempty"`
 	// Emit asks for the files that a program needs.
-	Emit      bool `json:"emit,omitempty"`
-	TypeCheck bool `json:"type_check,omitempty"`
+	Emit bool `json:"emit,omitempty"`
+	// Depth is empty for the language's default.
+	Depth api.Depth `json:"depth,omitempty"`
+	// NamesWarn makes warnings of the errors about names, since a program will run and its behaviour decides.
+	NamesWarn bool `json:"names_warn,omitempty"`
 }
 
 // Answer is what a tool saw.
 type Answer struct {
-	Diagnostics []Finding
+	// Diagnostics with no origin are the compiler's. One about an import that was not found has its name in MissingPackage.
+	Diagnostics []api.Diagnostic
 	// Omitted counts the errors and warnings beyond Diagnostics, which has the errors first.
 	Omitted  api.Counts
 	Compiled []string
 	// Reached is the stage that the compiler got through in all the sources.
 	Reached api.Stage
-	// ReadsHidden says that visible code uses a hidden file, so that messages could quote it.
-	ReadsHidden bool `json:"reads_hidden"`
 	// More is what only this language's driver understands.
 	More json.RawMessage
 	// Made are the files in the body.
 	Made []buildgate.File `json:"-"`
-}
-
-// Finding is a diagnostic. With no origin, it is the compiler's.
-type Finding struct {
-	api.Diagnostic
-	// Unavailable says that it is about a package that the image lacks.
-	Unavailable bool
 }
 
 func toolRequest(tool []string, options toolOptions, files []buildgate.File) (guest.Request, [][]byte) {
@@ -78,17 +76,17 @@ func unpack(body []byte) ([]buildgate.File, error) {
 
 // Call has the resident tool compile the build's Sources, given these files and perhaps a manifest among them, and notes what it saw.
 func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest string) (Answer, error) {
+	job := b.Job
 	request, body := toolRequest(b.tool, toolOptions{
-		Sources: b.Sources, Hidden: Paths(b.Job, func(f buildgate.File) bool { return f.Hidden }), Entry: manifest,
-		Emit: b.Job.Starts(), TypeCheck: b.Job.Options.TypeCheck,
+		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: job.Depth, NamesWarn: job.Starts() && !job.RunsSuite(),
+		Guarded: Paths(job, func(f buildgate.File) bool { return job.RunsSuite() && job.Guards(f.Path) }),
 	}, files)
 	reply, made, err := b.sandbox.Do(ctx, request, body, nil)
 	if err != nil {
 		return Answer{}, err
 	}
 	if reply.Message == nil {
-		b.noteDeath(reply)
-		return Answer{}, nil
+		return Answer{}, b.noteDeath(reply)
 	}
 	var answer Answer
 	err = json.Unmarshal(reply.Message, &answer)
@@ -102,10 +100,14 @@ func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest strin
 	return answer, nil
 }
 
-// outOfMemory is the exit code of a tool whose own heap is full.
-const outOfMemory = 3
+// The exit codes with which a tool says why it gives up.
+const (
+	outOfMemory = 3  // its own heap is full
+	ownFault    = 70 // it failed by itself, and not for anything that the code did to the compiler
+)
 
-func (b *Build) noteDeath(reply guest.Reply) {
+// noteDeath returns an error if the tool has owned the fault.
+func (b *Build) noteDeath(reply guest.Reply) error {
 	b.Ending, b.LastWords, b.spent = toolchain.Ending(reply), reply.Stdout.Text(), true
 	if b.Succeeded() {
 		b.Exit = nil
@@ -114,19 +116,25 @@ func (b *Build) noteDeath(reply guest.Reply) {
 		b.Limit = buildgate.LimitMemory
 	}
 	b.Crashed = !b.TimedOut && b.Limit == ""
-	b.ReadsFiles = true // its last words could quote any file
+	if b.Crashed && b.Exit != nil && *b.Exit == ownFault {
+		return &buildgate.Fault{
+			Code:    api.CodeSandboxLost,
+			Message: strings.TrimSpace("The gate's own tool failed. " + diagnostics.Clip(b.Job.Unvetted(b.LastWords), MaxMessage)),
+		}
+	}
+	return nil
 }
 
 func (b *Build) note(answer Answer) {
-	b.Exit, b.Compiled, b.Omitted, b.ReadsFiles = new(0), answer.Compiled, answer.Omitted, answer.ReadsHidden
+	b.Exit, b.Compiled, b.Omitted = new(0), answer.Compiled, answer.Omitted
 	b.Reach(answer.Reached, b.Sources)
 	b.Complete = answer.Reached == api.StageBodies
 	for _, found := range answer.Diagnostics {
 		found.Origin = cmp.Or(found.Origin, api.OriginCompiler)
-		if found.Unavailable {
-			found.Hint, b.Unavailable = OfflineHint, true
+		if found.MissingPackage != "" {
+			b.NoteMissing(&found, found.MissingPackage)
 		}
-		b.Diagnostics = append(b.Diagnostics, found.Diagnostic)
+		b.Diagnostics = append(b.Diagnostics, found)
 	}
 }
 

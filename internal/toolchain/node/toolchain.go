@@ -48,7 +48,6 @@ var javaScript = language{kit.Basics{
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == manifestFile },
 		Sample:        toolchain.Sample{Path: "a.js", Good: "const n = 1;\n", Broken: "const n = ;\n", Code: "SyntaxError"},
-		SyntaxOnly:    func(api.Options) bool { return true },
 	},
 }}
 
@@ -73,6 +72,10 @@ func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusa
 	_, refusal := l.configOf(job)
 	seen := kit.Inspection(l.Sources(job), steering(job))
 	seen.Variables = append(seen.Variables, "NODE_OPTIONS", "NODE_TEST_CONTEXT")
+	seen.Options, seen.Depth = []string{buildgate.OptionSyntaxOnly, buildgate.OptionTypeCheck}, kit.Depth(job, api.DepthNames)
+	if l.isTyped() {
+		seen.Options, seen.Depth = []string{buildgate.OptionSyntaxOnly}, kit.Depth(job, api.DepthTypes)
+	}
 	return seen, cmp.Or(refusal, checkManifests(job))
 }
 
@@ -81,7 +84,7 @@ var (
 	thrownAt  = regexp.MustCompile(`(?m)^(\S.*):(\d{1,9})\n.*\n[ \t]*\^*\n`)
 	frame     = regexp.MustCompile(`(?m)^ +at (?:async )?(?:(?P<function>.+?) \()?(?P<path>/.+):(?P<line>\d{1,9}):\d+\)?(?: \{)?$`)
 	fileURL   = regexp.MustCompile(`file://(/[^\s:]*)`)
-	noPackage = regexp.MustCompile(`^Error( \[ERR_MODULE_NOT_FOUND\])?: Cannot find (module|package) '[\w@]`)
+	noPackage = regexp.MustCompile(`^Error(?: \[ERR_MODULE_NOT_FOUND\])?: Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)`)
 	crashEnd  = regexp.MustCompile(`\n +at |\n\(Use .node --trace|\n\nNode\.js v`)
 )
 
@@ -93,7 +96,10 @@ func (language) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
 	}
 	report := fileURL.ReplaceAllStringFunc(stderr[start[1]:], pathOf)
 	crash := buildgate.Crash{Start: start[0], What: strings.TrimSpace(crashEnd.Split(report, 2)[0]), Frames: kit.Frames(report, root, frame)}
-	crash.What, crash.Unavailable = strings.ReplaceAll(crash.What, root+"/", ""), noPackage.MatchString(crash.What)
+	if m := noPackage.FindStringSubmatch(crash.What); m != nil {
+		crash.MissingPackage = m[1]
+	}
+	crash.What = strings.ReplaceAll(crash.What, root+"/", "")
 	if len(crash.Frames) == 0 { // what was thrown is no Error, and has no stack
 		m := thrownAt.FindStringSubmatch(stderr[start[0]:])
 		line, _ := strconv.Atoi(m[2])

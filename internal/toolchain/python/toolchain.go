@@ -33,7 +33,6 @@ var basics = kit.Basics{
 		OutputFolders: []string{"__pycache__", ".venv", "venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"},
 		IsProject:     func(name string) bool { return name == "pyproject.toml" },
 		Sample:        toolchain.Sample{Path: "a.py", Good: "n = 1\n", Broken: "n = )\n", Code: "SyntaxError"},
-		SyntaxOnly:    func(options api.Options) bool { return options.TypeCheck == nil || !*options.TypeCheck },
 	},
 }
 
@@ -42,7 +41,7 @@ type language struct{ kit.Basics }
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	seen := kit.Inspection(l.Sources(job), steering(job))
-	seen.HasTypeChecker = true
+	seen.Options, seen.Depth = []string{buildgate.OptionTypeCheck, buildgate.OptionSyntaxOnly}, kit.Depth(job, api.DepthNames)
 	return seen, nil
 }
 
@@ -50,7 +49,7 @@ var (
 	traceback = regexp.MustCompile(`(?:  \+ Exception Group )?Traceback \(most recent call last\):\n`)
 	frame     = regexp.MustCompile(`(?m)^[ |]+File "(?P<path>.+)", line (?P<line>\d{1,9}), in (?P<function>.+)$`)
 	exception = regexp.MustCompile(`(?m)^(?:  \| |    \| )?[^ \n]`)
-	noPackage = regexp.MustCompile(`^ModuleNotFoundError: No module named '\w+'$`)
+	noPackage = regexp.MustCompile(`^ModuleNotFoundError: No module named '(\w+)'$`)
 )
 
 // ReadCrash implements toolchain.Toolchain. A traceback has the innermost frame last, and then the exception.
@@ -65,7 +64,9 @@ func (language) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
 		return buildgate.Crash{}, false
 	}
 	crash := buildgate.Crash{Start: start[0], What: strings.Trim(report[end[0]:], " |\n"), Frames: kit.Frames(report[:end[0]], root, frame)}
-	crash.Unavailable = noPackage.MatchString(crash.What)
+	if m := noPackage.FindStringSubmatch(crash.What); m != nil {
+		crash.MissingPackage = m[1]
+	}
 	slices.Reverse(crash.Frames)
 	return crash, true
 }

@@ -164,6 +164,8 @@ class Diagnostic(TypedDict):
     """Advice on how to mend it."""
     line: NotRequired[int]
     message: str
+    missing_package: NotRequired[str]
+    """On an error about a package that the gate lacks: its name."""
     new: NotRequired[bool]
     """On a build with a base: the base did not have it, nor carry it as unchecked."""
     origin: Literal["compiler", "build", "gate"]
@@ -183,6 +185,8 @@ class Evidence(TypedDict):
     """submission if anything in it is off the declarative allowlist."""
     compiled_earlier: NotRequired[bool]
     """Only through another service's protocol: the worker had compiled these files for an earlier build."""
+    depth: NotRequired[Literal["syntax", "names", "types"]]
+    """How deeply the sources were checked. Absent in a language whose compiler always checks types."""
     image: NotRequired[str]
     """The digest of the sandbox's image."""
     isolation: NotRequired["Isolation"]
@@ -193,7 +197,7 @@ class Evidence(TypedDict):
 class Expect(TypedDict):
     exit_code: NotRequired[int]
     stdout: NotRequired[str]
-    """If it is absent, output is not compared."""
+    """If it is absent, output is not compared. An explicit null is refused."""
 
 
 class Feedback(TypedDict):
@@ -278,6 +282,8 @@ class Options(TypedDict):
     """Globs of source files that may stay out of the build."""
     cache: NotRequired[bool]
     """false builds afresh."""
+    defines: NotRequired[list[str]]
+    """c and cpp: macros, each as NAME or NAME=VALUE."""
     framework: NotRequired[str]
     """dotnet only: of each project's target frameworks, build just this one or the nearest compatible. With no project, that of the supplied one."""
     implicit_usings: NotRequired[bool]
@@ -288,8 +294,12 @@ class Options(TypedDict):
     """true is always refused."""
     nullable: NotRequired[bool]
     """dotnet only: a setting of the project that the gate supplies; true by default."""
+    standard: NotRequired[str]
+    """c and cpp: the language standard, such as c17, c++20 or gnu++17."""
+    syntax_only: NotRequired[bool]
+    """python, javascript and typescript: checks syntax alone. TypeScript's types are stripped."""
     type_check: NotRequired[bool]
-    """python only: runs a type checker too."""
+    """python and javascript: runs a type checker too."""
     unsafe: NotRequired[bool]
     """dotnet only: a setting of the project that the gate supplies; false by default."""
     warnings_as_errors: NotRequired[bool]
@@ -407,6 +417,8 @@ class Sources(TypedDict):
     compiled: int
     """Those that went through a whole compilation, as submitted, where nothing of the submission runs."""
     submitted: int
+    unchecked: NotRequired[int]
+    """The other files that look like source, such as a second language's. Each has the warning GATE0010."""
 
 
 class Stats(TypedDict):
@@ -486,6 +498,8 @@ class TestReport(TypedDict):
 
 class TestResult(TypedDict):
     cpu_ms: NotRequired[int]
+    declared: NotRequired[bool]
+    """On a skipped test: a hidden or protected file declares the skip or the expected failure, on a condition that names nothing else that was submitted."""
     duration_ms: NotRequired[int]
     exit_code: NotRequired[int]
     """A case's, once it ran."""
@@ -497,6 +511,8 @@ class TestResult(TypedDict):
     memory_kb: NotRequired[int]
     message: NotRequired[str]
     """Why it did not pass; for wrong output, where the first difference is."""
+    missing_package: NotRequired[str]
+    """It failed for want of this package, which the gate lacks."""
     name: str
     outcome: Literal["passed", "wrong_output", "crashed", "timed_out", "out_of_memory", "output_limit", "failed", "skipped", "not_run"]
     path: NotRequired[str]
@@ -576,6 +592,8 @@ class Unchecked(TypedDict):
     """Advice on how to mend it."""
     line: NotRequired[int]
     message: str
+    missing_package: NotRequired[str]
+    """On an error about a package that the gate lacks: its name."""
     needs: Literal["none", "syntax", "declarations", "bodies", "build", "run", "tests"]
     """The stage that a round must get through to check it."""
     new: NotRequired[bool]

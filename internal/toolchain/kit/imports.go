@@ -1,0 +1,48 @@
+package kit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
+)
+
+// OfflineHint goes with an error about a package that the gate lacks.
+const OfflineHint = "The gate builds offline, and its image lacks this package. Do without it, or ask the operator to add it."
+
+// Imports tells a misspelt import, which is the code's fault, from a package that the image lacks.
+type Imports struct {
+	// Standard are the names of the standard library, and Own those of the submission.
+	Standard, Own []string
+	// Real are the packages that exist, however near they are to another name: the well-known ones, and those that a
+	// manifest declares.
+	Real []string
+}
+
+// Meant returns the name that an import which was not found is a misspelling of, and reports whether there is one.
+func (i Imports) Meant(missing string) (string, bool) {
+	isMissing := func(name string) bool { return strings.EqualFold(name, missing) }
+	if missing == "" || slices.ContainsFunc(i.Real, isMissing) {
+		return "", false
+	}
+	others := slices.DeleteFunc(slices.Concat(i.Own, i.Standard), func(name string) bool { return name == missing })
+	return text.Misspelt(missing, others)
+}
+
+// IsMistake is a toolchain.Program's.
+func (i Imports) IsMistake(missing string) bool {
+	_, misspelt := i.Meant(missing)
+	return misspelt
+}
+
+// NoteMissing completes an error about an import that was not found: with the name that was meant, or else as a
+// package that the image lacks.
+func (b *Build) NoteMissing(d *api.Diagnostic, missing string) {
+	if meant, misspelt := b.Imports.Meant(missing); misspelt {
+		d.Hint, d.MissingPackage = "Did you mean '"+meant+"'?", ""
+		return
+	}
+	d.Hint, d.MissingPackage = OfflineHint, missing
+	b.Unavailable = b.Unavailable || d.Severity == api.SeverityError
+}
