@@ -16,9 +16,17 @@ WORKDIR /opt/gate/include/bits
 RUN header=$(echo '#include <bits/stdc++.h>' | g++ -xc++ -M - | grep -o '[^ ]*/bits/stdc++\.h') \
  && printf '#pragma GCC system_header\n#include <%s>\n#include <cassert>\n' "$header" >stdc++.h \
  && mkdir stdc++.h.gch \
- && for level in 0 2; do g++ -xc++-header -w -pthread -fno-pie -g1 -O$level -o stdc++.h.gch/O$level stdc++.h || exit; done \
+ && for standard in 20 17; do for level in 0 2; do \
+      g++ -xc++-header -std=gnu++$standard -w -pthread -fno-pie -g1 -O$level -o stdc++.h.gch/$standard-O$level stdc++.h || exit; \
+    done; done \
  && chmod -R a+rX,go-w /opt/gate
 WORKDIR /
+# The official image has the headers of these libraries, so a program that uses one must also link. Those that a base lacks are left out.
+RUN for name in atomic stdc++exp quadmath dl rt util ssl crypto crypt gmpxx gmp z bz2 lzma zstd sqlite3 curl expat xml2 yaml ffi \
+      png jpeg ncurses readline event; do \
+      if echo 'int main() {}' | g++ -xc++ - -l$name -o /dev/null 2>/dev/null; then echo "INPUT(AS_NEEDED(-l$name))"; fi; \
+    done >/opt/gate/libraries.ld \
+ && chmod a+r /opt/gate/libraries.ld
 COPY images/gcc-build/crash.c /opt/gate/
 RUN gcc -c -O2 -DADDR2LINE="\"$(command -v addr2line)\"" -o /opt/gate/crash.o /opt/gate/crash.c && chmod a+r /opt/gate/crash.o
 COPY --from=init /gate-init /usr/local/bin/gate-init

@@ -18,7 +18,7 @@ RUN cd /opt/gate \
  && javac -Xlint:all,-path -Werror -cp '/opt/packages/*' -d classes source/*.java \
  && jar cf gate.jar -C classes . \
  && rm -r source classes \
- && java -XX:+UseSerialGC -XX:ArchiveClassesAtExit=compiler.jsa -Xlog:disable -cp /opt/gate/gate.jar gate.Server rehearse \
+ && java -XX:+UseSerialGC -XX:ArchiveClassesAtExit=compiler.jsa -Xlog:disable -cp /opt/gate/gate.jar buildgate.tool.Server rehearse \
  && chmod -R a+rX,go-w /opt/gate
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532

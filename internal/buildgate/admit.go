@@ -46,6 +46,8 @@ type draft struct {
 	job  *Job
 	// namedAuthors has each submitted file's clean path, with the author that the submission names, if any.
 	namedAuthors map[string]string
+	// seen is what the toolchain sees in the job.
+	seen Inspection
 }
 
 func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api.Refusal) {
@@ -77,6 +79,10 @@ func (a Admission) admit(sub api.Submission, grant Grant, base Base) (*Job, *api
 	}
 	if sub.Base != "" {
 		job.Baseline, job.Changed = NewBaseline(base.Build, d.toolchain), slices.Sorted(slices.Values(changedPaths(d.from, job)))
+		if job.Baseline != nil {
+			job.Baseline.Ran = ranSoFar(base)
+		}
+		job.Idle = d.isIdle()
 	}
 	return job, nil
 }
@@ -103,6 +109,7 @@ func (d *draft) inspect(grant Grant) *api.Refusal {
 	if refusal != nil {
 		return refusal
 	}
+	d.seen = seen
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
 	job.NoPackages, job.Depth, job.OtherSources = seen.NoPackages, seen.Depth, d.Toolchains.otherSources(job, d.toolchain)
 	if len(seen.Logic) > 0 {

@@ -1,10 +1,12 @@
 package buildgate
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/buildgate/buildgate/api"
 )
@@ -20,6 +22,8 @@ type Baseline struct {
 	Open []api.Unchecked `json:"open,omitempty"`
 	// Cut says that the base's list was, so that a diagnostic which it lacks need not be new.
 	Cut bool `json:"cut,omitempty"`
+	// Ran names the tests of a pinned suite that ran in the base, or in a round before it.
+	Ran []string `json:"ran,omitempty"`
 }
 
 // NewBaseline returns the baseline of an ended build, and nil for one that has not ended.
@@ -30,7 +34,9 @@ func NewBaseline(base api.Build, language Toolchain) *Baseline {
 	var open []api.Unchecked
 	if base.Status != api.StatusError { // the gate's fault is nothing that a round could fix
 		for _, d := range base.Diagnostics {
-			open = append(open, api.Unchecked{Diagnostic: d, Needs: stageOf(d, base, language)})
+			if d.Code != api.CodeIdleRound { // it is about the round, and not the code
+				open = append(open, api.Unchecked{Diagnostic: d, Needs: stageOf(d, base, language)})
+			}
 		}
 	}
 	b, size := &Baseline{Counts: map[string]int{}, Cut: base.Cut && base.Counts.Omitted > 0}, 0
@@ -44,6 +50,17 @@ func NewBaseline(base api.Build, language Toolchain) *Baseline {
 		}
 	}
 	return b
+}
+
+// ranSoFar carries the names through a round that did not compile, so that such a round is no way to forget them.
+func ranSoFar(base Base) []string {
+	if !base.Job.pins() || !base.Job.RunsSuite() {
+		return nil
+	}
+	names := namesThatRan(cmp.Or(base.Build.Tests, &api.TestReport{}).Results)
+	names = append(names, cmp.Or(base.Job.Baseline, &Baseline{}).Ran...)
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	return names[:min(len(names), MaxCases)]
 }
 
 func fingerprint(d api.Diagnostic) string {

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -87,7 +89,7 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	}
 	err := json.UnmarshalRead(decoded(body), &sub, json.RejectUnknownMembers(true), wholeNumbers)
 	if err == nil {
-		return sub, nil
+		return sub, refuseNulls(body, sub)
 	}
 	var ids struct {
 		Ref    string            `json:"ref"`
@@ -97,6 +99,27 @@ func Decode(body []byte, p Policy) (api.Submission, *api.Refusal) {
 	_ = json.UnmarshalRead(decoded(body), &ids)
 	maps.DeleteFunc(ids.Labels, func(_, value string) bool { return value == "" })
 	return api.Submission{}, withIDs(explain(err, body), ids.Ref, ids.Labels)
+}
+
+// nullExpectation matches the places where null would let a case pass with any output.
+var nullExpectation = regexp.MustCompile(`^/tests/cases/\d+(/expect(/stdout)?)?$`)
+
+// refuseNulls keeps a gap in a data set from being taken for "do not compare". Anywhere else, null counts as absent.
+func refuseNulls(body []byte, sub api.Submission) *api.Refusal {
+	if sub.Tests == nil || !slices.ContainsFunc(sub.Tests.Cases, func(c api.Case) bool { return c.Expect.Stdout == nil }) {
+		return nil
+	}
+	for decoder := jsontext.NewDecoder(decoded(body)); ; {
+		next, err := decoder.ReadToken()
+		if err != nil { // it was valid, so this is its end
+			return nil
+		}
+		if next.Kind() == 'n' && nullExpectation.MatchString(string(decoder.StackPointer())) {
+			target := targetOf(decoder.StackPointer())
+			refusal := api.Refuse(api.ReasonInvalidRequest, target, "%s is null, which would pass any output; give the expected output, or leave the field out", target)
+			return withIDs(refusal, sub.Ref, sub.Labels)
+		}
+	}
 }
 
 // decoded reads the body as text without making a second copy of it.

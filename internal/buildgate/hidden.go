@@ -1,11 +1,13 @@
 package buildgate
 
 import (
-	"fmt"
+	"reflect"
 	"regexp"
 	"slices"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
+	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // This file is the one place that removes what is hidden. A verdict passes through withhold before it exists, so no
@@ -70,69 +72,110 @@ func (j *Job) withholdFinding(found Finding) Finding {
 	return found
 }
 
+// index reads the job's files as the language does.
+func (j *Job) index(language Language) *secrecy.Index {
+	files := make([]secrecy.File, len(j.Files))
+	for i, f := range j.Files {
+		files[i] = secrecy.File{Path: f.Path, Content: f.Content, Hidden: f.Hidden, IsSource: language.isSource(f.Path)}
+	}
+	return secrecy.NewIndex(language.Language, files)
+}
+
 // withhold returns what may be shown of an observation.
-func withhold(job *Job, seen Observation) Observation {
+func withhold(job *Job, seen Observation, index func() *secrecy.Index) Observation {
 	// Whatever runs could have read a hidden file: from the disk, or compiled into the program.
 	exposed := job.HasHiddenFiles()
-	readInBuild := exposed && (seen.ReadsFiles || job.BuildLogic != api.LogicGate)
-	if readInBuild {
-		seen.Compilation = withholdBuild(job, seen.Compilation)
-	}
 	if exposed {
-		seen.Diagnostics = withholdPlaces(job, seen.Diagnostics)
+		seen.Compilation = withholdBuild(job, seen, index)
 	}
 	if seen.Run != nil {
 		seen.Run = withholdRun(*seen.Run, exposed)
 	}
 	if seen.Tests != nil {
 		seen.Tests = withholdTests(*seen.Tests, exposed, job.RunsSuite())
-		isHiddenData := func(f File) bool { return f.Hidden && !slices.Contains(seen.Sources, f.Path) }
-		if job.RunsSuite() && (readInBuild || slices.ContainsFunc(job.Files, isHiddenData)) {
-			withholdNames(seen.Tests.Results, job.Tests.Suite.Require)
-		}
+	}
+	if seen.Tests != nil && exposed && job.RunsSuite() {
+		withholdNames(seen.Tests.Results, job.Tests.Suite.Require, index())
 	}
 	return seen
 }
 
-const (
-	withheldMessage = "The message is withheld, since the build could have read a hidden file."
-	withheldReason  = "the reason is withheld, since it could show a hidden file"
-)
+const withheldReason = "the reason is withheld, since it could show a hidden file"
 
 // usualCode is the form of a compiler's own code. A build's logic can make up any other.
 var usualCode = regexp.MustCompile(`^[A-Z]{2,7}[0-9]{3,4}$`)
 
-func withholdBuild(job *Job, built Compilation) Compilation {
-	built.Output, built.Truncated, built.LastWords = "", false, ""
+func withholdBuild(job *Job, seen Observation, index func() *secrecy.Index) Compilation {
+	built := seen.Compilation
+	built.Diagnostics, built.LastWords = slices.Clone(built.Diagnostics), ""
+	public := map[string]api.Diagnostic{}
+	for _, d := range seen.Public {
+		public[diagnostics.Line(d)] = d
+	}
+	for i, d := range built.Diagnostics {
+		same, isPublic := public[diagnostics.Line(d)]
+		switch {
+		case job.BuildLogic != api.LogicGate:
+			built.Diagnostics[i] = withholdDiagnostic(job, d)
+		case isPublic:
+			built.Diagnostics[i] = same
+		case i >= 2*job.MaxDiagnostics: // it is unlikely to be listed, and so not worth the work
+			built.Diagnostics[i] = withholdDiagnostic(job, d)
+		default:
+			built.Diagnostics[i] = index().Diagnostic(d)
+			if index().IsFromHidden(d.Code) {
+				built.Diagnostics[i].Code = job.Toolchain
+			}
+		}
+	}
+	if job.BuildLogic == api.LogicGate {
+		built.Output, built.Truncated = diagnostics.Print(built.Diagnostics, job.MaxOutput, diagnostics.Line)
+		return built
+	}
+	built.Output, built.Truncated, built.NoProgram = "", false, withheldReason
 	if built.Unconfirmed != "" {
 		built.Unconfirmed = withheldReason
 	}
 	built.SwitchedOff = without(built.SwitchedOff, without(built.SwitchedOff, built.Sources))
-	built.Diagnostics = slices.Clone(built.Diagnostics)
-	for i, d := range built.Diagnostics {
-		shown := api.Diagnostic{Severity: d.Severity, Origin: d.Origin, Code: job.Toolchain, Message: withheldMessage}
-		if usualCode.MatchString(d.Code) {
-			shown.Code = d.Code
-		}
-		if _, submitted := job.File(d.Path); submitted {
-			shown.Path, shown.Line, shown.Column, shown.EndLine, shown.EndColumn = d.Path, d.Line, d.Column, d.EndLine, d.EndColumn
-		}
-		built.Diagnostics[i] = shown
-	}
-	built.NoProgram = withheldReason
 	return built
 }
 
-// withholdPlaces drops the related places in hidden files, since their messages quote declarations.
-func withholdPlaces(job *Job, list []api.Diagnostic) []api.Diagnostic {
-	list = slices.Clone(list)
-	for i, d := range list {
-		list[i].SetPlaces(slices.DeleteFunc(slices.Clone(d.Places()), func(place api.Related) bool {
-			_, shown := job.Source(place.Path)
-			return !shown
-		}))
+// withholdDiagnostic keeps only the place and the code. The submission's own logic can make up all else.
+func withholdDiagnostic(job *Job, d api.Diagnostic) api.Diagnostic {
+	shown := api.Diagnostic{Severity: d.Severity, Origin: d.Origin, Code: job.Toolchain, Message: secrecy.Withheld}
+	if usualCode.MatchString(d.Code) {
+		shown.Code = d.Code
 	}
-	return list
+	if _, submitted := job.File(d.Path); submitted {
+		shown.Path, shown.Line, shown.Column, shown.EndLine, shown.EndColumn = d.Path, d.Line, d.Column, d.EndLine, d.EndColumn
+	}
+	return shown
+}
+
+// PublicJob returns the job without its hidden files, if a build of that could spare an error in a visible file from
+// being masked: what a tool says with no hidden file at hand can hold nothing of one. Otherwise it returns nil.
+func PublicJob(job *Job, seen Observation) *Job {
+	if !job.HasHiddenFiles() || job.BuildLogic != api.LogicGate || seen.Exit == nil || seen.Crashed || !diagnostics.HasError(seen.Diagnostics) {
+		return nil
+	}
+	index := job.index(seen.Language)
+	isMasked := func(d api.Diagnostic) bool {
+		_, visible := job.Source(d.Path)
+		return visible && !reflect.DeepEqual(index.Diagnostic(d), d)
+	}
+	if !slices.ContainsFunc(seen.Diagnostics, isMasked) {
+		return nil
+	}
+	public := *job
+	public.Files = nil
+	for _, f := range job.Files {
+		if !f.Hidden {
+			public.Files = append(public.Files, f)
+		} else if seen.Language.NeedsEveryFile && seen.Language.isSource(f.Path) {
+			public.Files = append(public.Files, NewFile(f.Path, nil))
+		}
+	}
+	return &public
 }
 
 func withholdRun(run RunObservation, exposed bool) *RunObservation {
@@ -173,22 +216,12 @@ func withholdTests(tests TestsObservation, exposed, isSuite bool) *TestsObservat
 	return &tests
 }
 
-// functionName is the start of a test's name. The rest, a subtest's name or a row's arguments, is made as the code runs.
-var functionName = regexp.MustCompile(`^[\pL\pN_]*`)
-
-// withholdNames puts a number for the part of each name that could quote a file. The caller knows the required names.
-func withholdNames(results []api.TestResult, required []string) {
+func withholdNames(results []api.TestResult, required []string, index *secrecy.Index) {
+	names := make([]string, len(results))
 	for i, r := range results {
-		if !slices.Contains(required, r.Name) {
-			results[i].Name = NumberedName(r.Name, i+1)
-		}
+		names[i] = r.Name
 	}
-}
-
-// NumberedName puts the number for the part of a test's name that was made as the code ran, if there is one.
-func NumberedName(name string, number int) string {
-	if function := functionName.FindString(name); function != name {
-		return fmt.Sprintf("%s #%d", function, number)
+	for i, name := range index.TestNames(names, required) {
+		results[i].Name = name
 	}
-	return name
 }

@@ -67,6 +67,8 @@ type Job struct {
 	Owners  []Owner  `json:"owners,omitempty"` // the first that matches counts
 	// Changed are the paths in which it differs from its base, sorted.
 	Changed []string `json:"changed,omitempty"`
+	// Idle says that it is a round which changes nothing that is built.
+	Idle bool `json:"idle,omitempty"`
 	// Baseline is what the base's diagnostics were. It is nil if there is no base, or the base had not ended.
 	Baseline *Baseline `json:"baseline,omitempty"`
 
@@ -233,6 +235,10 @@ func EmptyResult(job *Job, status api.Status) api.Result {
 func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Build {
 	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
 	result.Counts.Fixed = nil
+	if judged := result.Status == api.StatusPassed || result.Status == api.StatusFailed; judged && job.Idle {
+		result.Diagnostics = append(result.Diagnostics, idleRound(job))
+		result.Counts.Warnings++
+	}
 	for i := range result.Diagnostics {
 		result.Diagnostics[i].New = nil
 		attribute(job, &result.Diagnostics[i])

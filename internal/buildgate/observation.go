@@ -1,6 +1,9 @@
 package buildgate
 
-import "github.com/buildgate/buildgate/api"
+import (
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
+)
 
 // Ending is how a tool or a program ended.
 type Ending struct {
@@ -31,6 +34,9 @@ func (e Ending) Succeeded() bool { return e.Exit != nil && *e.Exit == 0 && !e.Ti
 // Observation is all that was seen of one job. Its zero value never passes.
 type Observation struct {
 	Compilation
+	Language Language
+	// Public are the diagnostics of the build of [PublicJob], if there was one.
+	Public    []api.Diagnostic
 	Limits    api.Limits // as they were enforced
 	Image     string
 	Isolation *api.Isolation
@@ -39,6 +45,17 @@ type Observation struct {
 	// One of these is set once the program, or the tests, have started.
 	Run   *RunObservation
 	Tests *TestsObservation
+}
+
+// Language says how to read the job's sources.
+type Language struct {
+	secrecy.Language
+	// Toolchain tells sources from data. If it is nil, every file is data.
+	Toolchain Toolchain
+}
+
+func (l Language) isSource(path string) bool {
+	return l.Toolchain != nil && Compiles(l.Toolchain, path)
 }
 
 // Compilation is what a toolchain's driver saw of a build.
@@ -71,8 +88,6 @@ type Compilation struct {
 	Unconfirmed string
 	// NoProgram says why a good build made nothing to start.
 	NoProgram string
-	// ReadsFiles says that a source could have made the tools quote another file.
-	ReadsFiles bool
 }
 
 // RunObservation is what was seen of the built program.

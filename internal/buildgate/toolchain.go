@@ -71,6 +71,12 @@ func IsSource(toolchain Toolchain, p string) bool {
 	return slices.Contains(toolchain.Extensions(), strings.ToLower(path.Ext(p)))
 }
 
+// Compiles reports whether the path is that of one of the toolchain's source files, or of a companion such as a header.
+func Compiles(toolchain Toolchain, p string) bool {
+	accompanied, ok := toolchain.(Accompanied)
+	return IsSource(toolchain, p) || ok && accompanied.IsCompanion(p)
+}
+
 // Toolchains are all that the gate knows. The default one is first.
 type Toolchains []Toolchain
 
@@ -122,9 +128,7 @@ func (all Toolchains) named(name string) (Toolchain, *api.Refusal) {
 func (all Toolchains) otherSources(job *Job, chosen Toolchain) []string {
 	var paths []string
 	for _, f := range job.Files {
-		accompanied, ok := chosen.(Accompanied)
-		isOwn := IsSource(chosen, f.Path) || ok && accompanied.IsCompanion(f.Path)
-		if !isOwn && slices.ContainsFunc(all, func(other Toolchain) bool { return IsSource(other, f.Path) }) {
+		if !Compiles(chosen, f.Path) && slices.ContainsFunc(all, func(other Toolchain) bool { return IsSource(other, f.Path) }) {
 			paths = append(paths, f.Path)
 		}
 	}

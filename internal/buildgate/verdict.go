@@ -5,21 +5,24 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // Judge returns the verdict. Its rules are those of [judgeBuild], and then those of [judgeRun] or [judgeTests].
 func Judge(job *Job, seen Observation) api.Result {
-	seen = withhold(job, seen)
+	index := sync.OnceValue(func() *secrecy.Index { return job.index(seen.Language) })
+	seen = withhold(job, seen, index)
 	cause, errors := judgeBuild(job, seen)
 	switch {
 	case cause != "":
 	case job.Run != nil:
 		cause, errors = judgeRun(job, seen)
 	case job.Tests != nil:
-		cause, errors = judgeTests(job, seen)
+		cause, errors = judgeTests(job, seen, index)
 	}
 	return report(job, seen, cause, slices.Concat(seen.Diagnostics, errors, slips(job, seen.Compilation)))
 }

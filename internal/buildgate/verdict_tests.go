@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 )
 
 // judgeTests judges the tests of a good build. They pass only if there is no error to give.
-func judgeTests(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
+func judgeTests(job *Job, seen Observation, index func() *secrecy.Index) (api.Cause, []api.Diagnostic) {
 	tests := seen.Tests
 	if tests == nil {
 		return api.CauseTests, one(api.CodeTestFailed, noProgram(seen))
@@ -30,6 +31,9 @@ func judgeTests(job *Job, seen Observation) (api.Cause, []api.Diagnostic) {
 	}
 	if job.RunsSuite() {
 		errors = append(errors, unmet(job.Tests.Suite.Require, tests.Results)...)
+	}
+	if skipsFail && len(errors) == 0 {
+		errors = noLongerRun(job, tests.Results, index)
 	}
 	switch counts := countTests(tests.Results); {
 	case len(errors) > 0:
@@ -60,7 +64,7 @@ var outcomeWords = map[api.TestOutcome]string{
 	api.TestOutOfMemory: "ran out of memory",
 	api.TestOutputLimit: "printed too much",
 	api.TestFailed:      "failed",
-	api.TestSkipped:     "was skipped, and a hidden or protected test must pass",
+	api.TestSkipped:     "was skipped, and not on a hidden or protected test's own condition",
 	api.TestNotRun:      "was not run",
 }
 
@@ -113,6 +117,32 @@ func unmet(required []string, results []api.TestResult) []api.Diagnostic {
 		}
 	}
 	return errors
+}
+
+// noLongerRun has an error for each hidden or protected test that ran in an earlier round, and that this one skips or lacks.
+func noLongerRun(job *Job, results []api.TestResult, index func() *secrecy.Index) []api.Diagnostic {
+	if job.Baseline == nil {
+		return nil
+	}
+	var errors []api.Diagnostic
+	for _, name := range without(job.Baseline.Ran, namesThatRan(results)) {
+		isSkipped := slices.ContainsFunc(results, func(r api.TestResult) bool { return r.Name == name })
+		if isSkipped || slices.ContainsFunc(index().DeclaredIn(name), job.Guards) {
+			why := fmt.Sprintf("The test %q ran in an earlier round, and did not run in this one.", name)
+			errors = append(errors, GateError(api.CodeTestFailed, "", why))
+		}
+	}
+	return errors
+}
+
+func namesThatRan(results []api.TestResult) []string {
+	var names []string
+	for _, r := range results {
+		if !r.Outcome.Skipped() {
+			names = append(names, r.Name)
+		}
+	}
+	return names
 }
 
 func countTests(results []api.TestResult) api.TestCounts {

@@ -4,6 +4,7 @@ package diagnostics
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,4 +89,16 @@ func Print(list []api.Diagnostic, limit int, format func(api.Diagnostic) string)
 		printed.WriteString(line)
 	}
 	return printed.String(), false
+}
+
+// Line is the usual format for [Print].
+func Line(d api.Diagnostic) string {
+	said := fmt.Sprintf("%s %s: %s", d.Severity, d.Code, d.Message)
+	switch {
+	case d.Path == "":
+		return said
+	case d.Line == 0:
+		return d.Path + ": " + said
+	}
+	return fmt.Sprintf("%s:%d:%d: %s", d.Path, d.Line, max(d.Column, 1), said)
 }

@@ -30,6 +30,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	}
 	b := &bench{station: s, job: job, live: live, engineUp: e.EngineUp, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
 	b.seen.Limits = e.enforceable(job.Limits)
+	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
 	if err := b.observe(ctx, e.compilations); err != nil {
 		return api.Result{}, err
 	}
@@ -57,7 +58,7 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 	}
 	b.seen.Compilation = built.Compilation
 	if built.Program == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
-		return nil
+		return b.compilePublic(ctx)
 	}
 	r := b.newRunner(built.Program)
 	defer r.close()
@@ -68,4 +69,21 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 		return r.runSuite(ctx)
 	}
 	return r.runCases(ctx)
+}
+
+// compilePublic builds the job again without its hidden files, if that could let more of its errors be shown. If that
+// build comes to nothing, they only stay masked.
+func (b *bench) compilePublic(ctx context.Context) error {
+	job := buildgate.PublicJob(b.job, b.seen)
+	if job == nil {
+		return nil
+	}
+	if seen, refusal := b.language.Inspect(job); refusal != nil || seen.Sources == 0 {
+		return nil
+	}
+	public := &bench{station: b.station, job: job, engineUp: b.engineUp, left: b.left, seen: buildgate.Observation{Limits: b.seen.Limits}}
+	if built, err := b.driver.Compile(ctx, public); err == nil {
+		b.seen.Public = built.Diagnostics
+	}
+	return ctx.Err()
 }

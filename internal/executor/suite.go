@@ -44,6 +44,9 @@ func (r *runner) runSuite(ctx context.Context) error {
 			SawFailure: slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == api.TestFailed }),
 		})
 	}
+	if profile := r.language.Profile(); profile.Skips != nil {
+		buildgate.MarkDeclaredSkips(r.job, r.seen.Language, *profile.Skips, seen.Results)
+	}
 	return nil
 }
 

@@ -6,6 +6,8 @@ package toolchain
 import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
+	"github.com/buildgate/buildgate/internal/buildgate/skips"
 )
 
 // Toolchain knows one language's files and diagnostics. It is pure.
@@ -30,6 +32,10 @@ type Profile struct {
 	OutputFolders []string
 	// IsProject reports whether a file of this name, given alone on the command line, stands for its folder.
 	IsProject func(name string) bool
+	// Text says how to read the language's sources and its compiler's messages, beside hidden files.
+	Text secrecy.Language
+	// Skips says how a test declares a skip. It is nil if the runner's adapter works that out, or if there is no runner.
+	Skips *skips.Words
 	// Projects is nil if a project needs nothing outside its folder.
 	Projects Projects
 	Sample   Sample

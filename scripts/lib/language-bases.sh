@@ -25,11 +25,19 @@ stand_in() {
   [[ " ${settings[*]} " != *" $setting="* ]] || return 0
   official=$(argument "$file" "$4")
   packages=$(argument "$file" PACKAGES)
-  image=buildgate/base-$name:$(version_of "$official")${packages:+-$(cksum <<<"$packages" | cut -d ' ' -f 1)}
+  image=$(stand_in_name "$name" "$(version_of "$official")" "$packages")
   # shellcheck disable=SC2086 # split into words
   base "$setting" "$official" "$image" make_stand_in "$name" "$image" "$(version_of "$official")" $packages
   # With the setting empty, `gate image build` adds the packages to the official image.
   [ -z "$packages" ] || settings=("${settings[@]/%"$setting=$official"/$setting=}")
+}
+
+# stand_in_name NAME VERSION PACKAGES prints a name that changes with the packages and with the recipe, so that an image
+# from an older one is not taken for it.
+stand_in_name() {
+  local recipe
+  recipe=$(declare -f "$1_stand_in")
+  echo "buildgate/base-$1:$2-$(cksum <<<"$3 $recipe" | cut -d ' ' -f 1)"
 }
 
 # make_stand_in NAME IMAGE VERSION PACKAGE...
@@ -76,44 +84,53 @@ java_stand_in() {
   {
     tar_as opt/java/openjdk "$prefix/lib/jvm" --exclude=src.zip --exclude='classes_*.jsa' .
     tar_as opt/packages "$jars" --dereference ./junit-jupiter-{api,engine,params}.jar ./junit-platform-{commons,engine,launcher}.jar \
-      ./opentest4j.jar ./apiguardian-api.jar ./univocity-parsers.jar ./javatuples.jar
+      ./junit-vintage-engine.jar ./junit4.jar ./hamcrest.jar ./opentest4j.jar ./apiguardian-api.jar ./univocity-parsers.jar ./javatuples.jar
   } | layer "$1" buildgate/base-debian:1 'ln -s /opt/java/openjdk/bin/* /usr/local/bin/'
 }
 
-# debian_jars unpacks Debian's JUnit and javatuples, without the Java that installing them could bring, and prints their folder.
-debian_jars() {
-  local folder=$tools/jars package
+# debian_files PACKAGE... unpacks Debian's packages, without what installing them would bring, and prints their folder.
+debian_files() {
+  local folder package
+  folder=$tools/debian/$(cksum <<<"$*" | cut -d ' ' -f 1)
   if [ ! -e "$folder/.complete" ]; then
     update_apt
     rm -rf "$folder"
     mkdir -p "$folder"
-    (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root junit5 lib{opentest4j,apiguardian,univocity-parsers,javatuples}-java >&2) ||
-      die "could not download Debian's JUnit"
+    (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root "$@" >&2) || die "could not download Debian's $*"
     for package in "$folder"/*.deb; do dpkg -x "$package" "$folder"; done
     touch "$folder/.complete"
   fi
-  echo "$folder/usr/share/java"
+  echo "$folder"
 }
 
+# The official base's one JUnit jar also runs JUnit 3 and 4, and has Hamcrest.
+debian_jars() { echo "$(debian_files junit{4,5} lib{hamcrest,opentest4j,apiguardian,univocity-parsers,javatuples}-java)/usr/share/java"; }
+
+# Of the official image's many libraries, this has those that programs use most: OpenSSL, GMP and zlib.
 gcc_stand_in() {
-  local prefix target
+  local prefix libraries target
   prefix=$(conda_prefix "gcc-$2" "gxx_impl_linux-$(conda_architecture)=$2")
+  libraries=$(conda_prefix gcc-libraries --no-deps openssl=3 gmp zlib libzlib)
   target=$(uname -m)-conda-linux-gnu
-  # The file specs names the folder that it was installed in. Without it, GCC finds its parts from where it is.
-  tar_as usr/local "$prefix" --exclude={specs,plugin,'sysroot/*/locale',i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target" |
-    layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc as ld nm addr2line; do ln -s $target-\$name \$name; done; ldconfig"
+  {
+    # The file specs names the folder that it was installed in. Without it, GCC finds its parts from where it is.
+    tar_as usr/local "$prefix" --exclude={specs,plugin,'sysroot/*/locale',i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target"
+    tar_as usr/local "$libraries" --exclude='*.a' ./lib
+    tar_as "usr/local/$target/sysroot/usr" "$libraries" ./include
+  } | layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc as ld nm addr2line; do ln -s $target-\$name \$name; done; ldconfig"
 }
 
 conda_architecture() { if [ "$(uname -m)" = x86_64 ]; then echo 64; else uname -m; fi; }
 
 # Rust links with GCC, so it is a layer on that.
 rust_stand_in() {
-  local prefix gcc
+  local prefix gcc base
   gcc=$(version_of "$(argument gcc-build/Dockerfile GCC_IMAGE)")
-  make_stand_in gcc "buildgate/base-gcc:$gcc" "$gcc"
+  base=$(stand_in_name gcc "$gcc" '')
+  make_stand_in gcc "$base" "$gcc"
   prefix=$(conda_prefix "rust-$2" "rust=$2")
   (cd "$prefix" && tar_as usr/local . --exclude={'llvm-*',llc,opt,analysis,'wasm-*','librustc-*_rt*'} \
-    ./bin/rustc ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib) | layer "$1" "buildgate/base-gcc:$gcc" true
+    ./bin/rustc ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib) | layer "$1" "$base" true
 }
 
 # image_linters installs what scripts/lint-images.sh needs: the images' own JDK, JUnit, TypeScript and types.

@@ -16,7 +16,7 @@ import (
 
 // step is a request with what its answer must hold. The cases are model-written and model-labelled.
 type step struct {
-	Request api.Submission
+	Request json.RawMessage
 	Want    struct {
 		// Answer has some of the answer's fields. A list stands for any one of its values.
 		Answer              map[string]any
@@ -27,7 +27,13 @@ type step struct {
 }
 
 func TestTheCasesHold(t *testing.T) {
-	content, err := os.ReadFile("testdata/languages.jsonl")
+	for _, name := range []string{"languages", "defaults"} {
+		t.Run(name, func(t *testing.T) { checkCases(t, "testdata/"+name+".jsonl") })
+	}
+}
+
+func checkCases(t *testing.T, file string) {
+	content, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,10 +59,14 @@ func TestTheCasesHold(t *testing.T) {
 }
 
 func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
-	if tests := s.Request.Tests; tests != nil {
+	submission, refusal := buildgate.Decode(s.Request, buildgate.DefaultPolicy())
+	if tests := submission.Tests; tests != nil {
 		tests.TimeoutMS = patienceMS
 	}
-	job, refusal := admit(s.Request, base)
+	var job *buildgate.Job
+	if refusal == nil {
+		job, refusal = admit(submission, base)
+	}
 	var answer any = refusal
 	var build api.Build
 	if refusal == nil {

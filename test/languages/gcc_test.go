@@ -23,6 +23,11 @@ func TestCAndCPPSources(t *testing.T) {
 		"the assembler's error":              {files: files{"a.c": "__asm__(\"oops\");\n"}, want: "failed code c@a.c", says: "oops"},
 		"an early fatal error":               {files: files{"a.c": "#error no\n#include <absent.h>\n", "b.c": "int n;"}, want: "failed unavailable c@a.c:1:2 c@a.c:2:10"},
 		"taken as data":                      {files: files{"a.c": "char s[] = {\n#embed \"b.h\"\n};\n", "b.h": "oops"}, want: "failed project GATE0001@b.h"},
+		"C from before C23":                  {files: files{"a.c": "int f();\nint g(void) { return f(1); }\n"}, want: "passed"},
+		"the dialect with fewer errors":      {files: files{"a.cpp": "int concept;\nint n = missing;\n"}, want: "failed code cpp@a.cpp:2:9"},
+		"an include that is switched off": {
+			files: files{"a.c": "#if 0\n#include \"b.c\"\n#endif\nint f(void);\nint main(void) { return f(); }", "b.c": "int f(void) { return 0; }"}, want: "passed",
+		},
 		"a hidden file's text": {
 			files: files{"a.c": "#inc\\\nlude \"secret.txt\"\n", "secret.txt": "int n = quince;"}, hidden: []string{"secret.txt"},
 			want: "failed code c@secret.txt:1:9", withholds: "quince",
@@ -49,6 +54,11 @@ func TestCAndCPPPrograms(t *testing.T) {
 		"a rival of the hidden checks": {
 			files: files{"main.c": "int main(void) {}", "check.c": "int main(void) { return 1; }"}, hidden: []string{"check.c"},
 			run: run, want: "failed run GATE0008", says: "main.c, check.c",
+		},
+		"the image's libraries": {
+			files: files{"a.cpp": "#include <cstdio>\n#include <gmpxx.h>\n#include <openssl/sha.h>\n#include <zlib.h>\n" +
+				"int main() { unsigned char sum[32]; SHA256(sum, 0, sum); printf(\"%s %x %lx\", mpz_class(7).get_str().c_str(), *sum, adler32(0, 0, 0)); }"},
+			want: "passed", prints: "7 e3 1",
 		},
 		"a null pointer":     {files: files{"a.c": "int write, *p;\nint main(void) {\nreturn *p; }"}, run: run, want: "failed run GATE0008@a.c:3", says: "Segmentation fault"},
 		"an endless descent": {files: files{"a.c": "int n = 1;\nvoid f(void) { if (n) f(); }\nint main(void) { f(); }"}, run: run, want: "failed run GATE0008@a.c:2"},

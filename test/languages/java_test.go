@@ -66,7 +66,25 @@ class Checks {
 		"a filter":      {files: files{"Checks.java": kinds}, suite: &api.Suite{Filter: "#inner"}, want: "passed", outcomes: "inner=passed"},
 		"hidden tests":  escaping("return 2 * n;", "passed"),
 		"a skip":        escaping("throw new org.opentest4j.TestAbortedException();", "failed tests GATE0011@Calc.java:1"),
-		"a stand-in":    escaping("return 0; } } class Assertions { static void assertEquals(Object... all) {", "failed project java@Calc.java"),
+		"JUnit 4, with a test that it ignores": {
+			files: files{
+				"Order.java": "class Order {}", "TestCase.java": "class TestCase {}",
+				"ATest.java": "import org.junit.*;\npublic class ATest { @Test public void a() { Assert.assertNotNull(new Order()); } @Ignore @Test public void b() {} }",
+			},
+			hidden: []string{"ATest.java"}, suite: suite, want: "passed", outcomes: "a=passed b=skipped",
+		},
+		"a stand-in for JUnit 3": {
+			files:  files{"TestCase.java": "class TestCase {}", "ATest.java": "import junit.framework.*;\npublic class ATest extends TestCase { public void testA() {} }"},
+			hidden: []string{"ATest.java"}, suite: suite, want: "failed project java@TestCase.java",
+		},
+		"its own copy of the image's package": {
+			files: files{
+				"Pair.java":  "package org.javatuples; public class Pair { public static int mine() { return 7; } }",
+				"ATest.java": "class ATest { @org.junit.jupiter.api.Test void a() { assert org.javatuples.Pair.mine() == 7; } }",
+			},
+			suite: suite, want: "passed",
+		},
+		"a stand-in": escaping("return 0; } } class Assertions { static void assertEquals(Object... all) {", "failed project java@Calc.java"),
 	})
 }
 

@@ -98,9 +98,9 @@ func TestATestThatHangsIsTheOneThatTimedOut(t *testing.T) {
 	g.expect(g.test(submission, api.Tests{Suite: &api.Suite{}, Launch: api.Launch{CPUMS: 500}}), "failed tests passed timed_out GATE0011 GATE0011")
 }
 
-func TestASkipFailsOnlyWhereTheTestsAreGuarded(t *testing.T) {
+func TestASkipThatTheCodeDecidesFailsOnlyWhereTheTestsAreGuarded(t *testing.T) {
 	g := newGate(t)
-	sources := files{"calc.go": "package calc", "calc_test.go": tests(good + skip)}
+	sources := files{"calc.go": "package calc\nconst Ready = false", "calc_test.go": tests(good + "func TestSkip(t *testing.T) { if !Ready { t.Skip() } }\n")}
 	g.expect(g.test(sources.submission("calc_test.go"), api.Tests{Suite: &api.Suite{}}), "failed tests passed skipped GATE0011")
 	for glob, want := range map[string]string{"*_test.go": "failed tests passed skipped GATE0011", "calc.go": "passed passed skipped"} {
 		submission := sources.submission()
@@ -113,9 +113,9 @@ func TestASubtestsNameCannotQuoteAHiddenFile(t *testing.T) {
 	g := newGate(t)
 	const names = "func TestNames(t *testing.T) { t.Run(secret(), func(*testing.T) {}); t.Run(\"known\", func(*testing.T) {}) }"
 	for _, c := range []struct{ code, hidden, want string }{
-		{`import "os"; func secret() string { s, _ := os.ReadFile("want.txt"); return string(s) }`, "want.txt", "TestNames #2"},
-		{"import _ \"embed\"\n//go:embed calc_test.go\nvar s string\nfunc secret() string { return s }", "calc_test.go", "TestNames #2"},
-		{`func secret() string { return "plain" }`, "calc_test.go", "TestNames/plain"},
+		{`import "os"; func secret() string { s, _ := os.ReadFile("want.txt"); return string(s) }`, "want.txt", "TestNames #1"},
+		{"import _ \"embed\"\n//go:embed calc_test.go\nvar s string\nfunc secret() string { return s }", "calc_test.go", "TestNames #1"},
+		{`func secret() string { return "plain" }`, "calc_test.go", "TestNames #1"},
 	} {
 		sources := files{"calc.go": "package calc\n" + c.code, "calc_test.go": tests(names), "want.txt": "quince"}
 		build := g.test(sources.submission(c.hidden), api.Tests{Suite: &api.Suite{Require: []string{"TestNames/known"}}})

@@ -1,4 +1,4 @@
-package gate;
+package buildgate.tool;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

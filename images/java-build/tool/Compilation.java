@@ -1,4 +1,4 @@
-package gate;
+package buildgate.tool;
 
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ImportTree;
@@ -25,6 +25,7 @@ final class Compilation {
     /** The errors of the stages that a class reaches only once its names and types are right. */
     private static final Pattern LATE = Pattern.compile(
         "missing\\.ret\\.stmt|unreachable\\.stmt|unreported\\.exception|\\.var\\.might\\.|not\\.exhaustive|except\\.never|effectively|limit\\.");
+    private static final Pattern USES_JUNIT = Pattern.compile("org\\.junit|junit\\.framework");
 
     private final List<Source> sources = new ArrayList<>();
     private final List<CompilationUnitTree> units = new ArrayList<>();
@@ -34,7 +35,7 @@ final class Compilation {
 
     Compilation(Map<String, byte[]> files) {
         files.forEach((path, content) -> sources.add(new Source(path, content)));
-        var alone = sources.size() == 1 ? sources : sources.stream().filter(source -> !source.text.contains("org.junit")).toList();
+        var alone = sources.size() == 1 ? sources : sources.stream().filter(source -> !USES_JUNIT.matcher(source.text).find()).toList();
         alone.forEach(source -> source.takesAnyName = alone.size() == 1);
     }
 
@@ -56,7 +57,8 @@ final class Compilation {
             reached = errors.stream().allMatch(LATE.asPredicate()) ? "bodies" : "declarations";
         }
         if (errors.isEmpty() && !printed.toString().isEmpty()) {
-            throw new IllegalStateException(printed.toString());
+            System.err.print(printed); // the compiler has crashed, and this is its account
+            System.exit(1);
         }
         var compiled = units.stream().map(unit -> unit.getSourceFile().toUri().getPath().substring(1)).toList();
         return Map.of("diagnostics", findings, "reached", reached, "compiled", compiled, "more", errors.isEmpty() ? classes.describe() : List.of());

@@ -1,4 +1,4 @@
-package gate;
+package buildgate.tool;
 
 import java.util.Collection;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package gate;
+package buildgate.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +12,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,8 @@ import java.util.Map;
  * given only sources, and runs nothing of them.
  */
 public final class Server {
+    private static final int OWN_FAULT = 70;
+
     private Server() {}
 
     /** With an argument, it only compiles a sample, so that the image can keep the classes which that loads. */
@@ -40,7 +43,19 @@ public final class Server {
             }
         } catch (EOFException _) {
             answers.close();
+        } catch (RuntimeException thrown) {
+            thrown.printStackTrace();
+            System.exit(isOwn(thrown) ? OWN_FAULT : 1);
         }
+    }
+
+    /** Reports whether this tool's own code failed, and not the compiler on what it was given. */
+    private static boolean isOwn(Throwable thrown) {
+        if (thrown.getCause() != null) {
+            return isOwn(thrown.getCause());
+        }
+        var first = Arrays.stream(thrown.getStackTrace()).filter(frame -> !"java.base".equals(frame.getModuleName())).findFirst();
+        return !(thrown instanceof StackOverflowError) && first.filter(frame -> frame.getModuleName() == null).isPresent();
     }
 
     private static void serve(DataInputStream requests, DataOutputStream answers) throws IOException {

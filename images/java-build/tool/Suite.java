@@ -1,4 +1,4 @@
-package gate;
+package buildgate.tool;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

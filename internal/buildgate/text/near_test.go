@@ -14,3 +14,15 @@ func TestOnlyANearNameIsSuggested(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyASlipOfTheKeyboardIsAMisspelling(t *testing.T) {
+	names := []string{"collections", "json", "re", "vector"}
+	for typed, want := range map[string]string{
+		"colections": "collections", "colection": "collections", "jsno": "json", "JSON": "json", "vectr": "vector",
+		"rx": "", "jsonlines": "", "sector9": "", "": "",
+	} {
+		if got, _ := text.Misspelt(typed, names); got != want {
+			t.Errorf("%q: got %q", typed, got)
+		}
+	}
+}

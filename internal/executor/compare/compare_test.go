@@ -57,6 +57,7 @@ func TestOnlyNumbersAgreeWithinTheTolerance(t *testing.T) {
 		{"0.1", "0.2", 0.1, true}, {"0.1", "0.20000000000000001", 0.1, false},
 		{"1", "1.000", 0, true}, {"-0", "0", 0, true}, {"9007199254740993", "9007199254740992", 0, false},
 		{"1", "NaN", 9, false}, {"NaN", "NaN", 0, true}, {"1e999", "Inf", 9, false}, {"1e999", "2e999", 0.1, false},
+		{"1000000007", "1000000008", 1e-6, false}, {"1000000007.0", "1000000008", 1e-6, true}, {"7", "+007", 1e-6, true},
 		{"16", "0x10", 1, false}, {"1", "1." + strings.Repeat("0", 2000) + "x", 1, false},
 	} {
 		if got := difference(api.CompareTokens, &c.tolerance, c.expected, c.output, 3); (got == "") != c.agree {

@@ -102,10 +102,16 @@ func (t *tokens) Difference() string {
 // decimal leaves out NaN, infinities and hexadecimal, which agree only with the same word.
 var decimal = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$`)
 
-// near reports whether both are numbers that differ by at most the tolerance, or by that share of the expected one.
+var integer = regexp.MustCompile(`^[-+]?\d+$`)
+
+// near reports whether both are numbers that differ by at most the tolerance, or by that share of the expected one. Two
+// that are written as integers must be equal, since no rounding can explain a difference.
 func near(want, got []byte, tolerance float64) bool {
 	if len(want) > maxNumberBytes || !decimal.Match(want) || !decimal.Match(got) {
 		return false
+	}
+	if integer.Match(want) && integer.Match(got) {
+		tolerance = 0
 	}
 	a, errA := strconv.ParseFloat(string(want), 64)
 	b, errB := strconv.ParseFloat(string(got), 64)

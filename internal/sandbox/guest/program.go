@@ -11,8 +11,13 @@ import (
 // gaugeEvery is how often a program's processor time and memory are looked at.
 const gaugeEvery = 10 * time.Millisecond
 
-// ErrLaunchKilled says that the program's launcher did not report: the program killed or stopped it, or the machine stalled.
-var ErrLaunchKilled = errors.New("the launcher was killed")
+// A program's launcher can fail to report in two ways.
+var (
+	// ErrLaunchKilled says that the program killed or stopped it.
+	ErrLaunchKilled = errors.New("the launcher was killed")
+	// ErrLaunchStalled says that the machine did not let it finish, which is the gate's fault.
+	ErrLaunchStalled = errors.New("the program's launcher stalled; the machine may be overloaded")
+)
 
 // exec runs a program until it ends, passes a limit, or the worker hangs up. Then it kills all that the program started.
 func (s *Supervisor) exec(request Request, stdin []byte) (Reply, error) {

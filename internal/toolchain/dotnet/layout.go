@@ -8,7 +8,6 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
@@ -88,13 +87,6 @@ func (l *Layout) projectOf(p string) string {
 		}
 	}
 	return p
-}
-
-// IncludesFiles reports whether a source has a documentation comment that can make the compiler quote another file.
-func (l *Layout) IncludesFiles() bool {
-	return slices.ContainsFunc(l.Files, func(f buildgate.File) bool {
-		return isSource(f.Path) && strings.Contains(strings.ToLower(text.String(f.Content)), "<include")
-	})
 }
 
 // IsDefault reports whether the gate's default project is what gets built.

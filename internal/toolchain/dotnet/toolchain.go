@@ -23,7 +23,8 @@ func (Toolchain) Extensions() []string { return []string{".cs"} }
 // Profile implements toolchain.Toolchain.
 func (Toolchain) Profile() toolchain.Profile {
 	return toolchain.Profile{
-		Summary:       "C# (.cs): with no project file the gate supplies one, for net10.0 with nullable and implicit usings on.",
+		Summary: "C# (.cs): with no project file the gate supplies one, for net10.0 with nullable and implicit usings on.",
+		Text:    sourceText, Skips: skipWords,
 		OutputFolders: []string{"bin", "obj"},
 		IsProject:     func(name string) bool { return isProject(name) || isSolution(name) },
 		Projects:      projectReader{},

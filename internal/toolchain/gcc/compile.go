@@ -1,48 +1,61 @@
 package gcc
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
-	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 type build struct {
 	*kit.Build
 	language kit.Basics
+	isCPP    bool
+	dialect  dialect
 	// units are the sources that the compiler is started on.
-	units  []string
-	isOldC bool
+	units []string
 }
 
 // madeFile names what is made from a unit.
-func madeFile(unit int, extension string) string {
-	return fmt.Sprintf("%s/%d%s", kit.BinFolder, unit, extension)
+func (b *build) madeFile(unit, extension string) string {
+	return fmt.Sprintf("%s/%d%s", kit.BinFolder, slices.Index(b.Sources, unit), extension)
 }
 
 func (l language) compile(ctx context.Context, job *kit.Build) error {
-	b := build{Build: job, language: l.Basics}
-	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have a source #include it"
-	b.units, b.ReadsFiles = unitsOf(b.Job, b.Sources), couldQuoteHidden(b.Job)
-	b.isOldC = slices.ContainsFunc(b.Sources, kit.Holding(b.Job, ownBool))
-	for unit := range b.units {
-		if err := b.compileUnit(ctx, unit); err != nil || b.Stopped() {
+	b := &build{Build: job, language: l.Basics, isCPP: l.isCPP()}
+	b.Imports = importsOf(b.Job)
+	var best buildgate.Compilation
+	for i, next := range dialects(b.Job.Options.Standard) {
+		b.dialect, b.Compilation = next, buildgate.Compilation{Sources: l.Sources(b.Job), HowToInclude: "Have a source #include it"}
+		if err := b.compileUnits(ctx); err != nil || b.Stopped() || b.Crashed {
 			return err
 		}
+		if !diagnostics.HasError(b.Diagnostics) {
+			return b.finish(ctx)
+		}
+		if i == 0 || countErrors(b.Compilation) < countErrors(best) { // the code was more likely written for this one
+			best = b.Compilation
+		}
 	}
-	if diagnostics.HasError(b.Diagnostics) {
-		b.Exit = new(1)
-		return nil
-	}
+	b.Compilation = best
+	b.Exit = new(1)
+	return nil
+}
+
+func countErrors(built buildgate.Compilation) int {
+	_, counts := diagnostics.Tidy(built.Diagnostics, 0)
+	return counts.Errors
+}
+
+// finish is for units that have all compiled.
+func (b *build) finish(ctx context.Context) error {
 	if embedsSource(b.Job) {
 		b.Compiled, b.HowToInclude = b.units, "Beside an #embed that could name a source, a header cannot be confirmed. Name data there"
 	}
@@ -50,103 +63,117 @@ func (l language) compile(ctx context.Context, job *kit.Build) error {
 	return b.link(ctx)
 }
 
-// flags must agree with the Dockerfile's, or the precompiled header is passed over.
-func (b build) flags(source string) []string {
-	flags := []string{"gcc", "-xc"}
-	if kit.HasExtension(source, cppSources) {
-		flags = []string{"g++", "-xc++", "-I/opt/gate/include"}
-		if kit.Holding(b.Job, startsWithEverything)(source) {
-			flags = append(flags, "-include", "bits/stdc++.h")
-		}
-	} else if b.isOldC {
-		flags = append(flags, "-std=gnu17")
+func (b *build) compileUnits(ctx context.Context) error {
+	b.Exit = new(0)
+	if err := b.findUnits(ctx); err != nil || b.Stopped() {
+		return err
 	}
-	return append(flags, "-pthread", "-fno-pie", "-g1", fmt.Sprint("-O", b.Optimisation()), "-Wall", "-pipe", "-iquote", ".", "-Iinclude")
+	for _, unit := range b.units {
+		if err := b.compileUnit(ctx, unit); err != nil || b.Stopped() || b.Crashed {
+			return err
+		}
+	}
+	return nil
 }
 
-func (b build) compileUnit(ctx context.Context, unit int) error {
-	source, log, rules := b.units[unit], madeFile(unit, ".sarif"), madeFile(unit, ".d")
-	printed, _, err := b.Exec(ctx, append(b.flags(source),
-		"-fdiagnostics-plain-output", "-fdiagnostics-add-output=sarif:file="+log, "-fmax-errors=100",
-		"-MMD", "-MF", rules, "-c", "./"+source, "-o", madeFile(unit, ".o")), nil)
-	if err != nil || b.Stopped() {
-		return err
+// findUnits leaves out the headers, and the sources that another includes as if they were headers. Only the preprocessor
+// knows which those are. It is asked if any source's name occurs in another file.
+func (b *build) findUnits(ctx context.Context) error {
+	all := slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return kit.HasExtension(p, headers) })
+	b.units = all
+	if !slices.ContainsFunc(all, b.isNamedElsewhere) {
+		return nil
 	}
-	logs, _, err := b.Read(ctx, []string{log})
-	if err != nil {
-		return err
+	included := map[string]bool{}
+	for _, source := range all {
+		if included[source] { // of two that include each other, the first stays
+			continue
+		}
+		rules := b.madeFile(source, ".d")
+		if _, _, err := b.Exec(ctx, append(b.flags(source), "-w", "-MM", "-MG", "-MF", rules, "./"+source), nil); err != nil || b.Stopped() {
+			return err
+		}
+		used, err := b.Dependencies(ctx, rules)
+		if err != nil {
+			return err
+		}
+		for _, p := range used {
+			included[p] = included[p] || p != source
+		}
 	}
-	found, isRead := b.readLog(logs, string(printed), source)
-	if !b.Succeeded() && !diagnostics.HasError(found) || !isRead { // the assembler and the driver write no log
-		found = append(found, b.unplaced(source, string(printed)))
+	b.units = slices.DeleteFunc(all, func(p string) bool { return included[p] })
+	return nil
+}
+
+func (b *build) isNamedElsewhere(source string) bool {
+	name := path.Base(source)
+	quoted, bracketed := []byte(name+`"`), []byte(name+">")
+	return slices.ContainsFunc(b.Job.Files, func(f buildgate.File) bool {
+		return f.Path != source && (bytes.Contains(f.Content, quoted) || bytes.Contains(f.Content, bracketed))
+	})
+}
+
+// flags, with those of extras, must agree with the Dockerfile's, or the precompiled header is passed over.
+func (b *build) flags(source string) []string {
+	flags := []string{"gcc", "-xc", "-std=" + b.dialect.c}
+	if kit.HasExtension(source, cppSources) {
+		flags = []string{"g++", "-xc++", "-std=" + b.dialect.cpp, "-I/opt/gate/include"}
 	}
-	b.Diagnostics = append(b.Diagnostics, found...)
-	if !strings.Contains(string(printed), "compilation terminated") {
-		b.Reach(api.StageDeclarations, []string{source})
+	for _, macro := range b.Job.Options.Defines {
+		flags = append(flags, "-D"+macro)
 	}
+	return append(flags, "-pthread", "-fno-pie", fmt.Sprint("-O", b.Optimisation()), "-pipe", "-iquote", ".", "-Iinclude")
+}
+
+// extras are the flags that the gate adds for its own sake: for warnings, for a crash's lines, and for speed.
+func (b *build) extras(source string) []string {
+	extras := []string{"-g1", "-Wall"}
+	if kit.HasExtension(source, cppSources) && kit.Holding(b.Job, startsWithEverything)(source) {
+		return append(extras, "-include", "bits/stdc++.h")
+	}
+	return extras
+}
+
+const crashed = "internal compiler error"
+
+func (b *build) compileUnit(ctx context.Context, source string) error {
+	rules := b.madeFile(source, ".d")
+	argv := slices.Concat(b.flags(source), printFlags, []string{"-MMD", "-MF", rules, "-c", "./" + source, "-o", b.madeFile(source, ".o")})
+	var printed string
+	// If the compiler crashes, the gate's extras may be why.
+	for _, extras := range [][]string{b.extras(source), {"-w"}} {
+		output, _, err := b.Exec(ctx, slices.Concat(argv, extras), nil)
+		if err != nil || b.Stopped() {
+			return err
+		}
+		printed = string(output)
+		if b.Crashed = !b.Succeeded() && strings.Contains(printed, crashed); !b.Crashed {
+			break
+		}
+	}
+	if b.Crashed {
+		b.LastWords = printed[strings.Index(printed, crashed):]
+		return nil
+	}
+	b.noteDiagnostics(printed, source)
 	used, err := b.Dependencies(ctx, rules)
 	b.Compiled = append(b.Compiled, used...)
-	if b.Reached[source] != "" {
-		b.Reach(api.StageDeclarations, used)
+	if !strings.Contains(printed, "compilation terminated") {
+		b.Reach(api.StageDeclarations, append(used, source))
 	}
 	return err
 }
 
-var (
-	definesMain = regexp.MustCompile(`(?m)^(\S+\.o): *main T `)
-	outOfMemory = regexp.MustCompile(`terminate called after throwing an instance of 'std::bad_alloc'`)
-)
-
-// link makes a program of each unit that has a main, with all those that have none. With no main, there is nothing to link.
-func (b build) link(ctx context.Context) error {
-	var objects []string
-	for unit := range b.units {
-		objects = append(objects, madeFile(unit, ".o"))
+func (b *build) noteDiagnostics(printed, source string) {
+	found := b.readDiagnostics(printed, source)
+	switch {
+	case b.Succeeded(): // then an error is text of the code's own that poses as one
+		found = slices.DeleteFunc(found, func(d api.Diagnostic) bool { return d.Severity == api.SeverityError })
+	case !diagnostics.HasError(found): // the assembler has another form
+		found = append(found, b.unplaced(source, printed))
 	}
-	symbols, _, err := b.Exec(ctx, append([]string{"nm", "--portability", "--print-file-name", "--extern-only", "--defined-only"}, objects...), nil)
-	if err != nil || !b.Succeeded() {
-		return err
+	for i := range found {
+		b.noteMissingHeader(&found[i])
 	}
-	var mains []string
-	shared := slices.Clone(objects)
-	for _, m := range definesMain.FindAllStringSubmatch(string(symbols), -1) {
-		if unit := slices.Index(objects, m[1]); unit >= 0 {
-			mains, shared = append(mains, b.units[unit]), slices.DeleteFunc(shared, func(object string) bool { return object == m[1] })
-		}
-	}
-	linker := "gcc"
-	if b.language.Over != "" {
-		linker = "g++"
-	}
-	for _, source := range mains {
-		unit := slices.Index(b.units, source)
-		argv := []string{linker, "-pthread", "-no-pie", "-o", madeFile(unit, ""), objects[unit], "/opt/gate/crash.o"}
-		printed, _, err := b.Exec(ctx, slices.Concat(argv, shared, []string{"-lm"}), nil)
-		if err != nil || b.Stopped() {
-			return err
-		}
-		if !b.Succeeded() {
-			b.Fail(b.linkErrors(string(printed), source)...)
-			return nil
-		}
-	}
-	return b.takeProgram(ctx, mains)
-}
-
-func (b build) takeProgram(ctx context.Context, mains []string) error {
-	if !b.Job.Starts() || !b.Passes() {
-		return nil
-	}
-	source := b.Choose(mains, "no source has a function main", kit.Any, kit.Named("main"))
-	if source == "" {
-		return nil
-	}
-	executable := madeFile(slices.Index(b.units, source), "")
-	return b.Take(ctx, &toolchain.Program{
-		Files:       slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool { return f.Hidden && slices.Contains(b.Sources, f.Path) }),
-		Executables: []string{executable}, Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory),
-		Command: func(work string) toolchain.Command {
-			return toolchain.Command{Argv: []string{path.Join(work, executable)}, Dir: work}
-		},
-	})
+	b.Diagnostics = append(b.Diagnostics, found...)
 }

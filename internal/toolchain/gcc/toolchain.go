@@ -28,6 +28,7 @@ func line(l kit.Basics) toolchain.Language {
 	l.CutOff = regexp.MustCompile(`at end of input$|: unterminated (comment|#|raw string|argument)`)
 	l.Facts = toolchain.Profile{
 		Summary:   l.Title + " (" + l.Own[0] + ") and its headers, with GCC's standard library, maths and threads. It has no suites.",
+		Text:      sourceText,
 		IsProject: func(string) bool { return false },
 		Sample:    toolchain.Sample{Path: "a" + l.Own[0], Good: "int n = 1;\n", Broken: "int n = missing;\n", Code: l.ID},
 	}
@@ -46,9 +47,11 @@ func (language) IsInert(buildgate.File) bool { return true }
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	seen := kit.Inspection(l.Sources(job), nil)
-	seen.HasRunner = false
-	return seen, nil
+	seen.HasRunner, seen.Options = false, []string{buildgate.OptionStandard, buildgate.OptionDefines}
+	return seen, l.checkOptions(job.Options)
 }
+
+func (l language) isCPP() bool { return l.Over != "" }
 
 var (
 	// fatalSignal starts what the image's crash.c prints. Before it come the last words of assert or of std::terminate.

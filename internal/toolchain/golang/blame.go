@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
 // notePackageError adds a package's errors, and tells those of the code from those of its names or of what the gate lacks.
@@ -33,7 +36,7 @@ func (b *build) noteLoadError(p listed) {
 		d.Hint = b.missingPackageHint(p.ImportPath)
 	}
 	if d.Hint == offlineHint {
-		d.Origin, b.Unavailable = api.OriginBuild, true
+		d.Origin, d.MissingPackage, b.Unavailable = api.OriginBuild, p.ImportPath, true
 	}
 	b.Diagnostics = append(b.Diagnostics, d)
 }
@@ -42,7 +45,8 @@ func (b *build) noteLoadError(p listed) {
 func (b *build) missingPackageHint(importPath string) string {
 	own := b.manifest.Module.Mod.Path
 	host, _, _ := strings.Cut(importPath, "/")
-	if strings.Contains(strings.Trim(host, "."), ".") && !strings.HasPrefix(importPath+"/", own+"/") {
+	isOwn := strings.HasPrefix(importPath+"/", own+"/") || b.misspellsOwn(importPath)
+	if strings.Contains(strings.Trim(host, "."), ".") && !isOwn {
 		return offlineHint
 	}
 	hint := fmt.Sprintf("A package of this module is imported as %q.", own+"/FOLDER")
@@ -50,6 +54,15 @@ func (b *build) missingPackageHint(importPath string) string {
 		hint += " To give the module another name, submit a go.mod."
 	}
 	return hint
+}
+
+// misspellsOwn reports an import that starts with a near miss of the module's name, and that go.mod does not require.
+func (b *build) misspellsOwn(importPath string) bool {
+	own := b.manifest.Module.Mod.Path
+	parts := strings.Split(importPath, "/")
+	start := path.Join(parts[:min(len(parts), strings.Count(own, "/")+1)]...)
+	_, misspelt := text.Misspelt(start, []string{own})
+	return misspelt && !slices.ContainsFunc(b.manifest.Require, func(r *modfile.Require) bool { return r.Mod.Path == start })
 }
 
 // noteUnusableName is for a submitted folder that the go command will not take for a package. Its code was never read.

@@ -1,12 +1,8 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -46,7 +42,7 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 		return toolchain.Built{}, refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{job: job, module: m, diagnoser: &diagnoser{module: m, lines: map[string][]string{}}}
-	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude, ReadsFiles: slices.ContainsFunc(job.Files, readsFiles)}
+	b.Compilation = buildgate.Compilation{Sources: m.sources, HowToInclude: howToInclude}
 	sandbox, err := bench.Take(ctx, toolchain.Claim{Pool: compilers, Limits: bench.Limits(), Unused: job.Lane == api.LaneFull})
 	if err != nil {
 		return toolchain.Built{}, err
@@ -57,12 +53,6 @@ func (driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Bui
 	b.dropLastWords()
 	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, job.MaxOutput, asPrinted)
 	return b.Built, err
-}
-
-// readsFiles reports a file that can take any other into the build: assembly by #include, and visible code by embedding.
-func readsFiles(f buildgate.File) bool {
-	extension := strings.ToLower(path.Ext(f.Path))
-	return extension == ".s" || extension == ".go" && !f.Hidden && bytes.Contains(f.Content, []byte("//go:embed"))
 }
 
 func asPrinted(d api.Diagnostic) string {

@@ -141,7 +141,7 @@ func (m *module) unsupplied(manifest *modfile.File, said string) []api.Diagnosti
 		isLocal := func(r *modfile.Replace) bool { return r.Old.Path == required.Mod.Path && r.New.Version == "" }
 		if !slices.ContainsFunc(manifest.Replace, isLocal) {
 			d := m.manifestError(required.Syntax.Start.Line, fmt.Sprintf("the module %s is not available", required.Mod))
-			d.Hint = offlineHint
+			d.Hint, d.MissingPackage = offlineHint, required.Mod.Path
 			found = append(found, d)
 			if strings.Contains(said, required.Mod.String()) {
 				named = append(named, d)

@@ -35,7 +35,8 @@ func (Toolchain) Extensions() []string { return []string{".go"} }
 // Profile implements toolchain.Toolchain.
 func (Toolchain) Profile() toolchain.Profile {
 	return toolchain.Profile{
-		Summary:   "Go (.go), with the standard library: with no go.mod the module is named " + suppliedModule + ".",
+		Summary: "Go (.go), with the standard library: with no go.mod the module is named " + suppliedModule + ".",
+		Text:    sourceText, Skips: skipWords,
 		IsProject: func(name string) bool { return name == modFile },
 		Sample: toolchain.Sample{
 			Path: "a.go", Good: "package a", Broken: `package a; var n int = ""`, Code: name,

@@ -34,7 +34,7 @@ func jvm(memoryMB, stackMB int64, arguments ...string) []string {
 // tool has the frames on its standard streams, since Java can open no descriptor by its number.
 func tool(limits api.Limits) []string {
 	return append([]string{"/bin/sh", "-c", `exec "$@" <&3 >&4`, "sh"}, jvm(limits.MemoryMB, 8,
-		"-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=/opt/gate/compiler.jsa", "-cp", ownClasses, "gate.Server")...)
+		"-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=/opt/gate/compiler.jsa", "-cp", ownClasses, "buildgate.tool.Server")...)
 }
 
 // class is one that the compiler made from the file at Path.
@@ -56,6 +56,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 		b.Exit, b.NoProgram = new(0), "no file was compiled"
 		return nil
 	}
+	b.Imports = importsOf(files)
 	answer, err := b.Call(ctx, files, "")
 	if err != nil || !b.Job.Starts() || !b.Passes() {
 		return err
@@ -79,9 +80,12 @@ func compile(ctx context.Context, b *kit.Build) error {
 	return nil
 }
 
-// command's class path has the image's classes first, so that none of the submission's can stand in for one.
+// command's class path has the submission's classes before the image's packages, as the compiler had them.
 func command(b *kit.Build, work string, arguments ...string) toolchain.Command {
-	classPath := []string{ownClasses, "/opt/packages/*", path.Join(work, classFolder), "src/test/resources", "src/main/resources"}
+	classPath := []string{path.Join(work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
+	if b.Job.RunsSuite() {
+		classPath = slices.Insert(classPath, 0, ownClasses)
+	}
 	return toolchain.Command{Argv: append(jvm(b.MemoryMB(), b.StackMB(), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: work}
 }
 
@@ -110,32 +114,15 @@ func (c class) isTopPublic() bool { return c.Public && !strings.Contains(c.Name,
 
 func simpleName(c class) string { return c.Name[strings.LastIndex(c.Name, ".")+1:] }
 
-var (
-	usesJUnit = regexp.MustCompile(`org\.junit\.`)
-	// junitNames are those that a test takes from JUnit with a star, and that a class in its own package would hide.
-	junitNames = strings.Fields(`Assertions Assumptions Test TestFactory TestTemplate RepeatedTest ParameterizedTest Nested Timeout
-		DynamicTest BeforeEach BeforeAll AfterEach AfterAll Assert`)
-)
+var packageLine = regexp.MustCompile(`(?m)^\s*package\s+([\w.]+)`)
 
-func addSuite(b *kit.Build, program *toolchain.Program, classes []class) {
-	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return !kit.Holding(b.Job, usesJUnit)(p) })
-	isGuarded, chosen := slices.ContainsFunc(program.TestSources, b.Job.Guards), kit.InEntry(b.Job, b.Sources)
-	var list []byte
-	for _, c := range classes {
-		list = fmt.Appendf(list, "%s\t%s\t%t\n", c.Name, c.Path, slices.Contains(chosen, c.Path))
-		if name := simpleName(c); isGuarded && !b.Job.Guards(c.Path) && slices.Contains(junitNames, name[strings.LastIndex(name, "$")+1:]) {
-			b.Fail(api.Diagnostic{
-				Severity: api.SeverityError, Code: basics.ID, Origin: api.OriginBuild, Path: c.Path, Hint: "Give it another name.",
-				Message: fmt.Sprintf("The class %s could stand in for JUnit's own in a hidden or protected test.", c.Name),
-			})
+func importsOf(files []buildgate.File) kit.Imports {
+	imports := kit.Imports{Standard: strings.Fields(`java.io java.lang java.math java.text java.time java.util java.util.concurrent
+		java.util.function java.util.regex java.util.stream org.junit org.junit.jupiter.api org.junit.jupiter.params org.javatuples`)}
+	for _, f := range files {
+		if m := packageLine.FindSubmatch(f.Content); m != nil {
+			imports.Own = append(imports.Own, string(m[1]))
 		}
 	}
-	program.Files = append(program.Files, buildgate.File{Path: classList, Content: list})
-	program.Suite = []toolchain.SuitePart{{
-		ReportFile: kit.ReportFile, Read: b.ReadReport,
-		Command: func(work string) toolchain.Command {
-			return command(b, work, "gate.Suite", kit.ReportFile, classList, b.Job.Tests.Suite.Filter)
-		},
-	}}
-	b.Program = program
+	return imports
 }

@@ -29,7 +29,8 @@ var basics = kit.Basics{
 	Syntax: regexp.MustCompile(`^compiler\.err\.(expected|illegal\.(char|start)|premature|unclosed|unmappable|not\.stmt|class\.method)`),
 	CutOff: regexp.MustCompile(`^compiler\.err\.(premature\.eof|unclosed\.(comment|text\.block))`),
 	Facts: toolchain.Profile{
-		Summary:       "Java (.java), with the JDK and JUnit 5: a file that is alone may name its public class as it likes.",
+		Summary: "Java (.java), with the JDK and JUnit 5: a file that is alone may name its public class as it likes.",
+		Text:    sourceText, Skips: skipWords,
 		OutputFolders: []string{"target", ".gradle"},
 		IsProject:     func(name string) bool { return name == "pom.xml" || strings.HasPrefix(name, "build.gradle") },
 		Sample:        toolchain.Sample{Path: "A.java", Good: sample, Broken: `class A { int n = ""; }`, Code: "compiler.err.prob.found.req"},

@@ -110,6 +110,9 @@ func (b *Build) Column(language Basics, file string, line, column int, width fun
 	if !known {
 		f, _ := b.Job.File(file)
 		lines = language.LineEnd.Split(text.String(f.Content), -1)
+		if b.lines == nil {
+			b.lines = map[string][]string{}
+		}
 		b.lines[file] = lines
 	}
 	if line < 1 || line > len(lines) {

@@ -108,7 +108,7 @@ func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.B
 }
 
 func (d driver) try(ctx context.Context, bench toolchain.Bench, unused bool) (b *Build, wasUsed bool, err error) {
-	b = &Build{Job: bench.Job(), Limits: bench.Limits(), lines: map[string][]string{}}
+	b = &Build{Job: bench.Job(), Limits: bench.Limits()}
 	if d.compiler.Tool != nil {
 		b.tool = d.compiler.Tool(b.Limits)
 	}
@@ -126,29 +126,14 @@ func (d driver) try(ctx context.Context, bench toolchain.Bench, unused bool) (b 
 // finish applies what holds in every language.
 func (b *Build) finish() {
 	for i := range b.Diagnostics {
-		d := &b.Diagnostics[i]
 		if b.Job.Options.WarningsAsErrors {
-			d.Severity = api.SeverityError
-		}
-		if f, _ := b.Job.File(d.Path); f.Hidden { // a suggestion quotes the source
-			d.Hint = ""
+			b.Diagnostics[i].Severity = api.SeverityError
 		}
 	}
 	if b.Succeeded() && diagnostics.HasError(b.Diagnostics) {
 		b.Exit = new(1)
 	}
-	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, b.Job.MaxOutput, asPrinted)
-}
-
-func asPrinted(d api.Diagnostic) string {
-	said := fmt.Sprintf("%s %s: %s", d.Severity, d.Code, d.Message)
-	switch {
-	case d.Path == "":
-		return said
-	case d.Line == 0:
-		return d.Path + ": " + said
-	}
-	return fmt.Sprintf("%s:%d:%d: %s", d.Path, d.Line, max(d.Column, 1), said)
+	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, b.Job.MaxOutput, diagnostics.Line)
 }
 
 // Passes reports whether the build is good so far, so that its program is worth making.

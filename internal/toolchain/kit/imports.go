@@ -30,6 +30,9 @@ func (i Imports) Meant(missing string) (string, bool) {
 	return text.Misspelt(missing, others)
 }
 
+// DidYouMean is the hint on a misspelt name.
+func DidYouMean(name string) string { return "Did you mean '" + name + "'?" }
+
 // IsMistake is a toolchain.Program's.
 func (i Imports) IsMistake(missing string) bool {
 	_, misspelt := i.Meant(missing)
@@ -40,7 +43,7 @@ func (i Imports) IsMistake(missing string) bool {
 // package that the image lacks.
 func (b *Build) NoteMissing(d *api.Diagnostic, missing string) {
 	if meant, misspelt := b.Imports.Meant(missing); misspelt {
-		d.Hint, d.MissingPackage = "Did you mean '"+meant+"'?", ""
+		d.Hint, d.MissingPackage = DidYouMean(meant), ""
 		return
 	}
 	d.Hint, d.MissingPackage = OfflineHint, missing

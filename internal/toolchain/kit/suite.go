@@ -3,12 +3,10 @@ package kit
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
@@ -30,7 +28,7 @@ type event struct {
 func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 	var report toolchain.SuiteReport
 	scrub := strings.NewReplacer("file://"+left.Work+"/", "", left.Work+"/", "").Replace
-	places, hides := map[string]int{}, b.Job.HasHiddenFiles()
+	places := map[string]int{}
 	unseen := slices.Clone(b.MustReport)
 	for e := range Lines[event](left.Report) {
 		report.Whole = e.End
@@ -45,12 +43,6 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 		i, known := places[e.ID]
 		if !known {
 			i, places[e.ID], report.Results = len(report.Results), len(report.Results), append(report.Results, api.TestResult{})
-		}
-		if hides && !b.mayShow(e.Name, scrub(e.File)) {
-			result.Name = buildgate.NumberedName(e.Name, i+1)
-			if function, _, _ := strings.Cut(result.Name, " #"); !b.mayShow(function, scrub(e.File)) {
-				result.Name = fmt.Sprint("test #", i+1)
-			}
 		}
 		if report.Results[i].Outcome != api.TestFailed {
 			report.Results[i] = result
@@ -71,12 +63,6 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 		}
 	}
 	return report
-}
-
-// mayShow reports a name that visible code did not make up as it ran, when it could read the hidden tests.
-func (b *Build) mayShow(name, file string) bool {
-	f, submitted := b.Job.File(file)
-	return submitted && (b.Job.Guards(file) || name == file || bytes.Contains(f.Content, []byte(name))) || slices.Contains(b.Job.Tests.Suite.Require, name)
 }
 
 // Lines yields each line that is a JSON object of that type.

@@ -35,6 +35,7 @@ var typeScript = language{kit.Basics{
 		Summary:       "TypeScript (.ts), with Node's modules and types: with no tsconfig.json, strict is off and each file is a module.",
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == configFile },
+		Text:          sourceText,
 		Sample:        toolchain.Sample{Path: "a.ts", Good: "const n: number = [1].length;\n", Broken: "const n: number = '';\n", Code: "TS2322"},
 	},
 }}
@@ -47,6 +48,7 @@ var javaScript = language{kit.Basics{
 		Summary:       "JavaScript (.js), as CommonJS or ES modules, with Node's modules: a build only parses.",
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == manifestFile },
+		Text:          sourceText,
 		Sample:        toolchain.Sample{Path: "a.js", Good: "const n = 1;\n", Broken: "const n = ;\n", Code: "SyntaxError"},
 	},
 }}

@@ -32,6 +32,7 @@ var basics = kit.Basics{
 		Summary:       "Python (.py), with the standard library and pytest: a build only parses and compiles, unless options.type_check is set.",
 		OutputFolders: []string{"__pycache__", ".venv", "venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"},
 		IsProject:     func(name string) bool { return name == "pyproject.toml" },
+		Text:          sourceText,
 		Sample:        toolchain.Sample{Path: "a.py", Good: "n = 1\n", Broken: "n = )\n", Code: "SyntaxError"},
 	},
 }

@@ -36,9 +36,7 @@ var (
 	switchedOff = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*#\s*!\s*\[\s*cfg\s*\((.*)`)
 	holdsHere   = regexp.MustCompile(`^\s*(test|unix|target_os\s*=\s*"linux")\s*\)`)
 	// asData matches what takes a file as data. Its group is the extension, if the call ends in a plain one.
-	asData = regexp.MustCompile(`debugger_visualizer|\binclude_(?:str|bytes)\b(?:\s*!\s*\(\s*(?:concat!\(env!\("\w+"\),\s*)?"[^"\\]*(\.\w+)"\s*\))?`)
-	// quoting matches what could get another file's text into a message.
-	quoting     = regexp.MustCompile(`\binclude(_str|_bytes|\s*(!|as\b|/))|(?:[\[(,/#]|//.*\n)\s*path\s*(?:=[^=]|/[/*])|asm\b|compile_error|stringify`)
+	asData      = regexp.MustCompile(`debugger_visualizer|\binclude_(?:str|bytes)\b(?:\s*!\s*\(\s*(?:concat!\(env!\("\w+"\),\s*)?"[^"\\]*(\.\w+)"\s*\))?`)
 	outOfMemory = regexp.MustCompile(`(?m)^memory allocation of \d+ bytes failed`)
 )
 
@@ -46,7 +44,7 @@ func compile(ctx context.Context, job *kit.Build) error {
 	p, _ := planOf(job.Job) // it was admitted
 	b := &build{Build: job, plan: p}
 	b.Sources, b.HowToInclude = basics.Sources(b.Job), "Name it in a `mod` that no `cfg` switches off"
-	b.ReadsFiles = b.Job.HasHiddenFiles() && slices.ContainsFunc(b.Job.Files, func(f buildgate.File) bool { return !f.Hidden && quoting.Match(f.Content) })
+	b.Imports = importsOf(b.Sources)
 	if b.Exit = new(0); len(p.errors) > 0 {
 		b.Unavailable = p.unavailable
 		b.Fail(p.errors...)
@@ -78,11 +76,12 @@ func (b *build) compileCrate(ctx context.Context, index int, asTests bool) error
 	} else if c.kind == library {
 		file, what = fmt.Sprintf("%s/lib%s.rlib", kit.BinFolder, c.name), "--crate-type=lib"
 	}
+	// Optimised code, which is for cases, wraps on overflow as it does on a judge. Any other panics.
 	// To link the standard library in would take longer than all the rest, and the program runs in this same image.
 	argv := slices.Concat([]string{
 		"/opt/gate/rustc", what, "--crate-name=" + c.name, "--edition=" + b.edition, "--error-format=json", "--json=diagnostic-short",
 		"--emit=link=" + file + ",dep-info=" + file + ".d", "--out-dir=" + kit.BinFolder,
-		fmt.Sprint("-Copt-level=", b.Optimisation()), "-Cdebug-assertions=on", "-Cdebuginfo=line-tables-only", "-Ccodegen-units=1",
+		fmt.Sprint("-Copt-level=", b.Optimisation()), "-Cdebuginfo=line-tables-only", "-Ccodegen-units=1",
 		"-Cprefer-dynamic", "-Clink-arg=-Wl,-rpath,/opt/gate/lib",
 	}, b.flags)
 	if c.kind != library {

@@ -107,10 +107,21 @@ func (b *build) diagnostic(r report, root string) api.Diagnostic {
 	}
 	kit.AddNotes(&d, hints, places)
 	if m := noCrate.FindStringSubmatch(d.Message); m != nil && b.isCrate(m[1], d) {
-		d.Hint, b.Unavailable = noCrates, true
+		if b.NoteMissing(&d, m[1]); d.MissingPackage != "" {
+			d.Hint = noCrates
+		}
 	}
 	d.Message = diagnostics.Clip(d.Message, kit.MaxMessage)
 	return d
+}
+
+// importsOf knows the names with which a path can start.
+func importsOf(sources []string) kit.Imports {
+	imports := kit.Imports{Standard: []string{"std", "core", "alloc", "crate", "super"}, Real: []string{"core2", "stdx"}}
+	for _, p := range sources {
+		imports.Own = append(imports.Own, kit.Stem(p))
+	}
+	return imports
 }
 
 // isCrate tells a crate that the gate lacks from a module whose `use` or `mod` was forgotten, which rustc has advice for.

@@ -173,7 +173,7 @@ func cargoPlan(job *buildgate.Job, file string) (*plan, *api.Refusal) {
 		for _, name := range slices.Sorted(maps.Keys(needs)) {
 			if details, _ := needs[name].(map[string]any); details["optional"] != true || features[name] || features["dep:"+name] {
 				fail(0, fmt.Sprintf("the crate %s is not available", name), noCrates)
-				p.unavailable = true
+				p.errors[len(p.errors)-1].MissingPackage, p.unavailable = name, true
 			}
 		}
 	}

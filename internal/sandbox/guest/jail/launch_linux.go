@@ -1,6 +1,7 @@
 package jail
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -53,15 +54,24 @@ func (*Jail) Launch(command guest.Command) (int, error) {
 	if err == nil {
 		err = json.NewDecoder(reportIn).Decode(&report)
 	}
+	stalled := errors.Is(err, os.ErrDeadlineExceeded) && !isStopped(launcher.Pid)
 	_ = launcher.Kill() // it has most likely ended
 	_, _ = launcher.Wait()
 	switch {
+	case stalled:
+		return 0, guest.ErrLaunchStalled
 	case err != nil:
 		return 0, guest.ErrLaunchKilled
 	case report.Error != "":
 		return 0, fmt.Errorf("%s (%w)", report.Error, report.Errno)
 	}
 	return report.Pid, nil
+}
+
+// isStopped reports whether a signal, which only the program could have sent, has stopped or ended a process.
+func isStopped(pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return bytes.Contains(status, []byte("\nState:\tT")) || bytes.Contains(status, []byte("\nState:\tZ"))
 }
 
 // BeLauncher is the whole life of the launcher.

@@ -133,7 +133,7 @@ func (d *driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.
 	if err := b.fetchPackages(ctx); err != nil {
 		return toolchain.Built{}, err
 	}
-	b.seen.Sources, b.seen.ReadsFiles = layout.Sources, job.HasHiddenFiles() && layout.IncludesFiles()
+	b.seen.Sources = layout.Sources
 	b.seen.Blank, b.seen.PassedOver = layout.BlankSources(), layout.PassedOver
 	b.seen.HowToInclude = "Make it part of a project that gets built (a solution builds only the projects in its configuration)"
 	if err := b.observe(ctx); err != nil && !errors.Is(err, errNoted) {

@@ -1,0 +1,18 @@
+package golang
+
+import (
+	"regexp"
+
+	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
+	"github.com/buildgate/buildgate/internal/buildgate/skips"
+)
+
+var (
+	sourceText = secrecy.Language{
+		Literal: regexp.MustCompile(secrecy.DoubleQuoted + "|`[^`]*`?" + `|'(?:\\[^']+|[^'\s])'`),
+		Missing: regexp.MustCompile(`undefined: ([\pL\pN_.]+)|(?:no field or method|unknown field|missing method|wrong type for method) ([\pL\pN_]+)`),
+	}
+	skipWords = &skips.Words{
+		Call: regexp.MustCompile(`^Skip(f|Now)?$`), SetUp: []string{"init", "TestMain"}, Reflection: []string{"reflect"}, LinesEnd: true,
+	}
+)
