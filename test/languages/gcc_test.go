@@ -24,7 +24,7 @@ func TestCAndCPPSources(t *testing.T) {
 		"an early fatal error":               {files: files{"a.c": "#error no\n#include <absent.h>\n", "b.c": "int n;"}, want: "failed unavailable c@a.c:1:2 c@a.c:2:10"},
 		"taken as data":                      {files: files{"a.c": "char s[] = {\n#embed \"b.h\"\n};\n", "b.h": "oops"}, want: "failed project GATE0001@b.h"},
 		"C from before C23":                  {files: files{"a.c": "int f();\nint g(void) { return f(1); }\n"}, want: "passed"},
-		"the dialect with fewer errors":      {files: files{"a.cpp": "int concept;\nint n = missing;\n"}, want: "failed code cpp@a.cpp:2:9"},
+		"the dialect with fewer errors":      {files: files{"a.cpp": "int concept;\nint n = missing;\n"}, want: "failed code cpp@a.cpp:2:9 -Wc++20-compat@a.cpp:1:5"},
 		"an include that is switched off": {
 			files: files{"a.c": "#if 0\n#include \"b.c\"\n#endif\nint f(void);\nint main(void) { return f(); }", "b.c": "int f(void) { return 0; }"}, want: "passed",
 		},
@@ -57,7 +57,7 @@ func TestCAndCPPPrograms(t *testing.T) {
 		},
 		"the image's libraries": {
 			files: files{"a.cpp": "#include <cstdio>\n#include <gmpxx.h>\n#include <openssl/sha.h>\n#include <zlib.h>\n" +
-				"int main() { unsigned char sum[32]; SHA256(sum, 0, sum); printf(\"%s %x %lx\", mpz_class(7).get_str().c_str(), *sum, adler32(0, 0, 0)); }"},
+				"int main() { unsigned char sum[32] = {}; SHA256(sum, 0, sum); printf(\"%s %x %lx\", mpz_class(7).get_str().c_str(), *sum, adler32(0, 0, 0)); }"},
 			want: "passed", prints: "7 e3 1",
 		},
 		"a null pointer":     {files: files{"a.c": "int write, *p;\nint main(void) {\nreturn *p; }"}, run: run, want: "failed run GATE0008@a.c:3", says: "Segmentation fault"},

@@ -27,7 +27,7 @@ var (
 	// count matches a number that counts arguments, and so says what is wrong with a signature.
 	count = regexp.MustCompile(`\b\d{1,2}(?:-\d{1,2})? (?:\w+ )?(?:argument|parameter)s?\b(?:,? but (?:got )?\d{1,2}\b)?|\b(?:[Aa]rgument|parameter) #?\d{1,2}\b`)
 	// masks matches the parts of one masked value, such as a negative number or a list, which could tell its sign or size.
-	masks = regexp.MustCompile(`(?:\B[-+])?…(?:[-+,.:{}\[\]" ]*…)*`)
+	masks = regexp.MustCompile(`(?:("…")|(?:\B[-+])?(…))(?:[-+,.:{}\[\] ]*(?:"…"|…))*`)
 )
 
 // Diagnostic returns what may be shown of a tool's diagnostic.
@@ -91,7 +91,9 @@ func (x *Index) usedAt(in *source, line int) []api.Related {
 		if !declared || t.Kind != token.Name || in.code.DeclaresFunction(i) {
 			continue
 		}
-		signature, _, _ := strings.Cut(at.in.lines()[at.line-1], " {")
+		before, after, _ := strings.Cut(at.in.lines()[at.line-1], t.Text)
+		after, _, _ = strings.Cut(after, " {")
+		signature := before[strings.LastIndexAny(before, "{;")+1:] + t.Text + after
 		message := "the hidden file uses " + t.Text + ", declared as: " + diagnostics.Clip(strings.TrimSpace(signature), 200)
 		if place := (api.Related{Path: at.in.Path, Line: at.line, Message: message}); !slices.Contains(places, place) {
 			places = append(places, place)
@@ -111,6 +113,9 @@ type filter struct {
 }
 
 func (f filter) redact(message string) string {
+	if !f.inHidden && slices.ContainsFunc(f.runsOf(message), func(run uint64) bool { return f.runs[run] }) {
+		return Withheld // visible code has had the compiler read a hidden source as text
+	}
 	message = cmp.Or(f.language.Literal, doubleQuoted).ReplaceAllStringFunc(message, func(literal string) string {
 		if content := strings.Trim(literal, "\"'`"); f.isPath(content) || content != "" && strings.Contains(f.ownLine, content) {
 			return literal
@@ -126,7 +131,7 @@ func (f filter) redact(message string) string {
 	if f.isLiteral(message) {
 		return Mask
 	}
-	return masks.ReplaceAllString(f.maskWords(message), Mask)
+	return masks.ReplaceAllString(f.maskWords(message), "$1$2")
 }
 
 func (f filter) isLiteral(text string) bool {

@@ -5,6 +5,7 @@ package secrecy
 
 import (
 	_ "embed"
+	"hash/maphash"
 	"regexp"
 	"strings"
 	"sync"
@@ -68,6 +69,9 @@ type Index struct {
 	literals, data set
 	// phrases has each three words in a row of a hidden string, comment or data file.
 	phrases map[[3]string]bool
+	// runs has the hashes of the runs of words in the hidden sources.
+	runs map[uint64]bool
+	seed maphash.Seed
 	// declared has the visible functions and types.
 	declared map[string]declaration
 	// tests has the names that could be a test's, and titles the strings with which tests are declared, each with its files.
@@ -90,7 +94,7 @@ func NewIndex(language Language, files []File) *Index {
 	x := &Index{
 		language: language, files: map[string]*source{}, visibleNames: set{}, visibleWords: set{}, hiddenNames: set{}, hiddenSymbols: set{},
 		literals: set{}, data: set{}, phrases: map[[3]string]bool{}, declared: map[string]declaration{},
-		tests: map[string][]string{}, titles: map[string][]string{},
+		tests: map[string][]string{}, titles: map[string][]string{}, runs: map[uint64]bool{}, seed: maphash.MakeSeed(),
 	}
 	for _, f := range files {
 		content := text.String(f.Content)
@@ -108,6 +112,9 @@ func NewIndex(language Language, files []File) *Index {
 			x.addVisible(s)
 		case f.IsSource:
 			x.addHidden(s, comments)
+			for _, run := range x.runsOf(content) {
+				x.runs[run] = true
+			}
 		default:
 			x.data.add(token.Words(content))
 			x.addPhrases(content)
@@ -153,4 +160,14 @@ func (x *Index) addPhrases(prose string) {
 			x.phrases[[3]string(words)] = true
 		}
 	}
+}
+
+// runsOf hashes each run of words that is too long for two texts to share by chance.
+func (x *Index) runsOf(text string) []uint64 {
+	const length = 8
+	var runs []uint64
+	for words := token.Words(text); len(words) >= length; words = words[1:] {
+		runs = append(runs, maphash.Comparable(x.seed, [length]string(words)))
+	}
+	return runs
 }

@@ -33,6 +33,7 @@ func TestAMessageKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
 		{"rev.x", `cannot use "mine" and 7 in own, or "kumquat" and 9`, `cannot use "mine" and 7 in own, or "…" and …`},
 		{"rev.x", `error: the result should be empty`, `error: …`},
 		{"rev.x", `no such instruction: empty`, `no such instruction: …`},
+		{"rev.x", `error: func TestRev(t T) { got := Rev("kumquat") check(got`, Withheld},
 		{"rev.x", `index`, `…`},
 		{"key.txt", `expected type`, Withheld},
 	} {

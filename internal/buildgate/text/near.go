@@ -30,10 +30,10 @@ func Nearest(typed string, names []string) (nearest string, found bool) {
 }
 
 // Misspelt returns the name of which typed is a slip of the keyboard: in letter case, or by one letter that is added,
-// dropped, changed or swapped with the next. A name of eight letters or more may have two slips. It is far stricter than
+// dropped, changed or swapped with the next. A name of nine letters or more may have two slips. It is far stricter than
 // [Nearest], since it decides whom to blame.
 func Misspelt(typed string, names []string) (meant string, found bool) {
-	const shortest, long = 4, 8
+	const shortest, long = 4, 9
 	typed = strings.ToLower(typed[:min(len(typed), longestName)])
 	least := 3
 	for _, name := range names {
