@@ -84,6 +84,15 @@ def test_a_failed_build_is_a_result_with_feedback_and_files(gate):
     assert gate.toolchains()["toolchains"][0]["name"] == "dotnet"
 
 
+def test_the_gate_echoes_each_requests_id():
+    echoed = []
+    hooks = {"response": [lambda answer: echoed.append(answer.headers["Gate-Request-Id"] == answer.request.headers["Gate-Request-Id"])]}
+    Gate(http=httpx.Client(event_hooks=hooks)).toolchains()
+    with pytest.raises(Refused):
+        Gate(token="wrong", http=httpx.Client(event_hooks=hooks)).toolchains()
+    assert echoed == [True, True]
+
+
 def test_a_refusal_is_raised_with_its_reason_and_survives_pickling(gate):
     with pytest.raises(Refused, match="protected_boundary: a build never has a network") as raised:
         gate.build(source(GOOD, options={"network": True}))
@@ -238,4 +247,4 @@ def test_the_reward_example_scores_a_reply(gate):
         "No.",
         "```cs /a/b.cs\n#:package No.Such@1.0.0\n_ = 1;\n```",
     ]
-    assert [reward(gate, reply, cases, "Main.cs") for reply in replies] == [0.5, 0, 0, None]
+    assert [reward(gate, reply, cases, "Main.cs") for reply in replies] == [0.5, 0, 0, 0]

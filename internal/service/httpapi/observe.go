@@ -14,6 +14,7 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		start := time.Now()
 		c.Response().Header().Set("X-Content-Type-Options", "nosniff")
+		echoRequestID(c)
 		err := recovering(next, c)
 		brokeOff := err != nil && c.Response().Committed
 		if err != nil && !brokeOff {
@@ -26,6 +27,14 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			panic(http.ErrAbortHandler) // cuts the connection, so that part of a stream cannot pass for all of it
 		}
 		return nil
+	}
+}
+
+// echoRequestID lets a client check that an answer is to its own request.
+func echoRequestID(c echo.Context) {
+	const header, maxBytes = "Gate-Request-Id", 128
+	if id := c.Request().Header.Get(header); id != "" && len(id) <= maxBytes {
+		c.Response().Header().Set(header, id)
 	}
 }
 

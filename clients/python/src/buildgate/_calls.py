@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, Literal, cast
 from urllib.parse import quote
 
-from ._requests import Session, Steps, decode, encode, send
+from ._requests import Session, Steps, decode, encode, send, stray
 from .errors import GateError, Refused
 from .types import Batch, BatchResult, Build, Feedback, File, Grade, Submission, Toolchains
 
@@ -26,12 +26,12 @@ RESULTS_PAGE = 500
 def build(session: Session, submission: Submission, *, timeout: float | None = None, key: str | None = None) -> Steps[Build]:
     """Submit, and return the ended build. An interrupt, a cancelled task or the end of `timeout` seconds cancels it."""
     with _keyed(key) as key:
-        return cast(Build, (yield from _run(session, "builds", encode(submission), key, timeout, None)))
+        return _build_of(submission, (yield from _run(session, "builds", encode(submission), key, timeout, None)))
 
 
 def submit(session: Session, submission: Submission, *, key: str | None = None) -> Steps[Build]:
     """Queue a build, and return at once."""
-    return cast(Build, (yield from _start(session, "builds", encode(submission), key or _new_key())))
+    return _build_of(submission, (yield from _start(session, "builds", encode(submission), key or _new_key())))
 
 
 def get(session: Session, build_id: str) -> Steps[Build]:
@@ -102,6 +102,8 @@ def batch_results(session: Session, batch_id: str) -> Steps[list[BatchResult]]:
     while True:
         response = yield from send(session, "GET", _path("batches", batch_id) + "/results", {"offset": len(results), "limit": RESULTS_PAGE})
         page = [decode(line, "line") for line in response.content.splitlines()]
+        if any(line.get("build", {}).get("batch", batch_id) != batch_id for line in page):
+            raise stray("batch")
         results += page
         if len(page) < RESULTS_PAGE:
             return results
@@ -110,7 +112,7 @@ def batch_results(session: Session, batch_id: str) -> Steps[list[BatchResult]]:
 def grade(session: Session, batch_id: str, group_by: str, k: Sequence[int] = (1,)) -> Steps[Grade]:
     """Return a batch's pass@k. Lines with the same value of the label `group_by` are the samples of one problem."""
     response = yield from send(session, "GET", _path("batches", batch_id), {"group_by": group_by, "k": ",".join(map(str, k))})
-    return cast(Grade, decode(response.content, "grade")["grade"])
+    return cast(Grade, _with_id(batch_id, decode(response.content, "id", "grade"))["grade"])
 
 
 @contextmanager
@@ -165,15 +167,34 @@ def _start(session: Session, kind: Kind, body: bytes, key: str, wait: float = 0)
 
 
 def _read(session: Session, kind: Kind, record_id: str, wait: float | None = None) -> Steps[Any]:
-    return _record(kind, (yield from send(session, "GET", _path(kind, record_id), {"wait": wait})).content)
+    response = yield from send(session, "GET", _path(kind, record_id), {"wait": wait})
+    return _with_id(record_id, _record(kind, response.content))
 
 
 def _cancel(session: Session, kind: Kind, record_id: str) -> Steps[Any]:
-    return _record(kind, (yield from send(session, "POST", _path(kind, record_id) + "/cancel")).content)
+    response = yield from send(session, "POST", _path(kind, record_id) + "/cancel")
+    return _with_id(record_id, _record(kind, response.content))
 
 
 def _record(kind: Kind, text: bytes) -> Any:
     return decode(text, "id", "status") if kind == "builds" else decode(text, "id", "done", "total")
+
+
+def _with_id(record_id: str, record: Any) -> Any:
+    if record["id"] != record_id:
+        raise stray("id")
+    return record
+
+
+def _build_of(submission: Submission, build: Any) -> Build:
+    """Check what a build repeats of its submission, which is all that shows whose it is if the gate echoes no request id."""
+    for field in ("ref", "base"):
+        if submission.get(field) and encode(submission.get(field)) != encode(build.get(field)):
+            raise stray(field)
+    labels = {encode(label) for label in build.get("labels", {}).items()}
+    if any(value and encode((str(name), value)) not in labels for name, value in (submission.get("labels") or {}).items()):
+        raise stray("label")
+    return cast(Build, build)
 
 
 def _has_ended(record: Any) -> bool:

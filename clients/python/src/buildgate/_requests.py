@@ -7,6 +7,7 @@ and the asynchronous one each carry those out, and send back the response or thr
 import json
 import random
 import time
+import uuid
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ Pause = float
 Steps = Generator[httpx.Request | Pause, Any, T]
 
 PASSING_STATUSES = (429, 502, 503, 504)
+REQUEST_ID = "Gate-Request-Id"  # not X-Request-Id, which proxies rewrite
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
 
 
@@ -43,12 +45,13 @@ def send(
     headers: Mapping[str, str] | None = None,
 ) -> Steps[httpx.Response]:
     """Send a request until it succeeds, fails for good, or has failed for `retry_for` seconds."""
+    request_id = uuid.uuid4().hex
     request = httpx.Request(
         method,
         f"{session.url}/v1/{path}",
         params={name: value for name, value in (query or {}).items() if value is not None},
         content=body,
-        headers={"Authorization": f"Bearer {session.token}", "User-Agent": "buildgate-python", **(headers or {})},
+        headers={"Authorization": f"Bearer {session.token}", "User-Agent": "buildgate-python", REQUEST_ID: request_id, **(headers or {})},
         extensions={"timeout": httpx.Timeout(session.silence).as_dict()},
     )
     backoff, deadline, may_have_started = FIRST_PAUSE, None, False
@@ -60,10 +63,12 @@ def send(
             failure: GateError = Unreachable(f"the gate at {request.url.netloc.decode()} cannot be reached: {cause!r}")
             failure.__cause__ = cause
         else:
-            if response.is_success:
+            # An older gate echoes no id, and neither does a proxy that answers by itself.
+            is_own = response.headers.get(REQUEST_ID, request_id) == request_id
+            if is_own and response.is_success:
                 return response
-            failure = failure_of(response)
-            if response.status_code not in PASSING_STATUSES:
+            failure = failure_of(response) if is_own else stray(REQUEST_ID)
+            if is_own and response.status_code not in PASSING_STATUSES:
                 raise failure
             asked = response.headers.get("Retry-After", "")
             pause = max(pause, int(asked) if asked.isdecimal() else 0)
@@ -85,6 +90,10 @@ def failure_of(response: httpx.Response) -> GateError:
         return Refused(decode(response.content, "reason", "detail", "execution_state"))
     except Unreachable:
         return Unreachable(f"the answer is not the gate's: HTTP {response.status_code}: {response.content[:200]!r}")
+
+
+def stray(field: str) -> Unreachable:
+    return Unreachable(f"the answer is to another request: its {field} is not the one that was sent")
 
 
 def decode(text: bytes, *fields: str) -> Any:

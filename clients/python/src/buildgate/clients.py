@@ -10,6 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 import httpx
 
 from . import _calls
+from ._connections import connections
 from ._requests import Pause, Session, Steps
 
 P = ParamSpec("P")
@@ -17,6 +18,14 @@ T = TypeVar("T")
 
 # Each waiting call holds a connection, so a bound on them would keep a cancel waiting behind the builds.
 _LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=100)
+
+
+def _new_http() -> httpx.Client:
+    return httpx.Client(limits=_LIMITS)
+
+
+def _new_async_http() -> httpx.AsyncClient:
+    return httpx.AsyncClient(limits=_LIMITS)
 
 
 def _open_session(url: str | None, token: str | None, retry_for: float) -> Session:
@@ -46,15 +55,23 @@ def _awaitable(call: Callable[Concatenate[Session, P], Steps[T]]) -> Callable[Co
 
 
 class Gate:
-    """A blocking client, which threads may share.
+    """A blocking client, which threads may share. It can be pickled, and each process has its own connections.
 
     `url` and `token` default to GATE_URL and GATE_TOKEN. A lost connection or a busy gate is tried again for `retry_for`
-    seconds. Pass `http` for settings of your own, such as certificates; it is closed with the client.
+    seconds. Pass `http` for settings of your own, such as certificates; it is closed with the client. It is an httpx
+    client, which serves only this process, or a function that makes one for each process.
     """
 
-    def __init__(self, url: str | None = None, token: str | None = None, *, retry_for: float = 30, http: httpx.Client | None = None):
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        retry_for: float = 30,
+        http: httpx.Client | Callable[[], httpx.Client] | None = None,
+    ):
         self._session = _open_session(url, token, retry_for)
-        self._http = http or httpx.Client(limits=_LIMITS)
+        self._connections = connections(http or _new_http)
 
     build = _blocking(_calls.build)
     submit = _blocking(_calls.submit)
@@ -70,7 +87,8 @@ class Gate:
     grade = _blocking(_calls.grade)
 
     def close(self) -> None:
-        self._http.close()
+        if http := self._connections.to_close():
+            http.close()
 
     def __enter__(self) -> Self:
         return self
@@ -78,18 +96,19 @@ class Gate:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _do(self, step: httpx.Request | Pause) -> httpx.Response | None:
+    def _do(self, http: httpx.Client, step: httpx.Request | Pause) -> httpx.Response | None:
         if isinstance(step, httpx.Request):
-            return self._http.send(step)
+            return http.send(step)
         time.sleep(step)
         return None
 
     def _run(self, steps: Steps[T]) -> T:
+        http = self._connections.get()
         try:
             step = next(steps)
             while True:
                 try:
-                    outcome = self._do(step)
+                    outcome = self._do(http, step)
                 except BaseException as error:
                     step = steps.throw(error)
                 else:
@@ -99,11 +118,18 @@ class Gate:
 
 
 class AsyncGate:
-    """`Gate` for asyncio. The tasks of one event loop may share it."""
+    """`Gate` for asyncio. Tasks may share it, and each event loop has its own connections."""
 
-    def __init__(self, url: str | None = None, token: str | None = None, *, retry_for: float = 30, http: httpx.AsyncClient | None = None):
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        retry_for: float = 30,
+        http: httpx.AsyncClient | Callable[[], httpx.AsyncClient] | None = None,
+    ):
         self._session = _open_session(url, token, retry_for)
-        self._http = http or httpx.AsyncClient(limits=_LIMITS)
+        self._connections = connections(http or _new_async_http)
 
     build = _awaitable(_calls.build)
     submit = _awaitable(_calls.submit)
@@ -119,7 +145,8 @@ class AsyncGate:
     grade = _awaitable(_calls.grade)
 
     async def aclose(self) -> None:
-        await self._http.aclose()
+        if http := self._connections.to_close(asyncio.get_running_loop()):
+            await http.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -127,18 +154,19 @@ class AsyncGate:
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
 
-    async def _do(self, step: httpx.Request | Pause) -> httpx.Response | None:
+    async def _do(self, http: httpx.AsyncClient, step: httpx.Request | Pause) -> httpx.Response | None:
         if isinstance(step, httpx.Request):
-            return await self._http.send(step)
+            return await http.send(step)
         await asyncio.sleep(step)
         return None
 
     async def _run(self, steps: Steps[T]) -> T:
+        http = self._connections.get(asyncio.get_running_loop())
         try:
             step = next(steps)
             while True:
                 try:
-                    outcome = await self._do(step)
+                    outcome = await self._do(http, step)
                 except GeneratorExit:  # the coroutine is being dropped, and may wait for nothing more
                     raise
                 except BaseException as error:

@@ -24,4 +24,4 @@ class Refused(GateError):
 
 
 class Unreachable(GateError):
-    """The gate could not be reached, or something else answered. A submission may have been taken."""
+    """The gate could not be reached, or the answer was another service's or to another request. A submission may have been taken."""
