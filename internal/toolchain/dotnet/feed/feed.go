@@ -17,7 +17,7 @@ import (
 // Contents is what a feed holds.
 type Contents struct {
 	Packages []api.Package
-	// Digest changes whenever a package is added, removed or replaced.
+	// Digest changes whenever a package is added, removed, replaced or made executable.
 	Digest string
 	// Own and OwnDigest leave out the packages that were fetched on demand.
 	Own       []api.Package
@@ -32,15 +32,16 @@ var nuspecID = regexp.MustCompile(`<id>\s*([\w.-]+)\s*</id>`)
 // Scan lists the packages. If nothing has changed since the scan that gave known, it returns known.
 func Scan(dir string, known Contents) (Contents, error) {
 	root := os.DirFS(dir)
-	hashes, err := fs.Glob(root, "[^.]*/*/*.nupkg.sha512")
+	hashes, err := fs.Glob(root, "[^.]*/*/*"+hashSuffix)
 	digest, ownDigest, isOwn := sha256.New(), sha256.New(), map[string]bool{}
 	for _, name := range hashes {
 		hash, readErr := fs.ReadFile(root, name)
 		err = errors.Join(err, readErr)
-		digest.Write(fmt.Appendf(nil, "%q %q\n", name, hash))
+		line := fmt.Appendf(nil, "%q %q %t\n", name, hash, isOpen(root, name))
+		digest.Write(line)
 		if _, markErr := fs.Stat(root, path.Join(path.Dir(name), OnDemandMark)); markErr != nil {
 			isOwn[name] = true
-			ownDigest.Write(fmt.Appendf(nil, "%q %q\n", name, hash))
+			ownDigest.Write(line)
 		}
 	}
 	found := Contents{Packages: []api.Package{}, Digest: fmt.Sprintf("%x", digest.Sum(nil)), OwnDigest: fmt.Sprintf("%x", ownDigest.Sum(nil))}

@@ -17,7 +17,7 @@ import (
 )
 
 // Import adds the packages in a tar archive of a NuGet package folder, and returns those that are new. Each appears
-// whole or not at all. One that the feed has is left as it is, and is the operator's own from then on.
+// whole or not at all. One that the feed has keeps its content, and is the operator's own from then on.
 func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err error) {
 	staging, err := NewStaging(dir)
 	if err != nil {
@@ -33,7 +33,13 @@ func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err err
 	}
 	for _, p := range staged.Packages {
 		folder := filepath.Join(workspace.Fold(p.Name), p.Version)
+		if err := OpenUp(filepath.Join(staging, folder)); err != nil {
+			return added, err
+		}
 		isNew, err := Move(staging, dir, folder)
+		if err == nil && !isNew {
+			err = reopen(filepath.Join(dir, folder))
+		}
 		if err == nil {
 			err = os.RemoveAll(filepath.Join(dir, folder, OnDemandMark))
 		}
@@ -45,6 +51,15 @@ func (NuGet) Import(dir string, archive io.Reader) (added []api.Package, err err
 		}
 	}
 	return added, nil
+}
+
+// reopen mends a package that an older release added with no executable files. Another user's is left as it is, since
+// few packages need that, and an error would stop the others from being added.
+func reopen(folder string) error {
+	if err := OpenUp(folder); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
 }
 
 // NewStaging makes a folder in the feed that no build looks into, and removes those that killed processes left.

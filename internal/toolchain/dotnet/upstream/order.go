@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,6 +110,8 @@ func (w *walk) visit(ctx context.Context, want dotnet.Want, parent string) error
 			return err
 		}
 		home = w.staging
+	} else if err := feed.OpenUp(filepath.Join(w.dir, r.folder())); err != nil { // an older release made no file executable
+		w.log.Debug("could not make a package's files executable", "package", r.id, "error", err)
 	}
 	m, err := r.manifest(home)
 	if err != nil && address != "" {

@@ -54,15 +54,7 @@ func unpack(ctx context.Context, staging string, r release, nupkg io.Reader, roo
 	if err := u.extract(ctx); err != nil {
 		return err
 	}
-	return fs.WalkDir(dir.FS(), ".", func(name string, entry fs.DirEntry, err error) error { // sandboxes run as another user
-		if err != nil {
-			return err
-		}
-		if entry.IsDir() {
-			return dir.Chmod(name, 0o755)
-		}
-		return dir.Chmod(name, 0o644)
-	})
+	return feed.OpenUp(folder)
 }
 
 // write makes only regular files, and never replaces one.
