@@ -55,6 +55,8 @@ type Grade struct {
 	Passed  int          `json:"passed" doc:"Those of them that passed."`
 	PassAtK []PassAtK    `json:"pass_at_k" nullable:"false" doc:"By rising k."`
 	LeftOut GradeLeftOut `json:"left_out"`
+
+	LackedPackages int `json:"lacked_packages,omitempty" doc:"The samples that lacked a package, framework or SDK. They count as failed. Lines that an older release ended are not counted."`
 }
 
 // PassAtK is the chance that at least one of K samples passes, as the mean of each group's unbiased estimate.

@@ -17,6 +17,7 @@ type Grader struct {
 	// A group is known by the digest of its label's value, so that long values cost no more memory than short ones.
 	groups  map[[sha256.Size]byte]group
 	leftOut api.GradeLeftOut
+	lacking int
 }
 
 type group struct{ samples, passed int }
@@ -26,10 +27,19 @@ func New(plan Plan) *Grader {
 	return &Grader{plan: plan, groups: map[[sha256.Size]byte]group{}}
 }
 
-// Add counts one line. label is its value of the plan's label, and is empty if it has none.
-func (g *Grader) Add(label string, status api.Status) {
+// Mark is what a grade needs of one line.
+type Mark struct {
+	// Label is its value of the plan's label, and is empty if it has none.
+	Label  string
+	Status api.Status
+	// LackedPackages is as [MissingPackages] reports it.
+	LackedPackages bool
+}
+
+// Add counts one line.
+func (g *Grader) Add(mark Mark) {
 	var line group
-	switch status {
+	switch mark.Status {
 	case api.StatusPassed:
 		line = group{samples: 1, passed: 1}
 	case api.StatusFailed:
@@ -43,19 +53,22 @@ func (g *Grader) Add(label string, status api.Status) {
 	default:
 		g.leftOut.Unfinished++
 	}
-	if label == "" {
+	if mark.Label == "" {
 		g.leftOut.Unlabelled += line.samples
 		return
 	}
+	if mark.LackedPackages {
+		g.lacking++
+	}
 	// A line with no verdict still makes its group, so that a problem which lost all its samples does not vanish.
-	key := sha256.Sum256([]byte(label))
+	key := sha256.Sum256([]byte(mark.Label))
 	before := g.groups[key]
 	g.groups[key] = group{samples: before.samples + line.samples, passed: before.passed + line.passed}
 }
 
 // Grade returns the grade of the lines so far.
 func (g *Grader) Grade() api.Grade {
-	grade := api.Grade{GroupBy: g.plan.GroupBy, Groups: len(g.groups), LeftOut: g.leftOut}
+	grade := api.Grade{GroupBy: g.plan.GroupBy, Groups: len(g.groups), LackedPackages: g.lacking, LeftOut: g.leftOut}
 	alike := map[group]int{}
 	for _, one := range g.groups {
 		alike[one]++

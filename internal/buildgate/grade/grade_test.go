@@ -13,10 +13,10 @@ import (
 
 func add(g *grade.Grader, label string, passed, failed int) {
 	for range passed {
-		g.Add(label, api.StatusPassed)
+		g.Add(grade.Mark{Label: label, Status: api.StatusPassed})
 	}
 	for range failed {
-		g.Add(label, api.StatusFailed)
+		g.Add(grade.Mark{Label: label, Status: api.StatusFailed})
 	}
 }
 
@@ -56,10 +56,10 @@ func TestOnlyLabelledVerdictsAreSamplesAndTheRestIsCounted(t *testing.T) {
 	add(g, "b", 2, 0)
 	add(g, "", 1, 1)
 	for _, status := range []api.Status{api.StatusError, api.StatusCancelled, api.LineRefused, api.StatusQueued, api.StatusRunning} {
-		g.Add("b", status)
+		g.Add(grade.Mark{Label: "b", Status: status})
 	}
-	g.Add("lost", api.StatusError)
-	g.Add("", api.StatusError)
+	g.Add(grade.Mark{Label: "lost", Status: api.StatusError})
+	g.Add(grade.Mark{Label: "", Status: api.StatusError})
 
 	got := g.Grade()
 	leftOut := api.GradeLeftOut{Error: 3, Refused: 1, Cancelled: 1, Unfinished: 2, Unlabelled: 2}

@@ -36,6 +36,9 @@ func gradeTable(g api.Grade) string {
 			lines = append(lines, fmt.Sprintf("  %-11s %s", fmt.Sprint("pass@", figure.K), figureText(figure)))
 		}
 	}
+	if g.LackedPackages > 0 {
+		lines = append(lines, "counted as failed in pass@k: "+report.Count(g.LackedPackages, "sample")+" that lacked packages")
+	}
 	return strings.Join(append(lines, "left out of pass@k: "+leftOutText(g.LeftOut)), "\n")
 }
 

@@ -12,6 +12,9 @@ import (
 	"github.com/buildgate/buildgate/internal/report"
 )
 
+// maxPackages bounds the missing packages that a summary names.
+const maxPackages = 20
+
 // outcome is what a summary needs of a result.
 type outcome struct {
 	line    int
@@ -19,6 +22,7 @@ type outcome struct {
 	cause   api.Cause
 	codes   []string // of its errors, each once
 	tests   []string // the outcomes of its failed tests, each once
+	missing []string // the packages that it lacked, each once
 	pass    grade.Pass
 	labels  map[string]string
 	refusal *api.Refusal
@@ -30,6 +34,11 @@ func outcomeOf(result api.BatchResult) outcome {
 		return outcome{line: result.Line, status: api.LineRefused, labels: result.Refusal.Labels, refusal: result.Refusal}
 	}
 	o := outcome{line: result.Line, status: build.Status, cause: build.Cause, pass: grade.PassOf(build.Result), labels: build.Labels}
+	if names, lacked := grade.MissingPackages(build.Result); len(names) > 0 {
+		o.missing = names
+	} else if lacked {
+		o.missing = []string{"(not named)"}
+	}
 	for _, test := range cmp.Or(build.Tests, &api.TestReport{}).Results {
 		if test.Outcome.Failed() && !slices.Contains(o.tests, string(test.Outcome)) {
 			o.tests = append(o.tests, string(test.Outcome))
@@ -52,6 +61,8 @@ type Summary struct {
 	Resumed int // those with a verdict from an earlier run
 
 	passes, causes, errors, tests, faults tally
+	packages                              tally
+	lacking                               int // the builds that lacked any package
 	firstRefusal                          string
 	groupBy                               string
 	grader                                *grade.Grader // nil if no grade was asked for
@@ -66,7 +77,7 @@ func newSummary(plan grade.Plan) Summary {
 
 func (s *Summary) add(o outcome) {
 	if s.grader != nil {
-		s.grader.Add(o.labels[s.groupBy], o.status)
+		s.grader.Add(grade.Mark{Label: o.labels[s.groupBy], Status: o.status, LackedPackages: len(o.missing) > 0})
 	}
 	switch o.status {
 	case api.StatusPassed:
@@ -77,6 +88,10 @@ func (s *Summary) add(o outcome) {
 		s.causes.add(string(o.cause))
 		s.errors.add(o.codes...)
 		s.tests.add(o.tests...)
+		s.packages.add(o.missing...)
+		if len(o.missing) > 0 {
+			s.lacking++
+		}
 	case api.StatusError:
 		s.Error++
 		s.faults.add(o.codes...)
@@ -123,6 +138,12 @@ func (s Summary) String() string {
 	if len(s.tests) > 0 {
 		b.WriteString("\nfailed tests, counted once a build: " + report.Line(s.tests.String()))
 	}
+	if s.lacking > 0 {
+		fmt.Fprintf(&b, "\n%s lacked packages, counted once a build: %s", report.Count(s.lacking, "sample"), report.Line(s.packages.commonest(maxPackages)))
+		if more := len(s.packages) - maxPackages; more > 0 {
+			fmt.Fprintf(&b, ", and %d more", more)
+		}
+	}
 	if s.grader != nil {
 		graded := s.grader.Grade()
 		graded.LeftOut.Unfinished += notBuilt
@@ -144,8 +165,9 @@ func (t *tally) add(names ...string) {
 }
 
 // String lists the commonest names.
-func (t tally) String() string {
-	const shown = 8
+func (t tally) String() string { return t.commonest(8) }
+
+func (t tally) commonest(shown int) string {
 	names := slices.SortedFunc(maps.Keys(t), func(a, b string) int { return cmp.Or(cmp.Compare(t[b], t[a]), cmp.Compare(a, b)) })
 	names = names[:min(len(names), shown)]
 	for i, name := range names {

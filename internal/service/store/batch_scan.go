@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 )
 
 // ResultsPage is how many of a batch's results are in memory at a time.
 const ResultsPage = 50
 
-// EachMark passes each of a batch's lines to visit: its value of one label, and its status. It reads a few hundred lines
+// EachMark passes each of a batch's lines to visit, with its value of one label. It reads a few hundred lines
 // in each call to Redis, and no verdict's text.
-func (s *Store) EachMark(ctx context.Context, ref Ref, label string, visit func(value string, status api.Status)) error {
+func (s *Store) EachMark(ctx context.Context, ref Ref, label string, visit func(grade.Mark)) error {
 	for offset := 0; ; {
 		r, err := s.run(ctx, "batch_marks", ref.String(), offset, label)
 		if err != nil {
@@ -25,7 +26,7 @@ func (s *Store) EachMark(ctx context.Context, ref Ref, label string, visit func(
 			return nil
 		}
 		for _, mark := range marks {
-			visit(mark.at(1).text(), api.Status(mark.at(0).text()))
+			visit(grade.Mark{Label: mark.at(1).text(), Status: api.Status(mark.at(0).text()), LackedPackages: mark.at(2).int() == 1})
 		}
 		offset += len(marks)
 	}

@@ -36,6 +36,7 @@ func (s *Store) Finish(ctx context.Context, verdicts ...Verdict) (written []bool
 
 // appendTo adds the arguments of `take_verdict`, in lua/lib/flow.lua.
 func (v Verdict) appendTo(args []any) []any {
+	_, lacked := grade.MissingPackages(v.Build.Result)
 	head := struct {
 		Ref      string     `json:"ref"`
 		Token    string     `json:"token,omitempty"`
@@ -47,9 +48,10 @@ func (v Verdict) appendTo(args []any) []any {
 		Bucket   int64      `json:"bucket"`
 		Codes    string     `json:"codes"`
 		Pass     grade.Pass `json:"pass,omitempty"`
+		Lacked   bool       `json:"lacked,omitempty"`
 	}{
 		v.Ref.String(), v.Token, v.CacheKey, v.Imposed, rand.Text(), v.Build.Status, verdictReserve,
-		latencyBucket(v.Build.Timings.TotalMS), strings.Join(errorCodes(v.Build), " "), grade.PassOf(v.Build.Result),
+		latencyBucket(v.Build.Timings.TotalMS), strings.Join(errorCodes(v.Build), " "), grade.PassOf(v.Build.Result), lacked,
 	}
 	whole, short := encode(v.Build), []byte{}
 	if len(whole) > verdictReserve {

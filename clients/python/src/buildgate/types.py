@@ -228,6 +228,8 @@ class Grade(TypedDict):
     """The label's name."""
     groups: int
     """How many values the label has."""
+    lacked_packages: NotRequired[int]
+    """The samples that lacked a package, framework or SDK. They count as failed. Lines that an older release ended are not counted."""
     left_out: "GradeLeftOut"
     pass_at_k: list["PassAtK"]
     """By rising k."""

@@ -6,6 +6,8 @@ import {startOf} from './text/long.js';
 
 const TONES = {verified: 'passed', held: 'passed', withheld: 'warning', unknown: 'warning', none: 'failed', violated: 'failed'};
 
+const DEPTHS = {syntax: 'syntax only', names: 'syntax and names, but not types', types: 'syntax, names and types'};
+
 export function timings({timings: {queued_ms: queued, build_ms: built, total_ms: total}, run}) {
   const ran = Math.min(run?.duration_ms ?? 0, built);
   const phases = [['queued', 'queued', queued], ['accent', 'building', built - ran], ...(run ? [['passed', 'running', ran]] : [])];
@@ -14,10 +16,12 @@ export function timings({timings: {queued_ms: queued, build_ms: built, total_ms:
     legend(phases.map(([tone, name, ms]) => [tone, `${name} ${duration(ms)}`])));
 }
 
-export function evidence({evidence: {sources, build_logic: logic, image, isolation}, limits}) {
+export function evidence({evidence: {sources, depth, build_logic: logic, image, isolation}, limits}) {
   return card('Evidence',
     facts([
       ['Source files compiled', `${sources.compiled} of ${sources.submitted}`],
+      ['Checked for', DEPTHS[depth]],
+      ['Not checked', sources.unchecked > 0 && pill('warning', count(sources.unchecked, 'other source file'))],
       ['Build logic', logic === 'gate' ? 'only the gate’s' : 'the submission’s own'],
       ['Isolation', isolation?.claim && [pill(TONES[isolation.claim], isolation.claim), isolation.reused && ' sandbox reused', isolation.reason && ` ${isolation.reason}`]],
       ['Limits', [duration(limits.timeout_ms), `${limits.memory_mb} MiB`, count(limits.cpus, 'CPU'), `${limits.pids} processes`].map(text => h('span.chip', null, text))],

@@ -11,6 +11,7 @@ import {card, empty, field, link, select} from '../parts.js';
  * @property {string} group_by
  * @property {number} groups
  * @property {number} samples
+ * @property {number} [lacked_packages]
  * @property {PassAtK[]} pass_at_k
  * @property {{error: number, refused: number, cancelled: number, unfinished: number, unlabelled: number}} left_out
  */
@@ -99,6 +100,7 @@ function gradeCard(grade) {
     h('div.tiles', null, grade.pass_at_k.map(figure)),
     h('p.muted', null,
       `${count(grade.groups, 'group')} and ${count(grade.samples, 'sample')}. `,
+      grade.lacked_packages ? `Counted as failed: ${count(grade.lacked_packages, 'sample')} that lacked packages. ` : '',
       `Left out: ${[count(left.error, 'gate fault'), ...leftOut].join(', ')}.`));
 }
 

@@ -17,6 +17,7 @@ import {onRequest, showAll, startOf} from '../text/long.js';
  * @property {{args?: string[], stdin?: string, expect: {stdout?: string}}} [given]
  * @property {boolean} [hidden]
  * @property {boolean} [withheld]
+ * @property {boolean} [declared]
  * @property {number} [cpu_ms]
  * @property {number} [memory_kb]
  * @property {number} [duration_ms]
@@ -98,6 +99,7 @@ function resultView(result, early) {
   return h('details.file.test', {open: early && tone === 'failed'},
     h('summary', null,
       pill(tone, result.outcome.replaceAll('_', ' ')), h('code', null, result.name),
+      result.declared && h('span.chip', null, 'declared by the test'),
       result.hidden && h('span.chip', null, 'hidden'), h('small', null, measures(result))),
     h('div.stack', null, details(result)));
 }
@@ -120,6 +122,7 @@ function details(result) {
   // Output that was not kept must not read as no output.
   const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
   const parts = [
+    result.declared && h('p.muted', null, 'The test itself declares this skip or expected failure, so it does not fail the build.'),
     message && h('p.said', null, startOf(message, MAX_TEXT_CHARS)),
     result.path && h('code', null, [result.path, result.line].filter(Boolean).join(':')),
     given?.args && sample('Arguments', JSON.stringify(given.args)),

@@ -169,6 +169,9 @@ local function conclude(build, verdict)
   if verdict.pass then
     redis.call('HINCRBY', key('batch', batch), 'passed_' .. verdict.pass, 1)
   end
+  if verdict.lacked then
+    redis.call('HSET', build.record, 'lacked', 1)
+  end
   redis.call('HINCRBY', key('batch', batch), 'done', 1)
   leave_window(build)
   end_batch_if_done(batch)
