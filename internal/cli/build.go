@@ -19,6 +19,8 @@ type oneBuild struct {
 	submission *submissionFlags
 	reading    *readingFlags
 	gate       *gateSettings
+	// base is the build that the named paths go over, once withBase has read it.
+	base *folder.Base
 	// ended, unless it is nil, gets the build before it is printed. Its error takes the place of the report.
 	ended func(api.Build) error
 }
@@ -39,7 +41,9 @@ func buildCommand(console *console) *cobra.Command {
 In a folder, gate honours .gitignore, skips .git and the toolchain's output folders, and follows no link out of it.
 It leaves out, and names, secrets such as .env and large files that no build reads.
 A project file named alone stands for its folder, with the projects that it refers to and the settings
-above it in its repository. With no project file, gate supplies one.`,
+above it in its repository. With no project file, gate supplies one.
+
+With --base, what you name keeps its place in the base, and a folder replaces the base's files under it.`,
 		Example: `  gate build .
   gate build cart/ prices/ --warnings-as-errors
   gate build . --exclude samples

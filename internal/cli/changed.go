@@ -23,7 +23,7 @@ func (b oneBuild) buildChanged(ctx context.Context, files []string) error {
 		var all []answer
 		for _, tree := range trees {
 			b.console.say("building %s", report.Line(strings.Join(tree.Subjects, ", ")))
-			d, err := b.draftOf(ctx, tree)
+			d, err := b.draftOf(tree)
 			var got answer
 			if err == nil {
 				got, err = b.buildDraft(ctx, g, d)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -18,6 +19,7 @@ import (
 type readingFlags struct {
 	exclude    []string
 	repository string
+	baseFolder string
 	// runs says that the command starts a program.
 	runs bool
 }
@@ -26,6 +28,7 @@ func bindReading(cmd *cobra.Command) *readingFlags {
 	r := &readingFlags{}
 	cmd.Flags().StringArrayVar(&r.exclude, "exclude", nil, "a `GLOB` of files or folders to leave out; with no slash, a name at any depth")
 	cmd.Flags().StringVar(&r.repository, "repository", "", "the `FOLDER` within which projects are followed; Git's top by default")
+	cmd.Flags().StringVar(&r.baseFolder, "base-folder", "", "with --base: the `FOLDER` at which its paths start; by default, the one that holds its files")
 	return r
 }
 
@@ -37,38 +40,43 @@ type draft struct {
 
 // readOptions leave out the command's own output, and the files of except.
 func (b oneBuild) readOptions(except ...fs.FileInfo) folder.Options {
-	return folder.Options{
+	options := folder.Options{
 		Toolchain: b.submission.toolchain, Policy: b.gate.policy, Exclude: b.reading.exclude, Repository: b.reading.repository,
 		Entry: b.submission.entry, Round: b.submission.base != "", Runs: b.reading.runs, Except: slices.Concat(except, b.console.files),
 	}
+	if b.base != nil { // a round keeps its base's, whatever its own files are
+		options.Toolchain = cmp.Or(options.Toolchain, b.base.Toolchain)
+	}
+	return options
 }
 
 // read returns the submission of the named files and folders.
 func (b oneBuild) read(ctx context.Context, paths []string, except ...fs.FileInfo) (draft, error) {
+	b, err := b.withBase(ctx, paths)
+	if err != nil {
+		return draft{}, err
+	}
 	if len(paths) == 0 {
-		return b.draftOf(ctx, folder.Tree{})
+		return b.draftOf(folder.Tree{})
 	}
 	tree, err := folder.Read(ctx, paths, b.readOptions(except...))
 	if err != nil {
 		return draft{}, usageError{err}
 	}
-	return b.draftOf(ctx, tree)
+	return b.draftOf(tree)
 }
 
 // draftOf is the rest of read, once the files are in hand.
-func (b oneBuild) draftOf(ctx context.Context, tree folder.Tree) (draft, error) {
-	b.sayNotes(tree.Notes)
-	if b.submission.base != "" && b.gate.url != "" && len(tree.Files) > 0 {
-		// If the base cannot be read, the round itself finds out why.
-		_ = b.gate.with(ctx, b.console, oneOff, func(g gate) error {
-			base, err := g.Files(ctx, b.submission.base)
-			tree = tree.Over(base)
-			return err
-		})
+func (b oneBuild) draftOf(tree folder.Tree) (d draft, err error) {
+	if b.base != nil {
+		if tree, err = b.overBase(tree); err != nil {
+			return draft{}, err
+		}
 	}
-	d := draft{from: tree, Submission: api.Submission{Toolchain: tree.Toolchain, Entry: tree.Entry, Files: slices.Clone(tree.Files)}}
-	d.Options.AllowUncompiled = slices.Clone(tree.Foreign)
-	err := b.submission.apply(&d.Submission, tree)
+	b.sayNotes(tree.Notes)
+	d = draft{from: tree, Submission: api.Submission{Toolchain: tree.Toolchain, Entry: tree.Entry}}
+	d.Files, d.Delete, d.Options.AllowUncompiled = slices.Clone(tree.Files), slices.Clone(tree.Gone), slices.Clone(tree.Foreign)
+	err = b.submission.apply(&d.Submission, tree)
 	return d, err
 }
 

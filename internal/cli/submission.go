@@ -79,7 +79,7 @@ func (s *submissionFlags) given() (given bool) {
 func (s *submissionFlags) apply(to *api.Submission, tree folder.Tree) error {
 	to.Toolchain = cmp.Or(s.toolchain, to.Toolchain)
 	to.Entry, to.Ref, to.Base = cmp.Or(tree.Path(s.entry), to.Entry), cmp.Or(s.ref, to.Ref), cmp.Or(s.base, to.Base)
-	to.Delete, to.Protect = append(to.Delete, each(s.remove, tree.Path)...), append(to.Protect, each(s.protect, tree.Glob)...)
+	to.Delete, to.Protect = append(to.Delete, each(s.remove, tree.BasePath)...), append(to.Protect, each(s.protect, tree.Glob)...)
 
 	options := &to.Options
 	options.Lane = cmp.Or(api.Lane(s.lane), options.Lane)

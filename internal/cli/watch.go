@@ -31,6 +31,10 @@ func (r reading) same(other reading) bool {
 
 // watch returns only with an error, such as the interrupt. Its sandboxes are its own, whatever GATE_KEEP_WARM says.
 func (b oneBuild) watch(ctx context.Context, paths []string) error {
+	b, err := b.withBase(ctx, paths)
+	if err != nil {
+		return err
+	}
 	return b.gate.with(ctx, b.console, nowAndThen, func(g gate) error {
 		w := &watcher{oneBuild: b, on: g, paths: paths}
 		for {
@@ -67,7 +71,7 @@ func (w *watcher) buildReading(ctx context.Context, r reading) error {
 	if r.err != nil {
 		return usageError{r.err}
 	}
-	d, err := w.draftOf(ctx, r.tree)
+	d, err := w.draftOf(r.tree)
 	if err != nil {
 		return err
 	}

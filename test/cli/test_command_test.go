@@ -28,6 +28,15 @@ func (u user) sent(command string) api.Submission {
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(api.Build{ID: "b_1", Result: api.Result{Status: api.StatusPassed, Tests: &api.TestReport{}}})
 	})
+	for route, answer := range map[string]string{
+		"GET /v1/builds/b_0":       `{"id": "b_0", "status": "failed"}`,
+		"GET /v1/builds/b_0/files": `{"files": [{"path": "Echo.cs"}, {"path": "Gone.cs"}]}`,
+	} {
+		routes.HandleFunc(route, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = w.Write([]byte(answer))
+		})
+	}
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	u.with("GATE_URL="+server.URL, "GATE_TOKEN=token").gate(0, strings.Fields(command)...)

@@ -41,6 +41,24 @@ func In(ctx context.Context, dir string) (Set, error) {
 	return find(ctx, []string{dir}, folder.Search{Wanted: isCaseFile, Everywhere: true})
 }
 
+// Paired returns the paths of the files that are one half of a case whose other half is there too.
+func Paired(files []api.File) map[string]bool {
+	halves := map[string][]string{}
+	for _, f := range files {
+		if isCaseFile(path.Base(f.Path)) {
+			name := strings.TrimSuffix(f.Path, path.Ext(f.Path))
+			halves[name] = append(halves[name], f.Path)
+		}
+	}
+	paired := map[string]bool{}
+	for _, paths := range halves {
+		if len(paths) == 2 {
+			paired[paths[0]], paired[paths[1]] = true, true
+		}
+	}
+	return paired
+}
+
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 func caseName(file folder.Found) string { return strings.TrimSuffix(file.Name, path.Ext(file.Name)) }

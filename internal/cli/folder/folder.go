@@ -56,8 +56,23 @@ type Tree struct {
 	Foreign []string
 	// Notes say what was left out that the user may have expected to be built, and what was taken against a rule.
 	Notes []string
+	// Gone are the paths of the base that a round deletes. [Tree.Over] sets them.
+	Gone []string
 	// known are the paths of the base that the files go over, if any.
 	known []string
+	// folders are those that were walked. exclusions and excepted say what was passed over in them at the caller's wish.
+	folders, excepted []string
+	exclusions        *exclusions
+}
+
+// Without returns the tree as it would be if these of its paths had been among [Options.Except].
+func (t Tree) Without(paths map[string]bool) Tree {
+	t.Files = slices.DeleteFunc(slices.Clone(t.Files), func(f api.File) bool { return paths[f.Path] })
+	t.excepted = slices.Clone(t.excepted)
+	for name := range paths {
+		t.excepted = append(t.excepted, filepath.Join(t.Root, name))
+	}
+	return t
 }
 
 // FirstNotes returns as many notes as a reader will take in, and a count of the rest.

@@ -78,6 +78,13 @@ func newExclusions(given []string, origin string) (*exclusions, error) {
 	return e, nil
 }
 
+// clone returns exclusions that can be asked without changing these.
+func (e *exclusions) clone() *exclusions {
+	other := *e
+	other.used = slices.Clone(e.used)
+	return &other
+}
+
 // matches looks only at the path itself, for a walk that has passed the folders above it.
 func (e *exclusions) matches(file string) (found bool) {
 	for i, glob := range e.globs {

@@ -44,8 +44,10 @@ func (w *walker) searchOutput(ctx context.Context, folder string, beside []fs.Di
 		switch {
 		case entry.IsDir() && !isOutput && !ignored[path]:
 			w.enter(filepath.Join(w.real, path))
-		case !entry.Type().IsRegular(), projects.Kind(path) == toolchain.Unread, isGits(path):
+		case !entry.Type().IsRegular(), projects.Kind(path) == toolchain.Unread && !isAnySource(path), isGits(path):
 		case projects.IsGenerated(strings.TrimPrefix(path, folder+"/")), w.exclusions.covers(filepath.Join(w.top, path)):
+		case projects.Kind(path) == toolchain.Unread: // another language's source, which must not change the choice of toolchain
+			w.skip(path, "it is in a folder with the name of an output folder")
 		case !isOutput && !ignored[path]:
 			return w.take(path, path)
 		case !w.isSource(path):

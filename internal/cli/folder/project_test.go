@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/folder"
 )
@@ -129,11 +128,6 @@ func TestGlobsStillStartAtTheProjectsFolder(t *testing.T) {
 			t.Errorf("%s became %s", given, got.Glob(given))
 		}
 	}
-
-	round := small()
-	round.Round = true
-	wantNames(t, namesOf(readWith(t, round, "App/Old/A.cs").Over(got.Files)), "App/Old/A.cs")
-	wantNames(t, namesOf(readWith(t, round, "App/Old/A.cs").Over([]api.File{{Path: "A.cs"}})), "A.cs")
 }
 
 func TestAProjectAtTheTopWinsOverABuriedSolution(t *testing.T) {

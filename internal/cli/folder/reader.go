@@ -16,6 +16,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // reader lists files, decides which to take, and reads those within the policy's limits.
@@ -41,6 +42,7 @@ type reader struct {
 	// realRoot is root with no link in its path, as the repository knows it.
 	realRoot   string
 	folders    []string // those that were walked
+	excepted   []string // the files that were met and are among Except
 	exclusions *exclusions
 	found      map[string]*candidate // by absolute path
 	notes      []note
@@ -114,6 +116,7 @@ func (r *reader) addNamed(path string) error {
 
 func (r *reader) add(info fs.FileInfo, c candidate) error {
 	if slices.ContainsFunc(r.Except, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
+		r.excepted = append(r.excepted, c.path)
 		return nil
 	}
 	if known := r.found[c.path]; known != nil {
@@ -148,7 +151,7 @@ func (r *reader) finish(ctx context.Context) (Tree, error) {
 		return Tree{}, err
 	}
 	r.setEntry(&tree, built)
-	tree.Notes = r.sayNotes()
+	tree.Notes, tree.folders, tree.excepted, tree.exclusions = r.sayNotes(), r.folders, r.excepted, r.exclusions
 	return tree, nil
 }
 
@@ -244,6 +247,11 @@ func (r *reader) isOutput(folderName string) bool {
 
 func (r *reader) isSource(path string) bool {
 	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool { return buildgate.IsSource(l, path) })
+}
+
+// isAnySource also reports the sources of the languages that were not chosen, so that none is left out in silence.
+func isAnySource(path string) bool {
+	return slices.ContainsFunc(registry.Languages, func(l toolchain.Language) bool { return buildgate.IsSource(l, path) })
 }
 
 // projects returns what reads the chosen language's projects. It is nil if there is no such thing, or no choice yet.

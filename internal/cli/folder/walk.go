@@ -67,7 +67,7 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 			w.outputs = append(w.outputs, entry.Name())
 			err = w.searchOutput(ctx, path, entries, rules)
 		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):
-			if w.isSource(path) {
+			if isAnySource(path) {
 				w.skip(path, "it is in .gitignore")
 			}
 		case entry.IsDir():

@@ -11,7 +11,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
@@ -82,36 +81,23 @@ func (h handlers) addFolder(ctx context.Context, in buildInput, to *api.Submissi
 	if err != nil {
 		return nil, err
 	}
-	to.Files = tree.Files
 	if to.Base == "" { // a round keeps its base's
 		to.Entry, to.Options.AllowUncompiled = cmp.Or(to.Entry, tree.Entry), tree.Foreign
-	}
-	if err := h.dropWhatIsGone(ctx, to); err != nil {
+	} else if tree, err = h.overBase(ctx, tree, to.Base); err != nil {
 		return nil, err
 	}
+	to.Files, to.Delete = tree.Files, append(to.Delete, tree.Gone...)
 	return folder.FirstNotes(tree.Notes), nil
 }
 
-// dropWhatIsGone makes a folder stand for all of a round's files, but for those that its base hides or protects.
-func (h handlers) dropWhatIsGone(ctx context.Context, round *api.Submission) error {
-	if round.Base == "" {
-		return nil
-	}
-	base, err := h.gate.Get(ctx, round.Base)
+// overBase makes a folder stand for all of a round's files. It does not look for the base further up, since that could
+// lead out of the roots.
+func (h handlers) overBase(ctx context.Context, tree folder.Tree, id string) (folder.Tree, error) {
+	base, err := folder.ReadBase(ctx, h.gate, id)
 	if err != nil {
-		return err
+		return folder.Tree{}, err
 	}
-	files, err := h.gate.Files(ctx, round.Base)
-	stays := map[string]bool{}
-	for _, f := range round.Files {
-		stays[f.Path] = true
-	}
-	for _, f := range files {
-		if !stays[f.Path] && !f.Hidden && !buildgate.Protects(base.Protect, f.Path) {
-			round.Delete = append(round.Delete, f.Path)
-		}
-	}
-	return err
+	return tree.Over(base, tree.Root)
 }
 
 // answer marks only the gate's fault as the tool's error. A failed build is what the tool is for.

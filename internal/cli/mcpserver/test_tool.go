@@ -2,6 +2,8 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -41,7 +43,10 @@ type testSuite struct {
 	Require []string `json:"require,omitempty" jsonschema:"names of tests that must pass"`
 }
 
-func (h handlers) test(ctx context.Context, _ *mcp.CallToolRequest, in testInput) (*mcp.CallToolResult, verdict, error) {
+func (h handlers) test(ctx context.Context, call *mcp.CallToolRequest, in testInput) (*mcp.CallToolResult, verdict, error) {
+	if err := checkNoNullOutput(call.Params.Arguments); err != nil {
+		return nil, verdict{}, explain(err)
+	}
 	submission := in.submission()
 	if !in.keepsBaseTests() {
 		submission.Tests = in.tests()
@@ -52,6 +57,25 @@ func (h handlers) test(ctx context.Context, _ *mcp.CallToolRequest, in testInput
 		return nil, verdict{}, explain(api.Refuse(api.ReasonInvalidRequest, "base", detail))
 	}
 	return result, answer, err
+}
+
+// checkNoNullOutput reads the call's own JSON, since a decoded null looks like an absent stdout, which passes any output.
+func checkNoNullOutput(arguments json.RawMessage) error {
+	var given struct {
+		Cases []struct {
+			Expect struct {
+				Stdout json.RawMessage `json:"stdout"`
+			} `json:"expect"`
+		} `json:"cases"`
+	}
+	_ = json.Unmarshal(arguments, &given) // they have passed the tool's schema
+	for i, c := range given.Cases {
+		if string(c.Expect.Stdout) == "null" {
+			target := fmt.Sprintf("cases[%d].expect.stdout", i)
+			return api.Refuse(api.ReasonInvalidRequest, target, "%s is null; give the expected output, or leave it out to compare none", target)
+		}
+	}
+	return nil
 }
 
 func (in testInput) keepsBaseTests() bool {
