@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -34,6 +35,36 @@ func TestABuildShowsItsOutcomesAndMarksTheFirstDifference(t *testing.T) {
 	})
 }
 
+func TestABuildSaysWhatWasCheckedAndWithWhichOptions(t *testing.T) {
+	checked := build(t, api.Submission{
+		Files:   []api.File{file("A.cs", "class A { }"), file("tool.py", "")},
+		Options: api.Options{Framework: "net10.0", ImplicitUsings: new(false), Nullable: new(false), Unsafe: new(true)},
+	})
+	// The proxy adds what only other toolchains say, so that the test needs none of their images.
+	checked.Evidence.Depth = api.DepthNames
+	checked.Options.TypeCheck, checked.Options.SyntaxOnly = new(true), new(true)
+	checked.Options.Standard, checked.Options.Defines = "c++20", []string{"N=1"}
+	checked.Tests = &api.TestReport{
+		Proof: api.ProofReported, Counts: api.TestCounts{Total: 1, Skipped: 1},
+		Results: []api.TestResult{{Name: "later", Outcome: api.TestSkipped, Declared: true}},
+	}
+	answer, err := json.Marshal(checked)
+	must(t, err)
+	inEachBrowser(t, func(t *testing.T, b *tab) {
+		b.behindProxy("/builds/"+checked.ID, func(response *http.Response) error {
+			response.Header.Del("Content-Length")
+			original := response.Body
+			response.Body = io.NopCloser(bytes.NewReader(answer))
+			return original.Close()
+		})
+		b.openSignedIn("builds/" + checked.ID)
+		b.shows("syntax and names, but not types", "1 other source file", "type check", "syntax only", "standard: c++20", "define: N=1",
+			"framework: net10.0", "no implicit usings", "nullable off", "unsafe code", "declared by the test")
+		b.await(`document.querySelector('.test .pill').dataset.tone === 'skipped'`)
+		b.fitsANarrowScreen()
+	})
+}
+
 func TestARunShowsItsFilesAndSaysWhatIsHidden(t *testing.T) {
 	secret := file("Secret.cs", "class Secret { }")
 	secret.Hidden = true
@@ -58,11 +89,14 @@ func TestABatchIsGradedAndFilteredFromItsPage(t *testing.T) {
 			Tests: &api.Tests{Cases: []api.Case{echoCase("one", "right", expected)}},
 		}))
 	}
+	must(t, json.NewEncoder(&body).Encode(api.Submission{
+		Labels: map[string]string{"problem": "echo"}, Files: []api.File{file("Echo.cs", "#:package No.Such@1.0.0\n"+echoProgram)},
+	}))
 	batch, err := gate(t).SubmitBatch(t.Context(), io.NewSectionReader(bytes.NewReader(body.Bytes()), 0, int64(body.Len())))
 	must(t, err)
 	inEachBrowser(t, func(t *testing.T, b *tab) {
 		b.openSignedIn("batches/"+batch.ID, "HTTP 400")
-		b.shows("2 of 2", "1 passed the tests", "1 of 1 case passed")
+		b.shows("3 of 3", "1 passed the tests", "1 of 1 case passed")
 		b.press("1 passed")
 		b.await(`document.querySelector('select').value === 'passed' && document.querySelectorAll('tbody tr').length === 1`)
 		b.showsIn("tbody", "right-sample")
@@ -70,8 +104,8 @@ func TestABatchIsGradedAndFilteredFromItsPage(t *testing.T) {
 		b.keys("failed")
 		b.fill("[name=group_by]", "problem")
 		b.keys(enterKey)
-		b.shows("pass@1", "50.0%", "no group has 5 samples", "0 gate faults", "wrong-sample")
-		b.await(`document.querySelectorAll('tbody tr').length === 1`)
+		b.shows("pass@1", "33.3%", "1 sample that lacked packages", "no group has 5 samples", "0 gate faults", "wrong-sample")
+		b.await(`document.querySelectorAll('tbody tr').length === 2`)
 		b.fitsANarrowScreen()
 
 		b.visit("batches/" + batch.ID + "?group_by=problem&k=none")

@@ -126,3 +126,16 @@ func TestAWarmProcessFetchesWithoutShowingTheCredentialsOrStartingAgain(t *testi
 		t.Error("the process was replaced")
 	}
 }
+
+func TestABuildCanRunAProgramThatAPackageBrings(t *testing.T) {
+	u := embedded(t).with("GATE_FEED_DIR=" + filepath.Join(t.TempDir(), "feed"))
+	u.write("vendor/Acme.Tools.1.0.0.nupkg", string(nugettest.Nupkg("Acme.Tools", "1.0.0", "",
+		"tools/generate", "#!/bin/sh\nexit 0\n", "build/Acme.Tools.targets",
+		`<Project><Target Name="Generate" BeforeTargets="CoreCompile"><Exec Command="$(MSBuildThisFileDirectory)../tools/generate" />
+<Warning Text="the tool ran" /></Target></Project>`)))
+	u.refersTo("Acme.Tools@1.0.0")
+	u.write("app/Program.cs", "return 0;")
+	u.gate(0, "packages", "add", "app/App.csproj", "--source", "vendor")
+	out, _ := u.gate(0, "build", "app")
+	contains(t, out, "the tool ran")
+}

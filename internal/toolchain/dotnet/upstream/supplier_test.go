@@ -272,6 +272,21 @@ func TestCredentialsGoOnlyToTheSourceItself(t *testing.T) {
 	r.holds("acme/1.0.0")
 }
 
+func TestAnyUserCanRunAFetchedPackagesTools(t *testing.T) {
+	r := newRig(t, false, toolchain.Upstream{})
+	r.source.Publish("Acme", "1.0.0", "", "tools/protoc", "")
+	tool, hash := filepath.Join(r.dir, "acme/1.0.0/tools/protoc"), filepath.Join(r.dir, "acme/1.0.0/acme.1.0.0.nupkg.sha512")
+	for _, when := range []string{"as it is fetched", "once an older release has fetched it"} {
+		r.supplies("Acme@1.0.0")
+		if info, err := os.Stat(tool); err != nil || info.Mode().Perm() != 0o755 {
+			t.Errorf("%s: %v, %v", when, info, err)
+		}
+		if err := errors.Join(os.Chmod(tool, 0o644), os.Chmod(hash, 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestASignedPackageIsLaidOutWithTheHashThatLockFilesHave(t *testing.T) {
 	r := newRig(t, false, toolchain.Upstream{})
 	files := []string{"lib/portable%2Bwin8/A.txt", "a", ".nupkg.metadata", "its own"}
