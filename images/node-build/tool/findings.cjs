@@ -11,6 +11,8 @@
 /** @typedef {Map<string, Buffer>} Files */
 
 const MAX_MESSAGE = 2000;
+const SCRIPT = /\.[cm]?js$/i;
+const TYPED = /\.([cm]?ts|tsx)$/;
 
 /** @type {(code: string, message: string, place: Place) => Finding} */
 const error = (code, message, place) => ({severity: 'error', code, message: message.slice(0, MAX_MESSAGE), ...place});
@@ -23,4 +25,7 @@ function packageOf(specifier) {
   return specifier.includes(':') ? '' : /^(@[\w-][\w.-]*\/)?\w[\w.-]*/.exec(specifier)?.[0] ?? '';
 }
 
-module.exports = {error, packageOf};
+/** @param {unknown} thrown */
+const isStackOverflow = (thrown) => thrown instanceof RangeError && thrown.message.includes('call stack');
+
+module.exports = {SCRIPT, TYPED, error, isStackOverflow, packageOf};

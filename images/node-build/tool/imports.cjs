@@ -1,11 +1,14 @@
 // Looks at what a script imports, without importing anything.
 'use strict';
+const {builtinModules, isBuiltin} = require('node:module');
 const {posix} = require('node:path');
-const acorn = require('acorn');
 const {error, packageOf} = require('./findings.cjs');
+const {didYouMean, misspelt} = require('./near.cjs');
 
+/** @import * as acorn from 'acorn' */
 /** @import {Files, Finding} from './findings.cjs' */
-/** @import {Manifests} from './manifests.cjs' */
+/** @import {Script} from './script.cjs' */
+/** @import {Submission} from './submission.cjs' */
 
 /** What Node, a bundler or TypeScript would add to a specifier that has lost its extension. */
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.jsx', '.json', '.ts', '.cts', '.mts', '.tsx', '/package.json'];
@@ -33,17 +36,6 @@ function loadedBy(node) {
   }
 }
 
-/** @param {string} text */
-function statementsOf(text) {
-  try {
-    return acorn.parse(text, {
-      ecmaVersion: 'latest', locations: true, allowImportExportEverywhere: true, allowAwaitOutsideFunction: true, allowReturnOutsideFunction: true,
-    }).body;
-  } catch { // V8 took it, so its imports are left to the run
-    return [];
-  }
-}
-
 /** @type {(path: string, files: Files) => boolean} */
 function isSubmitted(path, files) {
   const stems = [path, path.replace(/\.[cm]?js$/, ''), posix.join(path, 'index')];
@@ -51,19 +43,35 @@ function isSubmitted(path, files) {
 }
 
 /**
- * Finds the imports that are sure to fail: those at the top level, of what is neither submitted nor in the image.
- * @type {(path: string, text: string, files: Files, manifests: Manifests) => Finding[]}
+ * Returns the specifier of the submitted file that is nearest to one that leads nowhere.
+ * @type {(importer: string, specifier: string, sources: string[]) => string | undefined}
  */
-function missing(path, text, files, manifests) {
-  return statementsOf(text).flatMap(loadedBy).flatMap((node) => {
-    if (node.type !== 'Literal' || typeof node.value !== 'string' || !node.loc) return [];
-    const place = {path, line: node.loc.start.line, column: node.loc.start.column + 1};
-    const name = packageOf(node.value);
+function nearestFile(importer, specifier, sources) {
+  const byName = new Map(sources.filter((path) => path !== importer).map((path) => [posix.parse(path).name, path]));
+  const meant = byName.get(misspelt(posix.parse(specifier).name, byName.keys()) ?? '');
+  return meant && posix.relative(posix.dirname(`/${importer}`), `/${meant}`).replace(/^(?!\.\.\/)/, './');
+}
+
+/**
+ * Finds the imports that are sure to fail: those at the top level, of what is neither submitted nor in the image.
+ * @type {(script: Script, submission: Submission) => Finding[]}
+ */
+function missing(script, {files, sources, manifests}) {
+  return script.tree.body.flatMap(loadedBy).flatMap(/** @returns {Finding[]} */ (node) => {
+    if (node.type !== 'Literal' || typeof node.value !== 'string') return [];
+    const [specifier, name, place] = [node.value, packageOf(node.value), script.placeOf(node)];
     if (name && !manifests.hasPackage(name)) {
       return [{...error('ERR_MODULE_NOT_FOUND', `Cannot find package '${name}'`, place), missing_package: name}];
     }
-    const isLost = /^\.\.?\/[^?#%]*$/.test(node.value) && !isSubmitted(posix.join(path, '..', node.value), files);
-    return isLost ? [error('ERR_MODULE_NOT_FOUND', `Cannot find module '${node.value}'`, place)] : [];
+    const lost = error('ERR_MODULE_NOT_FOUND', `Cannot find module '${specifier}'`, place);
+    // `require('punycode/')` asks for the package that has a built-in module's name.
+    const leadsIntoNode = specifier.startsWith('node:') || (isBuiltin(name) && !manifests.isSubmitted(name) && !specifier.endsWith('/'));
+    if (leadsIntoNode && !isBuiltin(specifier)) {
+      const standard = builtinModules.map((builtin) => builtin.replace(/^(node:)?/, 'node:'));
+      return [{...lost, hint: didYouMean(misspelt(specifier.replace(/^(node:)?/, 'node:'), standard))}];
+    }
+    const isLost = /^\.\.?\/[^?#%]*$/.test(specifier) && !isSubmitted(posix.join(script.path, '..', specifier), files);
+    return isLost ? [{...lost, hint: didYouMean(nearestFile(script.path, specifier, sources))}] : [];
   });
 }
 

@@ -1,40 +1,22 @@
 // The resident compiler. internal/toolchain/kit describes its frames. It runs nothing of what it is given.
 'use strict';
 const fs = require('node:fs');
-const imports = require('./imports.cjs');
-const {Manifests} = require('./manifests.cjs');
-const syntax = require('./syntax.cjs');
+const {isStackOverflow} = require('./findings.cjs');
 
-/** @import {Files, Finding} from './findings.cjs' */
-/** @typedef {{sources?: string[], hidden?: string[], entry?: string, emit?: boolean}} Options */
+/** @import {Files} from './findings.cjs' */
 
 const REQUESTS = 3;
 const ANSWERS = 4;
-const MAX_FINDINGS = 2000;
-const SCRIPT = /\.[cm]?js$/i;
+const OWN_FAULT = 70;
 
-/** @type {(options: Options, files: Files) => {answer: object, made: Files}} */
-function build({sources: named, hidden = [], entry, emit = false}, files) {
-  const sources = named ?? [...files.keys()];
-  const manifests = new Manifests(files);
-  const {findings, compiled, made, reached, unchecked, data} = sources.every((path) => SCRIPT.test(path))
-    ? {findings: /** @type {Finding[]} */ ([]), compiled: new Set(), made: new Map(), reached: 'bodies', unchecked: new Set(), data: new Set()}
-    : require('./typescript.cjs').compile(files, sources, {entry, emit, isModule: manifests.typeOf('a.ts') === 'module'});
-  for (const path of sources.filter((path) => SCRIPT.test(path) && !compiled.has(path))) {
-    const text = new TextDecoder().decode(files.get(path));
-    const wrong = syntax.check(path, text, manifests.typeOf(path));
-    findings.push(...(wrong ? [wrong] : imports.missing(path, text, files, manifests)));
-    compiled.add(path);
-  }
-  const all = [...manifests.findings(), ...findings].sort((a, b) => a.severity.localeCompare(b.severity));
-  const omitted = all.splice(MAX_FINDINGS);
-  const errors = omitted.filter((finding) => finding.severity === 'error').length;
-  const answer = {
-    diagnostics: all, omitted: {errors, warnings: omitted.length - errors}, reached, compiled: [...compiled.difference(unchecked)],
-    reads_hidden: hidden.some((path) => data.has(path)),
-  };
-  return {answer, made};
-}
+// Code can use up the compiler's stack or memory. Any other exception is the gate's own fault.
+process.on('uncaughtException', (thrown) => {
+  const isExhausted = isStackOverflow(thrown) || String(thrown).includes('allocation failed');
+  fs.writeSync(process.stderr.fd, `${thrown?.stack ?? thrown}\n`);
+  process.exit(isExhausted ? 1 : OWN_FAULT);
+});
+
+const {build} = require('./build.cjs');
 
 /** @param {number} size */
 function read(size) {

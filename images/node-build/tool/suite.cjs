@@ -3,6 +3,7 @@
 const fs = require('node:fs');
 const {relative} = require('node:path');
 const {run} = require('node:test');
+const {REASONS, readList} = require('./skiplist.cjs');
 
 const MAX_TEXT = 16384;
 
@@ -12,6 +13,7 @@ const work = `${process.cwd()}/`;
 const unfinished = new Set(files);
 /** @type {Map<string, string>} what each file wrote to standard error */
 const complaints = new Map();
+const isListed = readList();
 let count = 0;
 
 /** @param {object} event */
@@ -28,15 +30,26 @@ function placeIn(trace) {
   return {};
 }
 
+/**
+ * Reports whether a guarded file declares a test's skip. The harness has judged one that was made while the test ran.
+ * @type {(reasons: unknown[], file: string, line: number) => boolean}
+ */
+function isDeclared(reasons, file, line) {
+  if (!isListed || reasons.includes(REASONS.undeclared)) return false;
+  return reasons.includes(REASONS.declared) || isListed('declares', file, line);
+}
+
 /** @param {import('node:test').EventData.TestPass | import('node:test').EventData.TestFail} test */
-function note({name, file = '', line, skip, todo, details}) {
+function note(test) {
+  const {name, file = '', line = 0, skip, todo, details} = test;
   const failure = 'error' in details ? details.error : undefined;
+  const isExcused = skip || todo || (!failure && Reflect.get(test, 'expectFailure'));
   const isFile = files.includes(name);
   const isExplained = failure && Reflect.get(failure, 'failureType') === 'subtestsFailed';
-  if (details.type === 'suite' && !skip && !todo && (!failure || isExplained)) return;
+  if (details.type === 'suite' && !isExcused && (!failure || isExplained)) return;
   if (isFile && !failure && (filter || unfinished.has(name))) return; // that it ran no test is not a pass
   const event = {id: String(++count), name: isFile ? relative(work, name) : name, file, duration_ms: Math.round(details.duration_ms)};
-  if (skip || todo) return write({...event, outcome: 'skipped', path: file, line});
+  if (isExcused) return write({...event, outcome: 'skipped', path: file, line, declared: isDeclared([skip, todo], file, line)});
   if (!failure) return write({...event, outcome: 'passed'});
   const cause = /** @type {Partial<Error>} */ (failure.cause ?? failure);
   const said = (isFile && complaints.get(name)) || String(cause.message ?? cause);

@@ -44,12 +44,21 @@ function parse(path, text, type) {
 }
 
 /**
+ * A pair of code fences parses, as a call of an empty string.
+ * @type {(path: string, text: string) => Finding | undefined}
+ */
+function fenceIn(path, text) {
+  const fence = /^(\s*)```/.exec(text);
+  return fence ? error('SyntaxError', 'Unexpected code fence', {path, line: fence[1].split('\n').length}) : undefined;
+}
+
+/**
  * Returns the file's error, if it has one. With no type it may be of either, and the one that parses further is meant.
  * @type {(path: string, text: string, type: keyof parsers | undefined) => Finding | undefined}
  */
 function check(path, text, type) {
-  const fence = /^(\s*)```/.exec(text); // a pair of them parses, as a call of an empty string
-  if (fence) return error('SyntaxError', 'Unexpected code fence', {path, line: fence[1].split('\n').length});
+  const fence = fenceIn(path, text);
+  if (fence) return fence;
   const first = parse(path, text, type ?? 'commonjs');
   if (!first || type) return first;
   const second = parse(path, text, 'module');
@@ -58,4 +67,4 @@ function check(path, text, type) {
   return lead > 0 ? second : first;
 }
 
-module.exports = {check};
+module.exports = {check, fenceIn};

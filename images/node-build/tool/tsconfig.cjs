@@ -29,21 +29,29 @@ function supplied(fileNames, isModule) {
 
 /**
  * Returns the project of a tsconfig.json, and those that it refers to. Each is checked against the others' sources.
- * @type {(path: string, onRead: (path: string) => void, seen?: Set<string>) => Project[]}
+ * @type {(path: string, seen?: Set<string>) => Project[]}
  */
-function read(path, onRead, seen = new Set()) {
+function read(path, seen = new Set()) {
   if (seen.has(path)) return [];
   seen.add(path);
   const config = ts.readJsonConfigFile(path, ts.sys.readFile);
   const parsed = ts.parseJsonSourceFileConfigFileContent(config, ts.sys, posix.dirname(path), undefined, path);
-  for (const name of [path, ...config.extendedSourceFiles ?? []]) onRead(name);
   const errors = [...ts.getConfigFileParsingDiagnostics(parsed)];
   const {options} = parsed;
   // In place, since a copy would lose the file in which the compiler places its errors about options.
   Object.assign(options, {...DEFAULTS, ...options}, FORCED);
   options.rewriteRelativeImportExtensions ||= options.allowImportingTsExtensions;
-  const others = (parsed.projectReferences ?? []).flatMap((reference) => read(ts.resolveProjectReferencePath(reference), onRead, seen));
+  const others = (parsed.projectReferences ?? []).flatMap((reference) => read(ts.resolveProjectReferencePath(reference), seen));
   return [...others, {fileNames: parsed.fileNames, options, errors}];
 }
 
-module.exports = {read, supplied};
+/**
+ * Returns the project that checks the types of JavaScript, which is run as it was submitted.
+ * @type {(fileNames: string[]) => Project}
+ */
+function forScripts(fileNames) {
+  const options = {...LENIENT, ...DEFAULTS, ...FORCED, module: ts.ModuleKind.Preserve, allowJs: true, checkJs: true, noEmit: true};
+  return {fileNames, errors: [], options};
+}
+
+module.exports = {forScripts, read, supplied};

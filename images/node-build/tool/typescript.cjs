@@ -3,10 +3,16 @@
 const fs = require('node:fs');
 const {posix} = require('node:path');
 const ts = require('typescript');
-const {error, packageOf} = require('./findings.cjs');
+const {SCRIPT, TYPED, error, packageOf} = require('./findings.cjs');
+const links = require('./links.cjs');
+const {strip} = require('./strip.cjs');
+const syntax = require('./syntax.cjs');
 const tsconfig = require('./tsconfig.cjs');
 
 /** @import {Files, Finding, Place} from './findings.cjs' */
+/** @import {Submission} from './submission.cjs' */
+/** @typedef {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, reached: 'syntax' | 'bodies'}} Compiled */
+/** @typedef {{entry?: string, emit: boolean, syntaxOnly: boolean}} How entry is the tsconfig.json, if there is one */
 
 const WORK = '/tmp/work/';
 const MAX_RELATED = 8;
@@ -14,6 +20,8 @@ const MAX_RELATED = 8;
 const NEEDS_MODULE = new Set([1343, 1378, 1432, 2854]);
 /** The errors whose first quoted word is a module, a package of types or a base configuration that was not found. */
 const NOT_FOUND = new Set([2307, 2688, 2792, 2875, 2882, 6053]);
+/** The errors about a name that nothing declares. */
+const UNDEFINED = new Set([2304, 2552, 2581, 2582, 2592, 2593, 2867, 2868, 18004]);
 
 /** @type {Map<string, ts.SourceFile | undefined>} */
 const imageFiles = new Map();
@@ -33,25 +41,68 @@ function hostFor(options) {
   return host;
 }
 
-/** @param {import('./tsconfig.cjs').Project} project */
-function check({fileNames, options, errors}) {
+/**
+ * @param {import('./tsconfig.cjs').Project} project
+ * @param {boolean} syntaxOnly
+ */
+function check({fileNames, options, errors}, syntaxOnly) {
   const program = ts.createProgram({rootNames: fileNames, options, host: hostFor(options)});
   const own = program.getSourceFiles().filter((file) => file.fileName.startsWith(WORK));
   const stages = [
-    () => [...errors, ...own.flatMap((file) => program.getSyntacticDiagnostics(file))],
+    () => [...errors.filter(({code}) => !syntaxOnly || !NOT_FOUND.has(code)), ...own.flatMap((file) => program.getSyntacticDiagnostics(file))],
     () => [...program.getOptionsDiagnostics(), ...program.getGlobalDiagnostics()],
   ];
   for (const stage of stages) {
     const diagnostics = stage();
-    if (diagnostics.length > 0) return {program, own, diagnostics, isWhole: false};
+    if (diagnostics.length > 0 || syntaxOnly) return {program, own, diagnostics, isWhole: false};
   }
   return {program, own, diagnostics: own.flatMap((file) => program.getSemanticDiagnostics(file)), isWhole: true};
 }
 
-/** @type {(sources: string[], isModule: boolean) => ReturnType<typeof check>} */
-function checkBare(sources, isModule) {
-  const checked = check(tsconfig.supplied(sources.filter((path) => /\.([cm]?ts|tsx)$/.test(path)).map((path) => WORK + path), isModule));
-  return !isModule && checked.diagnostics.some(({code}) => NEEDS_MODULE.has(code)) ? checkBare(sources, true) : checked;
+/** @type {(sources: string[], isModule: boolean, how: How) => ReturnType<typeof check>} */
+function checkBare(sources, isModule, how) {
+  const checked = check(tsconfig.supplied(sources.filter((path) => TYPED.test(path)).map((path) => WORK + path), isModule), how.syntaxOnly);
+  const {program, own, diagnostics} = checked;
+  if (isModule) return checked;
+  // Only the checker says which kind of module a file needs, so it is asked even where its errors do not count.
+  const doubtful = how.syntaxOnly && how.emit ? own.filter(({text}) => /\bawait\b|import\.meta/.test(text)) : [];
+  const said = [...diagnostics, ...doubtful.flatMap((file) => program.getSemanticDiagnostics(file))];
+  return said.some(({code}) => NEEDS_MODULE.has(code)) ? checkBare(sources, true, how) : checked;
+}
+
+/** @type {(submission: Submission, how: How) => Generator<ReturnType<typeof check>>} */
+function* checkAll({sources, manifests}, how) {
+  if (how.entry) {
+    for (const project of tsconfig.read(WORK + how.entry)) yield check(project, how.syntaxOnly);
+  } else if (sources.every((path) => SCRIPT.test(path))) {
+    const checked = check(tsconfig.forScripts(sources.filter((path) => !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path)), false);
+    yield {...checked, diagnostics: checked.diagnostics.filter((said) => !isAboutNames(said))};
+  } else {
+    yield checkBare(sources, manifests.typeOf('a.ts') === 'module', how);
+  }
+}
+
+/**
+ * Reports an error about a name or an import in a script's code. The name check decides on those, since it knows which
+ * are optional or global. One about a type in a comment is the compiler's to give.
+ * @param {ts.Diagnostic} said
+ */
+function isAboutNames({code, file, start = 0}) {
+  if (!file || (!NOT_FOUND.has(code) && !UNDEFINED.has(code))) return false;
+  const before = file.text.slice(0, start);
+  return before.lastIndexOf('/**') <= before.lastIndexOf('*/');
+}
+
+/**
+ * The compiler's parser leaves some syntax errors, such as a second `let n`, to its checker. V8 finds them without types.
+ * @type {(path: string, text: string) => Finding[]}
+ */
+function strippedErrors(path, text) {
+  const stripped = strip(path, text, 'CommonJS');
+  const fence = syntax.fenceIn(path, text);
+  const wrong = syntax.check(path, stripped.text, undefined);
+  if (fence || !wrong) return fence ? [fence] : [];
+  return [error(wrong.code, wrong.message, {path, ...stripped.placeOf(wrong.line ?? 1, wrong.column ?? 1)})];
 }
 
 /** @type {(said: ts.DiagnosticRelatedInformation) => Place & {message: string}} */
@@ -74,49 +125,43 @@ function findingOf(said, options) {
   finding.hint = notes.filter((note) => !note.path).map((note) => note.message).join('\n');
   const named = /'([^']*)'/.exec(String(said.messageText))?.[1] ?? '';
   const isAlias = Object.keys(options.paths ?? {}).some((alias) => alias !== '*' && named.startsWith(alias.split('*')[0]));
-  const isOwn = isAlias || !packageOf(named) || fs.existsSync(WORK + packageOf(named));
+  const isOwn = isAlias || !packageOf(named) || ['', 'node_modules/'].some((folder) => fs.existsSync(WORK + folder + packageOf(named)));
   if (NOT_FOUND.has(said.code) && !isOwn) finding.missing_package = packageOf(named);
   return finding;
 }
 
-/**
- * @param {Files} files
- * @param {string[]} sources
- * @param {{entry?: string, emit: boolean, isModule: boolean}} how entry is the tsconfig.json, if there is one
- */
-function compileOnDisk(files, sources, {entry, emit, isModule}) {
-  for (const [path, content] of files) {
+/** @type {(submission: Submission, how: How) => Compiled} */
+function compileOnDisk(submission, how) {
+  for (const [path, content] of submission.files) {
     fs.mkdirSync(posix.dirname(WORK + path), {recursive: true});
     fs.writeFileSync(WORK + path, content);
   }
-  /**
-   * data has the other files that the compiler read, and that its messages could quote.
-   * @type {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, data: Set<string>, reached: string}}
-   */
-  const result = {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), data: new Set(), reached: 'bodies'};
-  /** @param {string} name */
-  const noteData = (name) => name !== WORK + entry && result.data.add(name.slice(WORK.length));
-  for (const project of entry ? tsconfig.read(WORK + entry, noteData) : [undefined]) {
-    const {program, own, diagnostics, isWhole} = project ? check(project) : checkBare(sources, isModule);
-    result.findings = result.findings.concat(diagnostics.map((said) => findingOf(said, program.getCompilerOptions())));
+  links.make(WORK, links.needed(submission));
+  /** @type {Compiled} */
+  const result = {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), reached: 'bodies'};
+  for (const {program, own, diagnostics, isWhole} of checkAll(submission, how)) {
+    const options = program.getCompilerOptions();
+    result.findings = result.findings.concat(diagnostics.map((said) => findingOf(said, options)));
     if (!isWhole) result.reached = 'syntax';
     for (const file of own) {
       const path = file.fileName.slice(WORK.length);
-      if (path.endsWith('.json')) noteData(file.fileName);
-      if (!/\.([cm]?ts|tsx)$/.test(path)) continue;
-      result.compiled.add(path);
       // The compiler's own reading of @ts-nocheck is not among its declared types.
-      if (Reflect.get(file, 'checkJsDirective')?.enabled === false) result.unchecked.add(path);
-      if (emit && diagnostics.length === 0) program.emit(file, (name, text) => result.made.set(name.slice(WORK.length), Buffer.from(text)));
+      const optsOut = !how.syntaxOnly && Reflect.get(file, 'checkJsDirective')?.enabled === false;
+      if (optsOut && (TYPED.test(path) || options.noEmit)) result.unchecked.add(path);
+      if (!TYPED.test(path)) continue;
+      result.compiled.add(path);
+      if (diagnostics.length > 0) continue;
+      if (how.syntaxOnly) result.findings.push(...strippedErrors(path, file.text));
+      if (how.emit) program.emit(file, (name, text) => result.made.set(name.slice(WORK.length), Buffer.from(text)));
     }
   }
   return result;
 }
 
 /** @type {typeof compileOnDisk} */
-function compile(files, sources, how) {
+function compile(submission, how) {
   try {
-    return compileOnDisk(files, sources, how);
+    return compileOnDisk(submission, how);
   } finally {
     fs.rmSync(WORK, {recursive: true, force: true});
   }

@@ -14,7 +14,11 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
-const runtime = "/usr/local/bin/node"
+const (
+	runtime = "/usr/local/bin/node"
+	// packageList is a file that the tool makes if a source imports a submitted package by its name.
+	packageList = ".gate-packages.json"
+)
 
 // heap leaves a quarter of the memory for what V8 and Node keep outside it.
 func heap(memoryMB int64) string { return fmt.Sprint("--max-old-space-size=", max(memoryMB*3/4, 16)) }
@@ -35,8 +39,14 @@ var (
 
 func (l language) compile(ctx context.Context, b *kit.Build) error {
 	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have tsconfig.json include it, with no @ts-nocheck"
+	if !l.isTyped() {
+		b.HowToInclude = "Remove its @ts-nocheck"
+	}
 	config, _ := l.configOf(b.Job) // it was admitted
+	imports := importsOf(b.Job)
+	b.Imports = imports.Imports
 	answer, err := b.Call(ctx, b.Job.Files, config)
+	imports.blameOwn(b)
 	if b.Crashed && outOfMemory.MatchString(b.LastWords) {
 		b.Crashed, b.Limit = false, buildgate.LimitMemory
 	}
@@ -46,7 +56,9 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	files := slices.DeleteFunc(kit.Readable(b.Job.Files), func(f buildgate.File) bool {
 		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
 	})
-	program := &toolchain.Program{Files: append(files, answer.Made...), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	program := &toolchain.Program{
+		Files: append(files, answer.Made...), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory), IsMistake: imports.isMistake,
+	}
 	var tests, others []string
 	for _, p := range b.Sources {
 		switch {
@@ -75,11 +87,14 @@ func scriptOf(source string) string {
 	return source
 }
 
-func (l language) command(b *kit.Build, work string, arguments ...string) toolchain.Command {
+func (l language) command(b *kit.Build, program *toolchain.Program, work string, arguments ...string) toolchain.Command {
 	// V8 must find its stack full before the system does.
 	argv := []string{runtime, heap(b.MemoryMB()), fmt.Sprint("--stack-size=", b.StackMB()*1024*7/8)}
 	if l.isTyped() {
 		argv = append(argv, "--enable-source-maps", "--require=/opt/gate/resolve.cjs")
+	}
+	if slices.ContainsFunc(program.Files, func(f buildgate.File) bool { return f.Path == packageList }) {
+		argv = append(argv, "--require=/opt/gate/packages.cjs")
 	}
 	return toolchain.Command{Argv: append(argv, arguments...), Dir: work}
 }
@@ -94,7 +109,9 @@ func (l language) addScript(b *kit.Build, program *toolchain.Program, tests, oth
 		kit.Named("main"), kit.Named("index", "app"), kit.AtTop,
 		func(p string) bool { return kit.HasExtension(p, l.Own) })
 	if source != "" {
-		program.Command = func(work string) toolchain.Command { return l.command(b, work, path.Join(work, scriptOf(source))) }
+		program.Command = func(work string) toolchain.Command {
+			return l.command(b, program, work, path.Join(work, scriptOf(source)))
+		}
 		b.Program = program
 	}
 }
@@ -111,7 +128,7 @@ func (l language) addSuite(b *kit.Build, program *toolchain.Program, tests []str
 				arguments = append(arguments, script)
 			}
 		}
-		return l.command(b, work, arguments...)
+		return l.command(b, program, work, arguments...)
 	}
 	program.TestSources, program.Suite = tests, []toolchain.SuitePart{{Command: command, ReportFile: kit.ReportFile, Read: b.ReadReport}}
 	b.Program = program

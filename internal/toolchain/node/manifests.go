@@ -32,6 +32,8 @@ func (l language) configOf(job *buildgate.Job) (string, *api.Refusal) {
 type manifest struct {
 	Main    string
 	Scripts map[string]any
+
+	Dependencies, DevDependencies, PeerDependencies, OptionalDependencies map[string]any
 }
 
 // readManifest leaves it to the compiler to say what is wrong with one.

@@ -19,7 +19,7 @@ import (
 // The registry's lines.
 var (
 	TypeScript = typeScript.line("6.0.3", 20)
-	JavaScript = javaScript.line("26.10.0", 1)
+	JavaScript = javaScript.line("26.10.0", 20)
 )
 
 var (
@@ -44,7 +44,7 @@ var javaScript = language{kit.Basics{
 	Syntax: regexp.MustCompile(`^SyntaxError: `),
 	CutOff: regexp.MustCompile(`^SyntaxError: (Unexpected end of input|Unterminated template)`),
 	Facts: toolchain.Profile{
-		Summary:       "JavaScript (.js), as CommonJS or ES modules, with Node's modules: a build only parses.",
+		Summary:       "JavaScript (.js), as CommonJS or ES modules, with Node's modules: a build checks syntax, names and imports, and types only with type_check.",
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == manifestFile },
 		Sample:        toolchain.Sample{Path: "a.js", Good: "const n = 1;\n", Broken: "const n = ;\n", Code: "SyntaxError"},
