@@ -34,7 +34,7 @@ func TestJavaScriptNamesThatAreSureToFail(t *testing.T) {
 		"a destructured require":  wrong("a.js", "const { getPrice } = require('./p');", "MissingExport@a.js:1:9", "'priceOf'"),
 		"a required module":       wrong("a.js", "const p = require('./p');\np.total(p.rate);", "MissingExport@a.js:2:3", ""),
 		"a member that is kept":   wrong("a.js", "const f = require('./p').total;\nf();", "MissingExport@a.js:1:26", ""),
-		"a misspelt file":         wrong("pricing.js", "require('./pp');", "ERR_MODULE_NOT_FOUND@pricing.js:1:9", ""),
+		"a misspelt file":         {files: files{"a.js": "require('./priceing');", "lib/pricing.js": "1;"}, want: "failed code ERR_MODULE_NOT_FOUND@a.js:1:9", says: "'./lib/pricing.js'"},
 		"through a star, in turn": {files: files{"a.mjs": "export * from './b.mjs';\nimport { n } from './b.mjs';", "b.mjs": "export * from './a.mjs';"}, want: "failed code MissingExport@a.mjs:2:10"},
 		"a script's own, in Node": {files: files{"a.js": "require('./b');\nf();", "b.js": "function f() {}"}, want: "failed code ReferenceError@a.js:2:1"},
 		"beside TypeScript": {
@@ -65,12 +65,15 @@ func TestJavaScriptNamesThatMayExist(t *testing.T) {
 		"a value":               {"a.js": uses, "b.js": "module.exports = class { static f() {} };"},
 		"__exportStar":          {"a.js": uses, "b.js": "const __exportStar = Object;\n__exportStar(require('fs'), exports);"},
 		"UMD":                   {"a.js": uses, "b.js": "(function (make) { make(typeof exports === 'object' ? exports : {}); })((e) => { e.f = 1; });"},
+		"a redeclared exports":  {"a.js": uses, "b.js": "var exports = exports || {};\nexports.f = 1;"},
+		"a mocked module":       {"a.test.js": "jest.mock('./b', () => ({ f() {} }));\n" + uses, "b.js": "exports.g = 1;"},
 		"a getter":              {"a.js": uses, "b.js": "Object.defineProperty(exports, 'f', { get() {} });"},
 		"added by another file": {"a.js": uses, "b.js": "exports.g = 1;", "c.js": "require('./b').f = () => {};"},
 		"optional exports": {
 			"a.js": "const p = require('./p');\nconst { a = 1, b } = p;\nif (b) b();\nif (p.c) p.c();\np.d?.();\np.e;\np.toString();", "p.js": pricingScript,
 		},
 		"a package's star":  {"a.mjs": "import { join } from './b.mjs';", "b.mjs": "export * from 'node:path';"},
+		"a very large file": {"a.js": "let n;" + strings.Repeat("n=n+n;", 500_000)},
 		"a very long sum":   {"a.js": "const n = 1" + strings.Repeat(" + 1", 3000) + ";", "b.js": "n;"},
 		"a very long chain": {"a.js": "Promise.resolve()" + strings.Repeat(".then()", 1500) + ";"},
 	} {

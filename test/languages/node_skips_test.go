@@ -33,6 +33,11 @@ test('ok: the context', (t) => {
 test('ok: a helper', (t) => {
   needsWindows(t);
 });
+function body() { solution.run(); }
+test.skip('ok: a named body', body);
+describe('a group that runs', { skip: onWindows }, () => {
+  it('options from the solution', solution.options, () => {});
+});
 test('directly', { skip: !solution.extra }, () => {});
 const lacks = !solution.extra, options = { skip: lacks };
 test('variables', options, () => {});
@@ -89,7 +94,7 @@ func TestASkipCountsAsDeclaredOnlyIfTheSolutionHasNoSayInIt(t *testing.T) {
 		"JavaScript": {files: files{
 			"a.test.js":   skipsInJavaScript,
 			"helpers.js":  "exports.onWindows = process.platform === 'win32';\nexports.needsWindows = (t) => {\n  if (!exports.onWindows) t.skip();\n};",
-			"solution.js": "module.exports = Object({ run: (f) => f(), skip: (t) => t.skip() });\nrequire('node:test').skip('its own');",
+			"solution.js": "module.exports = Object({ options: { skip: true }, run: (f) => f(), skip: (t) => t.skip() });\nrequire('node:test').skip('its own');",
 		}},
 		"TypeScript": {files: files{"a.test.ts": skipsInTypeScript, "solution.ts": "export const n = 1;"}},
 	}

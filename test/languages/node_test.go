@@ -121,7 +121,7 @@ describe('group', () => {
 		"groups":            {files: files{"a.spec.js": groups}, suite: suite, want: "failed tests GATE0011@a.spec.js:4", outcomes: "good=passed bad=failed later=skipped", says: "oh"},
 		"a filter":          {files: files{"a.spec.js": groups}, suite: &api.Suite{Filter: "good"}, want: "passed", outcomes: "good=passed"},
 		"plain assertions":  {files: files{"test.js": "require('assert').ok(1);\n"}, suite: suite, want: "passed", outcomes: "test.js=passed"},
-		"a crash on import": {files: files{"calc.js": "\nnull.n;\n", "calc.test.js": nodeTest}, suite: suite, want: "failed tests GATE0011@calc.js:2", says: "TypeError"},
+		"a crash on import": {files: files{"calc.js": "\nexports.twice = null.n;\n", "calc.test.js": nodeTest}, suite: suite, want: "failed tests GATE0011@calc.js:2", says: "TypeError"},
 		"console.assert":    {files: files{"test.js": "\nconsole.assert(1 > 2);\n"}, suite: suite, want: "failed tests GATE0011@test.js:2"},
 		"hidden assertions under another name": {
 			files: files{"a.spec.js": "require('assert').ok(0);\n", "own.test.js": "require('node:test')('own');"}, hidden: []string{"a.spec.js"},
@@ -132,7 +132,7 @@ describe('group', () => {
 			hidden: []string{"a.test.js"}, suite: suite, want: "passed", withholds: "quince",
 		},
 		"hidden tests":      escaping("exports.twice = (n) => 2 * n;", "passed"),
-		"an exit on import": escaping("process.exit(0);", "failed tests GATE0011"),
+		"an exit on import": escaping("exports.twice = process.exit(0);", "failed tests GATE0011"),
 		"an exit in a test": escaping("exports.twice = () => process.exit(0);", "failed tests GATE0011"),
 		"only its own test": escaping("require('node' + ':test').only('own'); exports.twice = () => 0;", "failed tests GATE0011@calc.test.js:3"),
 	})

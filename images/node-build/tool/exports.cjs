@@ -2,12 +2,14 @@
 'use strict';
 const {addedBy} = require('./additions.cjs');
 const {loadsIn} = require('./loads.cjs');
-const {calledName, isAssigned, isTopThis, keyOf, keysOf, memberOn, nameIn, nodesIn, parentOf, stringIn, ancestry} = require('./tree.cjs');
+const {ancestry, calledName, isAssigned, isTopThis, keyOf, keysOf, memberOn, nameIn, nodesIn, parentOf, stringIn} = require('./tree.cjs');
 
 /** @import {Script} from './script.cjs' */
 /** @import {Submission} from './submission.cjs' */
 /** @import {Node} from './tree.cjs' */
 /** @typedef {{names: Set<string>, isModule: boolean}} Exported */
+
+const ANY = Symbol('any name');
 
 /**
  * Returns the names that one use of `exports` or `module.exports` gives the module, unless only a run can tell.
@@ -64,11 +66,21 @@ function declaredBy(script, statement) {
   }
 }
 
+/**
+ * A function that is handed a module's object may add to it. One that is only exported again is rarely changed.
+ * @type {(use: Node) => (string | typeof ANY)[]}
+ */
+function addedThrough(use) {
+  const added = addedBy(use);
+  if (Array.isArray(added)) return added;
+  return added === 'escapes' && parentOf(use).type === 'Property' ? [] : [ANY];
+}
+
 class Exports {
   /** @type {Map<string, Exported | undefined>} */
   #known = new Map();
-  /** @type {Map<string, Node[]> | undefined} the uses of each module's object, in all files */
-  #uses;
+  /** @type {Map<string, Set<string | typeof ANY>> | undefined} what other files add to each module's object */
+  #added;
   #submission;
 
   /** @param {Submission} submission */
@@ -94,21 +106,26 @@ class Exports {
    * @type {(path: string, name: string) => boolean}
    */
   mayBeAdded(path, name) {
-    if (!this.#uses) {
-      const scripts = this.#submission.sources.flatMap((source) => this.#submission.scriptAt(source) ?? []);
-      const loads = Map.groupBy(scripts.flatMap((script) => loadsIn(script, this.#submission)), (load) => load.target);
-      this.#uses = new Map(loads.entries().map(([target, some]) => [target, some.flatMap((load) => load.uses)]));
+    const added = (this.#added ??= this.#findAdded()).get(path);
+    return Boolean(added?.has(name) || added?.has(ANY));
+  }
+
+  #findAdded() {
+    const byModule = new Map();
+    for (const source of this.#submission.sources) {
+      const script = this.#submission.scriptAt(source);
+      for (const {target, uses} of script ? loadsIn(script, this.#submission) : []) {
+        if (!byModule.has(target)) byModule.set(target, new Set());
+        for (const name of uses.flatMap(addedThrough)) byModule.get(target).add(name);
+      }
     }
-    return (this.#uses.get(path) ?? []).some((use) => {
-      const added = addedBy(use);
-      // A function that is handed the object may add to it. One that is only exported again is rarely changed.
-      if (added === 'escapes') return parentOf(use).type !== 'Property';
-      return added === 'any' || added.includes(name);
-    });
+    return byModule;
   }
 
   /** @param {Script} script */
   #ofCommon(script) {
+    // After `var exports = exports || {}`, the variable still holds what Node gave it.
+    if (script.scopes[1].variables.some(({name}) => name === 'exports' || name === 'module')) return undefined;
     const names = script.nodes.flatMap((node) => commonNamesAt(script, node) ?? [undefined]);
     return names.includes(undefined) ? undefined : new Set(/** @type {string[]} */ (names));
   }
@@ -117,18 +134,19 @@ class Exports {
   #ofModule(first) {
     /** @type {Set<string>} */
     const names = new Set();
-    const scripts = new Set([first]); // it grows by each `export *`
-    for (const script of scripts) {
+    const paths = new Set([first.path]); // it grows by each `export *`
+    for (const path of paths) {
+      const script = this.#submission.scriptAt(path);
+      if (!script?.isModule || !script.isBound) return undefined;
       if (script.free.some(({identifier}) => ['module', 'exports'].includes(identifier.name))) return undefined; // a bundler's mixture
       for (const statement of script.tree.body) {
         for (const name of declaredBy(script, statement)) {
-          if (name !== undefined && (script === first || name !== 'default')) names.add(name);
+          if (name !== undefined && (path === first.path || name !== 'default')) names.add(name);
         }
         if (statement.type !== 'ExportAllDeclaration' || statement.exported) continue;
         const target = this.#submission.resolve(script.path, stringIn(statement.source) ?? '');
-        const other = target ? this.#submission.scriptAt(target) : undefined;
-        if (!other?.isModule || !other.isBound) return undefined;
-        scripts.add(other);
+        if (!target) return undefined;
+        paths.add(target);
       }
     }
     return names.has('module.exports') ? undefined : names;

@@ -18,6 +18,11 @@ const ENDINGS = ['', '.js', '.cjs', '.mjs', '.jsx', '.json', '.ts', '.cts', '.mt
  * @type {(node: acorn.AnyNode | null | undefined) => acorn.AnyNode[]}
  */
 function loadedBy(node) {
+  // A chain such as require('a').b().c() can be longer than the stack is deep.
+  while (node?.type === 'MemberExpression' || node?.type === 'CallExpression') {
+    if (node.type === 'CallExpression' && node.callee.type === 'Identifier' && node.callee.name === 'require') return node.arguments.slice(0, 1);
+    node = node.type === 'MemberExpression' ? node.object : node.callee;
+  }
   switch (node?.type) {
     case 'ImportDeclaration':
     case 'ExportAllDeclaration':
@@ -27,10 +32,6 @@ function loadedBy(node) {
       return node.declarations.flatMap((declared) => loadedBy(declared.init));
     case 'ExpressionStatement':
       return loadedBy(node.expression);
-    case 'MemberExpression':
-      return loadedBy(node.object);
-    case 'CallExpression':
-      return node.callee.type === 'Identifier' && node.callee.name === 'require' ? node.arguments.slice(0, 1) : loadedBy(node.callee);
     default:
       return [];
   }

@@ -41,7 +41,7 @@ function changesBy(use, isContainer) {
     return [value(assignment), reach(assignment)];
   }
   if (!isContainer || parent.type !== 'CallExpression') return [];
-  const mayChange = parent.callee !== whole || /^(push|unshift|splice|pop|shift|fill|add|set|delete|clear)$/.test(keyOf(whole) ?? '');
+  const mayChange = parent.callee !== whole ? whole === use : /^(push|unshift|splice|pop|shift|fill|add|set|delete|clear)$/.test(keyOf(whole) ?? '');
   const isOptions = parent.callee !== whole && parent.arguments.some(isFunction); // as in test(name, options, body)
   return mayChange && !isOptions ? [value(parent), reach(parent)] : [];
 }

@@ -10,12 +10,13 @@ const {Names} = require('./undefined.cjs');
 
 /** @type {(submission: Submission, paths: string[]) => {imports: Finding[], names: Finding[]}} */
 function check(submission, paths) {
-  const scripts = paths.flatMap((path) => submission.scriptAt(path) ?? []);
   const [names, exports] = [new Names(submission), new Exports(submission)];
-  return {
-    imports: scripts.flatMap((script) => imports.missing(script, submission)),
-    names: scripts.flatMap((script) => [...notExported(script, submission, exports), ...names.undefinedIn(script)]),
-  };
+  const found = paths.map((path) => {
+    const script = submission.scriptAt(path);
+    if (!script) return {imports: [], names: []};
+    return {imports: imports.missing(script, submission), names: [...notExported(script, submission, exports), ...names.undefinedIn(script)]};
+  });
+  return {imports: found.flatMap((some) => some.imports), names: found.flatMap((some) => some.names)};
 }
 
 module.exports = {check};

@@ -14,6 +14,8 @@ const {calledName, keyOf, memberOn, nameIn, parentOf, stringIn} = require('./tre
 /** @import {Node} from './tree.cjs' */
 /** @typedef {Pick<Load, 'specifier' | 'target' | 'form'> & {name: string | undefined, node: Node}} Need */
 
+const MOCKS = /^(mock|doMock|module|unstable_mockModule)$/;
+
 /**
  * Returns the names in import and export statements, which must be there even if nothing uses them.
  * @type {(script: Script, submission: Submission) => Need[]}
@@ -78,6 +80,15 @@ function used(script, submission) {
   });
 }
 
+/**
+ * Returns the modules for which a file has its test runner put a stand-in, whose exports may be others.
+ * @type {(script: Script, submission: Submission) => (string | undefined)[]}
+ */
+function mocked(script, submission) {
+  const calls = script.nodes.filter((node) => node.type === 'CallExpression').filter((call) => MOCKS.test(calledName(call) ?? ''));
+  return calls.map((call) => submission.resolve(script.path, stringIn(call.arguments[0]) ?? ''));
+}
+
 /** @type {(need: Need, exports: Exports) => boolean} */
 function isLacking({target, form, name}, exports) {
   const exported = exports.of(target);
@@ -93,7 +104,8 @@ function isLacking({target, form, name}, exports) {
 /** @type {(script: Script, submission: Submission, exports: Exports) => Finding[]} */
 function notExported(script, submission, exports) {
   const lacking = [...linked(script, submission), ...used(script, submission)].filter((need) => isLacking(need, exports));
-  return lacking.map(({specifier, target, name = '', node}) => {
+  const replaced = lacking.length > 0 ? mocked(script, submission) : [];
+  return lacking.filter(({target}) => !replaced.includes(target)).map(({specifier, target, name = '', node}) => {
     const what = name === 'default' ? 'default export' : `export named '${name}'`;
     const isUnexported = submission.scriptAt(target)?.scopes[1].variables.some((variable) => variable.name === name);
     const hint = isUnexported ? `${target} declares '${name}', but does not export it.` : exportHint(name, exports.of(target)?.names ?? new Set());

@@ -99,4 +99,4 @@ class Shared {
   }
 }
 
-module.exports = {RUNS_TEXT, Shared, isClassic};
+module.exports = {RUNS_TEXT, Shared};

@@ -15,13 +15,22 @@ const {Trust} = require('./trust.cjs');
 const SKIP = /^(skip|todo|expectFailure)$/;
 
 /**
- * Returns the parts of a call that can say to skip: what is called, and the options. The test's name and body cannot.
- * @type {(call: Call) => Node[]}
+ * Reports a function, or the name of one.
+ * @type {(script: Script, node: Node) => boolean}
  */
-function settingsOf({callee, arguments: given}) {
+function isFunctionIn(script, node) {
+  const declared = script.variableOf(node)?.defs.find(({type, name}) => type !== 'Parameter' && script.isConstant(name))?.node;
+  return isFunction((declared?.type === 'VariableDeclarator' ? declared.init : declared) ?? node);
+}
+
+/**
+ * Returns the parts of a call that can say to skip: what is called, and the options. The test's name and body cannot.
+ * @type {(script: Script, call: Call) => Node[]}
+ */
+function settingsOf(script, {callee, arguments: given}) {
   const options = given.flatMap(/** @returns {Node[]} */ (argument, i) => {
     if (argument.type === 'ObjectExpression') return argument.properties.filter((part) => SKIP.test(keyOf(part) ?? 'skip'));
-    const isBody = isFunction(argument) || (i === given.length - 1 && i > 0 && argument.type === 'MemberExpression');
+    const isBody = isFunctionIn(script, argument) || (i === given.length - 1 && i > 0 && argument.type === 'MemberExpression');
     return i === 0 || isBody ? [] : [argument];
   });
   return [callee, ...options];
@@ -60,19 +69,19 @@ function linesIn(script, submission, trust) {
 
   const calls = script.nodes.filter((node) => node.type === 'CallExpression');
   const [alone, withCallers] = [false, true].map((checksCallers) => new Influence(script, trust, checksCallers));
-  const declaring = calls.filter((call) => mentionsSkip(script, settingsOf(call)));
-  const allowed = new Set(declaring.filter((call) => alone.isFreeOfIt(call, settingsOf(call))));
-  const refused = new Set(declaring).difference(allowed);
+  const declaring = calls.filter((call) => mentionsSkip(script, settingsOf(script, call)));
+  /** @param {Call} call */
+  const declaresFreely = (call) => alone.isFreeOfIt(call, settingsOf(script, call));
   // The tests in a group that is to do are to do as well.
-  const inGroups = [...allowed].filter((call) => call.arguments.some(isFunction)).flatMap(nodesIn);
-  const inheriting = inGroups.filter((node) => node.type === 'CallExpression');
+  const inGroups = declaring.filter(declaresFreely).flatMap(nodesIn).filter((node) => node.type === 'CallExpression');
+  const inheriting = inGroups.filter((call) => call.arguments.some((argument) => isFunctionIn(script, argument)));
 
   /** @param {Call} call */
   const inputsOf = (call) => call.arguments.filter((argument) => !isFunction(argument));
   const skipping = calls.filter((call) => SKIP.test(keyOf(call.callee) ?? ''));
   const handingOn = calls.filter((call) => call.arguments.some((argument) => script.variableOf(argument)?.defs[0]?.type === 'Parameter'));
   return {
-    declares: freeLines([...declaring, ...inheriting], (call) => !refused.has(call)),
+    declares: freeLines([...declaring, ...inheriting], declaresFreely),
     skips: freeLines(skipping, (call) => withCallers.isFreeOfIt(call, [call.callee])),
     passes: freeLines(handingOn, (call) => withCallers.isFreeOfIt(call, inputsOf(call))),
   };
@@ -84,11 +93,13 @@ function linesIn(script, submission, trust) {
  */
 function addList(made, submission, guarded) {
   const sources = [...new Set(guarded).intersection(new Set(submission.sources))];
-  const maySkip = sources.some((path) => /skip|todo|expectFailure/.test(submission.textOf(path)));
+  if (!sources.some((path) => /skip|todo|expectFailure/.test(submission.textOf(path)))) return;
   const trust = new Trust(submission, guarded);
-  const scripts = maySkip ? sources.flatMap((path) => submission.scriptAt(path) ?? []).filter(({isBound}) => isBound) : [];
-  const list = Object.fromEntries(scripts.map((script) => [script.path, linesIn(script, submission, trust)]));
-  if (maySkip) made.set(LIST, Buffer.from(JSON.stringify(list)));
+  const entries = sources.flatMap((path) => {
+    const script = submission.scriptAt(path);
+    return script?.isBound ? [[path, linesIn(script, submission, trust)]] : [];
+  });
+  made.set(LIST, Buffer.from(JSON.stringify(Object.fromEntries(entries))));
 }
 
 module.exports = {addList};

@@ -1,6 +1,7 @@
 // The files of one build, and which of them an import leads to. Each is parsed when it is first needed.
 'use strict';
 const {posix} = require('node:path');
+const {getHeapStatistics} = require('node:v8');
 const {SCRIPT, TYPED, packageOf} = require('./findings.cjs');
 const {Manifests} = require('./manifests.cjs');
 const {parse} = require('./script.cjs');
@@ -8,7 +9,11 @@ const {parse} = require('./script.cjs');
 /** @import {Files} from './findings.cjs' */
 /** @import {Script} from './script.cjs' */
 
+/** How many bytes of source are held as trees at once. A tree of dense code is 350 times the size of its text. */
+const MAX_PARSED = getHeapStatistics().heap_size_limit / 800;
+
 class Submission {
+  #parsed = 0;
   /** @type {Map<string, Script | undefined>} */
   #scripts = new Map();
   /** @type {Map<string, import('./strip.cjs').Stripped>} */
@@ -30,11 +35,19 @@ class Submission {
   }
 
   /**
-   * Returns a source's tree. A TypeScript file's is that of its JavaScript.
+   * Returns a source's tree. A TypeScript file's is that of its JavaScript. A file whose tree could fill the heap has none.
    * @param {string} path
    */
   scriptAt(path) {
-    if (!this.#scripts.has(path)) this.#scripts.set(path, this.#parse(path));
+    const size = this.files.get(path)?.length ?? 0;
+    if (size > MAX_PARSED) return undefined;
+    if (this.#scripts.has(path)) return this.#scripts.get(path);
+    if (this.#parsed + size > MAX_PARSED) {
+      this.#scripts.clear();
+      this.#parsed = 0;
+    }
+    this.#parsed += size;
+    this.#scripts.set(path, this.#parse(path));
     return this.#scripts.get(path);
   }
 

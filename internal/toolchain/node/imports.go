@@ -41,14 +41,15 @@ func (i imports) ownModule(importer, missing string) (string, bool) {
 	}
 	byStem := map[string]string{}
 	for _, f := range i.job.Files {
-		// A file is often named after the package that it wraps, and does not mean itself.
-		if f.Path == importer || kit.InFolder(f.Path, "node_modules") || !typeScript.IsCompanion(f.Path) && !kit.HasExtension(f.Path, typeScript.Own) {
+		if kit.InFolder(f.Path, "node_modules") || !typeScript.IsCompanion(f.Path) && !kit.HasExtension(f.Path, typeScript.Own) {
 			continue
 		}
 		if before, _, found := strings.Cut("/"+f.Path, "/"+missing+"/"); found {
 			return path.Join(".", before, missing), true
 		}
-		byStem[kit.Stem(f.Path)] = scriptOf(f.Path)
+		if f.Path != importer { // a file is often named after the package that it wraps
+			byStem[kit.Stem(f.Path)] = scriptOf(f.Path)
+		}
 	}
 	stem, found := text.Misspelt(missing, slices.Sorted(maps.Keys(byStem)))
 	return byStem[stem], found
