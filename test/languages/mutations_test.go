@@ -75,7 +75,11 @@ func TestMutationsGetThePlainCompilersVerdict(t *testing.T) {
 				t.Fatalf("the plain compiler says %v", plain)
 			}
 			for i, text := range texts {
-				result := g.Build(files{sample.Path: text}.Submission())
+				submission := files{sample.Path: text}.Submission()
+				if sample.Toolchain == "javascript" { // its plain command only parses
+					submission.Options.SyntaxOnly = new(true)
+				}
+				result := g.Build(submission)
 				// The plain commands always link. To the gate, a file that has lost its main is a library.
 				isLibrary := result.Status == api.StatusPassed && strings.Contains(texts[0], " main(") && !strings.Contains(text, " main(")
 				if string(result.Status) != plain[i] && !isLibrary || result.Status == api.StatusFailed && result.Cause != api.CauseCode {
