@@ -15,7 +15,7 @@ FROM ${PYTHON_IMAGE}
 RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)'
 COPY images/python-build/tool /opt/gate
 RUN python3 -m compileall -q /opt/gate \
- && python3 -c 'import pytest' \
+ && python3 -c 'import pyflakes, pytest' \
  && python3 /opt/gate/typecheck.py \
  && chmod -R a+rX,go-w /opt/gate
 COPY --from=init /gate-init /usr/local/bin/gate-init

@@ -1,51 +1,96 @@
-"""Looks at what files import, without importing anything."""
+"""Finds imports that lead nowhere, and names that a submitted module lacks."""
 
 import ast
-import importlib.machinery
 import sys
-import warnings
-from collections.abc import Iterable, Iterator
+import types
+from collections.abc import Iterator
 
-from findings import Finding, Text
+import guards
+import nearest
+from findings import Finding
+from layout import Module, is_installed
+from patches import Patches
+from project import Project
+from scopes import Source
 
-# The first folder is this tool's own.
-IMAGE_PATH = sys.path[1:]
-
-
-def parse(source: bytes) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return ast.parse(source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.Module([], [])
+EVERY_MODULE_HAS = {*dir(types.ModuleType), *dir(types.ModuleType("")), "__file__", "__path__", "__cached__", "__builtins__"}
+ARCHIVES = (".zip", ".whl", ".egg")
 
 
-def names_in(paths: Iterable[str]) -> set[str]:
-    """All that the files could be imported as, since a program can put any of their folders on its path."""
-    return {part.partition(".")[0] for path in paths for part in path.split("/")}
+def imported(statement: ast.Import | ast.ImportFrom) -> list[tuple[int, str | None]]:
+    if isinstance(statement, ast.Import):
+        return [(0, alias.name) for alias in statement.names]
+    return [(statement.level, statement.module)]
 
 
-def imported(statements: list[ast.stmt]) -> Iterator[tuple[str, ast.stmt]]:
-    for statement in statements:
-        if isinstance(statement, ast.Import):
-            yield from ((alias.name, statement) for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom) and statement.level == 0 and statement.module:
-            yield statement.module, statement
+def missing_packages(project: Project, patches: Patches, source: Source) -> Iterator[tuple[Finding, bool]]:
+    """Finds imports of what is neither submitted nor in the image. With each, it says whether it is at the file's top level."""
+    for statement in source.imports:
+        for name in (dotted.partition(".")[0] for level, dotted in imported(statement) if dotted and not level):
+            if name == "__main__" or is_installed(name) or project.layout.has_name(name) or patches.may_stub(name):
+                continue
+            if project.changes_path and any(path.endswith(ARCHIVES) for path in project.layout.paths):
+                continue
+            if guards.is_excused(source, statement, ModuleNotFoundError):
+                continue
+            finding = source.error(statement, "ModuleNotFoundError", f"No module named {name!r}")
+            is_at_top = source.parents[statement] is source.tree
+            if name not in sys.stdlib_module_names:
+                yield finding | {"missing_package": name}, is_at_top
+            elif is_at_top:  # the file itself may be imported only where the module exists
+                hint = "This part of the standard library is for another platform, or left out of the gate's Linux image."
+                yield finding | {"severity": "warning", "hint": hint}, True
 
 
-def is_in_image(name: str) -> bool:
-    known = name in sys.stdlib_module_names or name == "__main__"
-    return known or importlib.machinery.PathFinder.find_spec(name, IMAGE_PATH) is not None
+def check(project: Project, patches: Patches, source: Source) -> Iterator[Finding]:
+    for statement in source.imports:
+        yield from missing_submodules(project, patches, source, statement)
+        if isinstance(statement, ast.ImportFrom) and (module := project.module(source, statement.level, statement.module)):
+            written = "." * statement.level + (statement.module or "")
+            for alias in statement.names:
+                if alias.name != "*" and lacks(project, patches, module, alias.name) and not guards.is_excused(source, alias, ImportError):
+                    message = f"cannot import name {alias.name!r} from {written!r}"
+                    finding = source.error(alias, "ImportError", message, hint(project, module, alias.name))
+                    yield finding | {"statement_line": statement.lineno}  # which is where mypy has it
+    for node in source.attributes:
+        base = project.value(source, node.value) if isinstance(node.ctx, ast.Load) else None
+        if isinstance(base, Module) and lacks(project, patches, base, node.attr) and not guards.is_excused(source, node, AttributeError):
+            message = f"module {base.name!r} has no attribute {node.attr!r}"
+            yield source.error(node, "AttributeError", message, hint(project, base, node.attr))
 
 
-def missing(sources: dict[str, bytes], paths: list[str]) -> list[Finding]:
-    """Finds the imports that are sure to fail: those at a file's top level, of what is neither submitted nor in the image."""
-    own, findings = names_in(paths), []
-    for path, source in sources.items():
-        lacking = [(name.partition(".")[0], statement) for name, statement in imported(parse(source).body)]
-        lacking = [(name, statement) for name, statement in lacking if name not in own and not is_in_image(name)]
-        text = Text(path, source if lacking else b"")
-        for name, statement in lacking:
-            finding = text.finding("error", "ModuleNotFoundError", f"No module named {name!r}", statement.lineno)
-            findings.append(finding | {"column": text.column(statement.lineno, statement.col_offset, True), "missing_package": name})
-    return findings
+def missing_submodules(project: Project, patches: Patches, source: Source, statement: ast.Import | ast.ImportFrom) -> Iterator[Finding]:
+    for level, dotted in imported(statement):
+        module, left = project.follow(source, level, dotted)
+        if not module or not left or project.names_in(module) is None or patches.may_stub(left[0]):
+            continue
+        if not guards.is_excused(source, statement, ModuleNotFoundError):
+            parts = (dotted or "").split(".")
+            written = "." * level + ".".join(parts[: len(parts) - len(left) + 1])
+            advice = f"'{module.name}' is a module, and has no submodules."
+            if module.is_package:
+                advice = nearest.hint(left[0], module.name, submodules(project, module) - {source.path.rpartition("/")[2][:-3]})
+            yield source.error(statement, "ModuleNotFoundError", f"No module named {written!r}", advice)
+
+
+def lacks(project: Project, patches: Patches, module: Module, name: str) -> bool:
+    source = project.sources.get(module.file)
+    if name in EVERY_MODULE_HAS or (source and name in source.top.bindings) or project.layout.child(module, name):
+        return False
+    names = project.names_in(module)
+    return names is not None and name not in names and not patches.may_add(module.file or module.path, name) and not patches.may_stub(name)
+
+
+def submodules(project: Project, module: Module) -> set[str]:
+    children = (project.layout.child(module, name) for name in project.layout.children.get(module.path, ()))
+    return {child.name for child in children if child and child.file not in project.hidden and child.name != "__init__"}
+
+
+def hint(project: Project, module: Module, name: str) -> str:
+    offered = submodules(project, module)
+    if (source := project.sources.get(module.file)) and source.path not in project.hidden:
+        # What a plain module imports is there for its own use, but a package imports what it offers.
+        kinds = ast.Import if module.is_package else ast.Import | ast.ImportFrom
+        offered |= {own for own, bound in source.top.bindings.items() if not isinstance(source.parents.get(bound[0]), kinds)}
+        offered |= set() if project.hidden or not module.is_package else project.starred(source) or set()
+    return nearest.hint(name, module.name, offered)

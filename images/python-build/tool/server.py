@@ -2,13 +2,20 @@
 
 import json
 import struct
+import sys
+import traceback
 from typing import Any, BinaryIO
 
-import imports
+import names
 import syntax
 from findings import Finding
+from layout import Layout
+from project import Project
 
 MAX_FINDINGS = 2000
+# The exit codes that tell the gate why this tool gave up.
+OUT_OF_MEMORY = 3
+OWN_FAULT = 70
 
 
 def read_files(body: bytes) -> dict[str, bytes]:
@@ -25,18 +32,21 @@ def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
     findings: list[Finding] = []
     for path, source in sources.items():
         findings += syntax.check(path, source)
-    answer: dict[str, Any] = {"compiled": list(sources), "reached": "bodies"}
-    type_check = options.get("depth") == "types"
-    if any(finding["severity"] == "error" for finding in findings):
-        answer["reached"] = "syntax" if type_check else "bodies"
-    else:
-        findings += imports.missing(sources, list(files))
-        if type_check:
+    depth, layout = options.get("depth") or "names", Layout(files)
+    more: dict[str, Any] = {"roots": layout.roots, "python_path": layout.python_path(), "modules": layout.top_names()}
+    answer: dict[str, Any] = {"compiled": list(sources), "reached": "bodies", "more": more}
+    if depth != "syntax" and any(finding["severity"] == "error" for finding in findings):
+        answer["reached"] = "syntax"  # no file's names are checked, since they can depend on the broken one
+    elif depth != "syntax":
+        report = names.check(Project(sources, layout, options.get("hidden", ())), options.get("names_warn", False))
+        more["late_imports"] = report.late_imports[:MAX_FINDINGS]
+        if depth == "types":
             import typecheck  # it is slow to load, and most builds do without
 
             found, unchecked = typecheck.check(sources | {path: content for path, content in files.items() if path.endswith(".pyi")})
-            findings += found
+            report.findings = names.merge(report.findings, found)
             answer["compiled"] = [path for path in sources if path not in unchecked]
+        findings += report.findings
     findings.sort(key=lambda finding: finding["severity"])
     omitted = [finding["severity"] for finding in findings[MAX_FINDINGS:]]
     answer["omitted"] = {"errors": omitted.count("error"), "warnings": omitted.count("warning")}
@@ -53,6 +63,17 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
         answers.flush()
 
 
+def run(requests: BinaryIO, answers: BinaryIO) -> int:
+    try:
+        serve(requests, answers)
+    except MemoryError:
+        return OUT_OF_MEMORY
+    except Exception:
+        traceback.print_exc(limit=-5)
+        return OWN_FAULT
+    return 0
+
+
 if __name__ == "__main__":
     with open(3, "rb") as request_pipe, open(4, "wb") as answer_pipe:
-        serve(request_pipe, answer_pipe)
+        sys.exit(run(request_pipe, answer_pipe))

@@ -1,6 +1,6 @@
 """Runs pytest, and writes the report that internal/toolchain/kit describes.
 
-Usage: suite.py REPORT FILES [PYTEST'S ARGUMENTS]. FILES, with colons between, hold tests whatever their names.
+Usage: suite.py REPORT PLAN [PYTEST'S ARGUMENTS]. PLAN is a JSON file, which internal/toolchain/python describes.
 """
 
 import glob
@@ -8,9 +8,13 @@ import json
 import os
 import sys
 from collections.abc import Generator
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
+import own_first
 import pytest
+
+if TYPE_CHECKING:
+    from skips import Skips
 
 MAX_TEXT = 16384
 
@@ -18,8 +22,9 @@ MAX_TEXT = 16384
 class Reporter:
     """A pytest plugin."""
 
-    def __init__(self, report: TextIO, expected: list[str]) -> None:
-        self.report, self.expected = report, expected
+    def __init__(self, report: TextIO, expected: list[str], skips: "Skips | None") -> None:
+        self.report, self.expected, self.skips = report, expected, skips
+        self.declared: dict[str, bool] = {}
         self.origins: dict[str, dict[str, str]] = {}
         self.work = os.getcwd() + os.sep
         self.names: dict[str, str] = {}
@@ -40,14 +45,21 @@ class Reporter:
             self.origins[item.nodeid] = {"file": str(item.reportinfo()[0]), "module": str(item.path)}
             self.write(id=item.nodeid, name=item.name, outcome="not_run")
 
+    def pytest_collectstart(self) -> None:
+        if self.skips:
+            self.skips.raised.clear()
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         """A file that cannot be imported, or that is skipped as a whole, stands for its tests."""
         if not report.passed:
             said = str(report.longrepr[2]) if isinstance(report.longrepr, tuple) else report.longreprtext
             path = report.nodeid.partition("::")[0]
-            self.write(id=report.nodeid, name=report.nodeid, outcome=report.outcome, message=said[-MAX_TEXT:], path=path)
+            declared = bool(report.skipped and self.skips and self.skips.are_declared(self.skips.raised))
+            self.write(id=report.nodeid, name=report.nodeid, outcome=report.outcome, message=said[-MAX_TEXT:], path=path, declared=declared)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
+        if self.skips:
+            self.skips.raised.clear()
         self.write(id=nodeid, name=self.names.get(nodeid, nodeid))
 
     @pytest.hookimpl(wrapper=True)
@@ -58,6 +70,9 @@ class Reporter:
             if str(entry.path).startswith(self.work):
                 place = {"path": str(entry.path), "line": entry.lineno + 1}
         self.places[item.nodeid] = place
+        if report.skipped and self.skips:
+            allowed = self.skips.allows(item, call.excinfo.value if call.excinfo else None)
+            self.declared[item.nodeid] = allowed and self.declared.get(item.nodeid, True)
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -72,7 +87,9 @@ class Reporter:
         result.update(stdout=report.capstdout[:MAX_TEXT], stderr=report.capstderr[:MAX_TEXT])
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        self.write(id=nodeid, name=self.names.get(nodeid, nodeid), **self.results.pop(nodeid, {}))
+        result = self.results.pop(nodeid, {})
+        declared = self.declared.pop(nodeid, False) and result.get("outcome") == "skipped"
+        self.write(id=nodeid, name=self.names.get(nodeid, nodeid), declared=declared, **result)
 
 
 def explain(report: pytest.TestReport) -> str:
@@ -84,12 +101,25 @@ def explain(report: pytest.TestReport) -> str:
     return str(crash.message) if crash else report.longreprtext
 
 
+def watch_skips(plan: dict[str, list[str]]) -> "Skips | None":
+    if not plan["guarded"]:
+        return None
+    from skips import Skips  # most suites do without
+
+    skips = Skips(plan["guarded"], plan["unguarded"])
+    skips.watch()
+    return skips
+
+
 def main() -> int:
-    sys.path[0] = os.getcwd()  # as with `python -m pytest`, but only now that pytest is loaded
-    if os.path.isdir("src"):
-        sys.path.append(os.path.abspath("src"))
+    with open(sys.argv[2]) as file:
+        plan = {key: value or [] for key, value in json.load(file).items()}
+    skips = watch_skips(plan)
+    if plan["python_path"]:  # for the programs that the tests start
+        os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, plan["python_path"]))
+    own_first.arrange(plan["roots"], set(plan["modules"]))
     with open(sys.argv[1], "w") as report:
-        reporter = Reporter(report, [path for path in sys.argv[2].split(":") if path])
+        reporter = Reporter(report, plan["expected"], skips)
         flags = ["-p", "no:cacheprovider", "--tb=short", "-qq", "--no-header", "--continue-on-collection-errors"]
         status = pytest.main(flags + sys.argv[3:], plugins=[reporter])
         if status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):

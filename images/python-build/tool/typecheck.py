@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -31,13 +32,16 @@ FLAGS = [
 # Before the first statement, this comment is about the whole file.
 IGNORES_FILE = re.compile(rb"\A(?:\xef\xbb\xbf)?(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))*?[ \t\f]*#[ \t]*type:[ \t]*ignore")
 SWITCHES_OFF = re.compile(rb"#\s*mypy:[^\r\n]*(ignore[-_]errors|disable[-_]error[-_]code)")
+# A line of JSON is a diagnostic, which can quote these words from the code.
+INTERNAL_ERROR = re.compile(r"^(?!\{).*error: INTERNAL ERROR", re.MULTILINE)
+CRASHED = 70
 
 
 def run_mypy(folder: Path, arguments: list[str], report: Path) -> int:
     """Runs it in a child, so that nothing of one build stays in this process."""
     child = os.fork()
     if child == 0:
-        status = 2
+        status = CRASHED
         try:
             os.chdir(folder)
             os.environ["MYPYPATH"] = "src" if (folder / "src").is_dir() and not (folder / "src/__init__.py").exists() else ""
@@ -66,8 +70,10 @@ def check(files: dict[str, bytes]) -> tuple[list[Finding], set[str]]:
         status = run_mypy(scratch / "work", [f"--cache-dir={scratch}/cache", *sources], scratch / "report")
         printed = (scratch / "report").read_text(errors="replace").replace(f"{scratch}/work/", "")
     findings = read_report(printed, files)
-    if status < 0:
-        sys.exit(f"mypy was ended by signal {-status}")
+    if status == -signal.SIGKILL:  # the gate can tell whether that was for a limit
+        sys.exit("mypy was killed")
+    if status < 0 or status == CRASHED or INTERNAL_ERROR.search(printed):
+        raise RuntimeError(f"mypy failed by itself, with status {status}")
     if status != 0 and not findings:
         findings.append({"severity": "error", "code": "mypy", "message": printed.strip()[-2000:] or "mypy failed"})
     return findings, {path for path, content in files.items() if IGNORES_FILE.match(content) or SWITCHES_OFF.search(content)}

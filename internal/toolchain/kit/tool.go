@@ -21,6 +21,7 @@ import (
 
 type toolOptions struct {
 	Sources []string `json:"sources,omitempty"` // if there are none, every file is one
+	Hidden  []string `json:"hidden,omitempty"`  // whose names no hint may offer
 	// Guarded are the hidden and protected files of a job that has a suite.
 	Guarded []string `json:"guarded,omitempty"`
 	Entry   string   `json:"entry,omitempty"`
@@ -80,6 +81,7 @@ func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest strin
 	request, body := toolRequest(b.tool, toolOptions{
 		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: job.Depth, NamesWarn: job.Starts() && !job.RunsSuite(),
 		Guarded: Paths(job, func(f buildgate.File) bool { return job.RunsSuite() && job.Guards(f.Path) }),
+		Hidden:  Paths(job, func(f buildgate.File) bool { return f.Hidden }),
 	}, files)
 	reply, made, err := b.sandbox.Do(ctx, request, body, nil)
 	if err != nil {

@@ -2,6 +2,8 @@ package python
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -38,26 +40,70 @@ var (
 	outOfMemory = regexp.MustCompile(`\nMemoryError\n$`)
 )
 
+// findings is what the tool answers beside its diagnostics.
+type findings struct {
+	layout
+	// LateImports are those below a file's top level, of packages that are nowhere.
+	LateImports []api.Diagnostic `json:"late_imports"`
+}
+
+// layout says where the submitted modules are, so that they are imported and not the image's of the same names.
+type layout struct {
+	// Roots are the folders whose modules count as installed, such as src.
+	Roots []string `json:"roots"`
+	// PythonPath has the standard library's folders, and then the roots. It is empty if there are no roots.
+	PythonPath []string `json:"python_path"`
+	// Modules are the names that can be imported with no package before them.
+	Modules []string `json:"modules"`
+}
+
+// environment puts the roots on a program's path, unless the caller has set that path.
+func (l layout) environment(job *buildgate.Job, work string) []string {
+	if _, isSet := job.Launch().Env["PYTHONPATH"]; isSet || len(l.PythonPath) == 0 {
+		return nil
+	}
+	folders := slices.Clone(l.PythonPath)
+	for i, folder := range folders {
+		if !path.IsAbs(folder) {
+			folders[i] = path.Join(work, folder)
+		}
+	}
+	return []string{"PYTHONPATH=" + strings.Join(folders, ":")}
+}
+
 func compile(ctx context.Context, b *kit.Build) error {
 	b.Sources, b.HowToInclude = basics.Sources(b.Job), "A comment switches the type checker off for this whole file. Remove that"
 	// Python would take a compiled file in the place of the source that was checked.
 	files := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool {
 		return kit.InFolder(f.Path, "__pycache__") && path.Ext(f.Path) == ".pyc"
 	})
-	if _, err := b.Call(ctx, files, ""); err != nil || !b.Job.Starts() || !b.Passes() {
+	declared := declaredPackages(b.Job)
+	b.Imports = importsOf(b.Job, declared)
+	answer, err := b.Call(ctx, files, "")
+	if err != nil || answer.More == nil {
 		return err
 	}
-	program := &toolchain.Program{Files: kit.Readable(files), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	var found findings
+	if err := json.Unmarshal(answer.More, &found); err != nil {
+		return fmt.Errorf("the compiler's answer: %w", err)
+	}
+	judgeMissing(b, found.LateImports, declared)
+	if !b.Job.Starts() || !b.Passes() {
+		return nil
+	}
+	program := &toolchain.Program{
+		Files: kit.Readable(files), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory), IsMistake: isMistake(b.Imports, declared),
+	}
 	if b.Job.RunsSuite() {
-		addSuite(program, b)
-	} else if !addScript(program, b) {
+		addSuite(program, b, found.layout)
+	} else if !addScript(program, b, found.layout) {
 		return nil
 	}
 	b.Program = program
 	return nil
 }
 
-func addScript(program *toolchain.Program, b *kit.Build) (found bool) {
+func addScript(program *toolchain.Program, b *kit.Build, modules layout) (found bool) {
 	isNoTest := func(p string) bool { return !testFile.MatchString(p) }
 	isMain, hasGuard := kit.Named("main", "__main__"), kit.Holding(b.Job, mainGuard)
 	isProgram := func(p string) bool { return b.IsHidden(p) || isMain(p) || hasGuard(p) }
@@ -69,41 +115,7 @@ func addScript(program *toolchain.Program, b *kit.Build) (found bool) {
 		if _, inPackage := b.Job.File(folder + "/__init__.py"); inPackage && path.Base(script) == "__main__.py" {
 			argv = []string{interpreter, "-B", "-m", strings.ReplaceAll(folder, "/", ".")}
 		}
-		return toolchain.Command{Argv: argv, Dir: work}
+		return toolchain.Command{Argv: argv, Dir: work, Env: modules.environment(b.Job, work)}
 	}
 	return script != ""
 }
-
-func addSuite(program *toolchain.Program, b *kit.Build) {
-	// pytest's settings can make any file one of tests, so a guarded file counts whatever its name.
-	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
-		hasGuardedTests := b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p)
-		return !testFile.MatchString(p) && !hasGuardedTests
-	})
-	// A protected file with another name may just be code that has such a function.
-	expected := slices.DeleteFunc(kit.InEntry(b.Job, program.TestSources), func(p string) bool {
-		isOfTests := testFile.MatchString(p) || b.IsHidden(p) || kit.Named("test", "tests")(p)
-		return !isOfTests || !b.Job.Guards(p) || !kit.Holding(b.Job, declaresTests)(p) || path.Base(p) == "conftest.py"
-	})
-	if b.Job.Tests.Suite.Filter == "" {
-		b.MustReport = expected
-	}
-	program.Suite = []toolchain.SuitePart{{
-		ReportFile: kit.ReportFile, Read: b.ReadReport,
-		Command: func(work string) toolchain.Command {
-			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile), strings.Join(expected, ":")}
-			if filter := b.Job.Tests.Suite.Filter; filter != "" {
-				argv = append(argv, "-k="+filter)
-			}
-			if entry := b.Job.Launch().Entry; entry != "" {
-				argv = append(argv, path.Join(work, entry))
-			}
-			return toolchain.Command{Argv: argv, Dir: work}
-		},
-	}}
-}
-
-var (
-	testFunction  = regexp.MustCompile(`\bdef test`)
-	declaresTests = regexp.MustCompile(`(?ms)^\x{FEFF}?(?:async +)?def test|^class +(?:Test|[^\n]*TestCase).*^\s+(?:async +)?def test`)
-)

@@ -1,4 +1,4 @@
-// Package python is the Python toolchain. A build parses and compiles every file, and runs none.
+// Package python is the Python toolchain. A build compiles every file and checks its names, and runs none.
 package python
 
 import (
@@ -18,7 +18,7 @@ var Language = toolchain.Language{
 	Backend: toolchain.Backend{
 		Image: toolchain.Image{Folder: "python-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "PYTHON_IMAGE", Setting: "python-image", Made: true,
-			Usage: "an image with Python 3.14, pytest and mypy; by default, one that is made from the official image",
+			Usage: "an image with Python 3.14, pytest, mypy and pyflakes; by default, one that is made from the official image",
 		}}},
 		Open: compiler.Open,
 	},
@@ -29,7 +29,7 @@ var basics = kit.Basics{
 	Syntax: regexp.MustCompile(`^(Syntax|Indentation|Tab)Error: `),
 	CutOff: regexp.MustCompile(`^SyntaxError: ('.' was never closed|unterminated triple-quoted|unexpected EOF)`),
 	Facts: toolchain.Profile{
-		Summary:       "Python (.py), with the standard library and pytest: a build only parses and compiles, unless options.type_check is set.",
+		Summary:       "Python (.py), with the standard library and pytest: a build checks syntax, names, imports and calls; options.type_check adds mypy.",
 		OutputFolders: []string{"__pycache__", ".venv", "venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"},
 		IsProject:     func(name string) bool { return name == "pyproject.toml" },
 		Sample:        toolchain.Sample{Path: "a.py", Good: "n = 1\n", Broken: "n = )\n", Code: "SyntaxError"},

@@ -1,0 +1,77 @@
+"""The name check. It reports only what is sure to fail when it is reached, and imports nothing that was submitted."""
+
+import contextlib
+import sys
+from dataclasses import dataclass, field
+
+import imports
+import undefined
+from calls import Calls
+from findings import Finding
+from patches import Patches
+from project import Project
+
+# pyflakes takes a few frames for each level of the code, and Python's own frames do not use the C stack.
+RECURSION_LIMIT = 50_000
+# What mypy calls the mistakes that this check also finds.
+MYPY_CODES = {
+    "NameError": {"name-defined", "used-before-def"},
+    "UnboundLocalError": {"name-defined", "used-before-def"},
+    "ImportError": {"attr-defined"},
+    "ModuleNotFoundError": {"import-not-found", "import-untyped"},
+    "AttributeError": {"attr-defined"},
+    "TypeError": {"call-arg", "misc"},
+}
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    # Imports below a file's top level of packages that are nowhere. Code can have these for a feature that is never
+    # used, so the driver reports only those that are misspelt.
+    late_imports: list[Finding] = field(default_factory=list)
+
+
+def check(project: Project, as_warnings: bool) -> Report:
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    try:
+        return check_all(project, {"severity": "warning"} if as_warnings else {})
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+def check_all(project: Project, severity: Finding) -> Report:
+    report, patches = Report(), Patches(project)
+    calls = Calls(project, patches)
+    for source in project.sources.values():
+        found: list[Finding] = []
+        for finding, is_at_top in imports.missing_packages(project, patches, source):
+            if is_at_top:
+                found.append(finding)
+            else:
+                report.late_imports.append(finding | severity)
+        for findings in (imports.check(project, patches, source), undefined.check(project, patches, source), calls.check(source)):
+            with contextlib.suppress(RecursionError):  # the limit is the gate's, so the code is not blamed for it
+                found.extend(finding | severity for finding in findings)
+        report.findings += sorted(found, key=lambda finding: (finding["line"], finding["column"]))
+    return report
+
+
+def merge(own: list[Finding], from_mypy: list[Finding]) -> list[Finding]:
+    """Keeps mypy's report of a mistake that both found, since that is an error even in a program, with this check's advice."""
+    by_line: dict[tuple[str, int], list[Finding]] = {}
+    for finding in from_mypy:
+        by_line.setdefault((finding.get("path", ""), finding.get("line", 0)), []).append(finding)
+    kept = []
+    for finding in own:
+        first = finding.get("statement_line", finding["line"])
+        rivals = [other for line in {first, finding["line"]} for other in by_line.get((finding["path"], line), [])]
+        same = [other for other in rivals if other["code"] in MYPY_CODES.get(finding["code"], ())]
+        if not same or "missing_package" in finding:
+            kept.append(finding)
+            continue
+        name = finding["message"].partition("'")[2].partition("'")[0] if finding["code"] != "AttributeError" else ""
+        twin = min(same, key=lambda other: (f'"{name}"' not in other["message"], abs(other.get("column", 0) - finding["column"])))
+        twin.update({key: finding[key] for key in ("hint", "related") if finding.get(key)})
+    return kept + from_mypy

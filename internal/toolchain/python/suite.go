@@ -1,0 +1,76 @@
+package python
+
+import (
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
+)
+
+// planFile holds the plan, which can be too long for an argument.
+const planFile = kit.ReportFile + ".plan"
+
+// plan is what suite.py needs to know of the job.
+type plan struct {
+	layout
+	// Expected are the files that hold tests whatever their names.
+	Expected []string `json:"expected"`
+	// Guarded are the hidden and protected sources, which may declare skips. Unguarded are all the files that are neither.
+	Guarded   []string `json:"guarded"`
+	Unguarded []string `json:"unguarded"`
+}
+
+func planOf(job *buildgate.Job, files []buildgate.File, expected []string, modules layout) buildgate.File {
+	p := plan{layout: modules, Expected: expected}
+	if modules.environment(job, "") == nil {
+		p.PythonPath = nil
+	}
+	for _, f := range files {
+		if !job.Guards(f.Path) {
+			p.Unguarded = append(p.Unguarded, f.Path)
+		} else if kit.HasExtension(f.Path, basics.Own) {
+			p.Guarded = append(p.Guarded, f.Path)
+		}
+	}
+	content, _ := json.Marshal(p) // it holds only strings
+	return buildgate.File{Path: planFile, Content: content}
+}
+
+func addSuite(program *toolchain.Program, b *kit.Build, modules layout) {
+	// pytest's settings can make any file one of tests, so a guarded file counts whatever its name.
+	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
+		hasGuardedTests := b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p)
+		return !testFile.MatchString(p) && !hasGuardedTests
+	})
+	// A protected file with another name may just be code that has such a function.
+	expected := slices.DeleteFunc(kit.InEntry(b.Job, program.TestSources), func(p string) bool {
+		isOfTests := testFile.MatchString(p) || b.IsHidden(p) || kit.Named("test", "tests")(p)
+		return !isOfTests || !b.Job.Guards(p) || !kit.Holding(b.Job, declaresTests)(p) || path.Base(p) == "conftest.py"
+	})
+	if b.Job.Tests.Suite.Filter == "" {
+		b.MustReport = expected
+	}
+	program.Files = append(program.Files, planOf(b.Job, program.Files, expected, modules))
+	program.Suite = []toolchain.SuitePart{{
+		ReportFile: kit.ReportFile, Read: b.ReadReport,
+		Command: func(work string) toolchain.Command {
+			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile), path.Join(work, planFile)}
+			if filter := b.Job.Tests.Suite.Filter; filter != "" {
+				argv = append(argv, "-k="+filter)
+			}
+			if entry := b.Job.Launch().Entry; entry != "" {
+				argv = append(argv, path.Join(work, entry))
+			}
+			return toolchain.Command{Argv: argv, Dir: work}
+		},
+	}}
+}
+
+var (
+	testFunction  = regexp.MustCompile(`\bdef test`)
+	declaresTests = regexp.MustCompile(`(?ms)^\x{FEFF}?(?:async +)?def test|^class +(?:Test|[^\n]*TestCase).*^\s+(?:async +)?def test`)
+)
