@@ -1,6 +1,8 @@
 package languages
 
 import (
+	"io/fs"
+	"os"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
@@ -8,7 +10,14 @@ import (
 
 func TestPythonSources(t *testing.T) {
 	check(t, map[string]example{
-		"names and types are not checked":     {files: files{"a.py": "n: int = missing\n"}, want: "passed"},
+		"types are not checked": {files: files{"a.py": "n: int = 'x'\n"}, want: "passed"},
+		"syntax alone":          {files: files{"a.py": "import absent\nnowhere\n"}, options: api.Options{SyntaxOnly: new(true)}, want: "passed"},
+		"a call that does not fit": {
+			files: files{"a.py": "from b import twice\ns = 'é😀'; twice()\n", "b.py": "def twice(n): pass\n"},
+			want:  "failed code TypeError@a.py:2:12", says: "twice(n) is defined here",
+		},
+		"a misspelt import in a function":     {files: files{"a.py": "def f():\n    import colections, absent\n"}, want: "failed code ModuleNotFoundError@a.py:2:5", says: "'collections'"},
+		"a removed module":                    {files: files{"a.py": "import imp\n"}, want: "failed code ModuleNotFoundError@a.py:1:1", says: "importlib"},
 		"the compiler's stage counts bytes":   {files: files{"a.py": "s = 'é😀'; return\n"}, want: "failed code SyntaxError@a.py:1:12"},
 		"indentation":                         {files: files{"a.py": "if 1:\npass\n"}, want: "failed code IndentationError@a.py:2:1"},
 		"saved on Windows":                    {files: files{"a.py": windows("s = 'é' + )\nn = 1\n")}, want: "failed code SyntaxError@a.py:1:11"},
@@ -22,6 +31,21 @@ func TestPythonSources(t *testing.T) {
 		"a module from a folder of its own":   {files: files{"a.py": "import helper\n", "lib/helper.py": "pass"}, want: "passed"},
 		"the tool's modules are not packages": {files: files{"a.py": "import findings\n"}, want: "failed unavailable ModuleNotFoundError@a.py:1:1"},
 	})
+}
+
+// The tool's own tests need the image's Python, so they run as one suite in the gate. That checks the tool's names too.
+func TestPythonToolPassesItsOwnTests(t *testing.T) {
+	folder := os.DirFS("../../images/python-build")
+	paths, _ := fs.Glob(folder, "*/*.py")
+	own := files{}
+	for _, p := range paths {
+		content, err := fs.ReadFile(folder, p)
+		if err != nil {
+			t.Fatal(err)
+		}
+		own[p] = string(content)
+	}
+	executortest.Shared(t).Expect(example{files: own, suite: suite}.submission(), "passed")
 }
 
 func TestPythonTypeCheck(t *testing.T) {
@@ -67,6 +91,10 @@ func TestPythonPrograms(t *testing.T) {
 			files: files{"main.py": "import b\nb.f()\n", "b.py": "import json\ndef f():\n    json.loads('')\n"}, run: run,
 			want: "failed run GATE0008@b.py:3", says: "JSONDecodeError",
 		},
+		"a src layout, and a name in dead code": {
+			files: files{"main.py": "import pathspec\nprint(pathspec.N)\ndef f(): nowhere\n", "src/pathspec/__init__.py": "N = 4\n"},
+			want:  "passed NameError@main.py:3:10", prints: "4\n",
+		},
 		"a late import":     {files: files{"a.py": "def f():\n    import absent\nf()\n"}, run: run, want: "failed unavailable GATE0008@a.py:2"},
 		"a huge allocation": {files: files{"a.py": "b = bytearray(1 << 50)\n"}, run: run, want: "failed run GATE0004"},
 	})
@@ -109,11 +137,15 @@ def test_later(): pass
 			files: files{"check[1].py": "def test_a(): 1 / 0\n", "test_own.py": "def test_own(): pass\n"}, hidden: []string{"check[1].py"},
 			suite: suite, want: "failed tests GATE0011@check[1].py:1", outcomes: "test_a=failed test_own=passed",
 		},
+		"a hidden test's own skip": {
+			files: files{"test_a.py": "import pytest\ndef test_a(): pass\n@pytest.mark.xfail\ndef test_b(): 1 / 0\n"}, hidden: []string{"test_a.py"},
+			suite: suite, want: "passed", outcomes: "test_a=passed test_b=skipped",
+		},
 		"a filter":            {files: files{"test_a.py": "def test_a(): pass\ndef test_b(): 1 / 0\n"}, suite: &api.Suite{Filter: "not _b"}, want: "passed"},
 		"a skip":              escaping("import pytest\ndef twice(n): pytest.skip()\n", "failed tests GATE0011@calc.py:2"),
 		"an expected failure": escaping("import pytest\ndef twice(n): pytest.xfail()\n", "failed tests GATE0011@calc.py:2"),
-		"a skip on import":    escaping("import pytest\npytest.skip(allow_module_level=True)\n", "failed tests GATE0011@test_calc.py"),
-		"an exit on import":   escaping("import sys\nsys.exit(0)\n", "failed tests GATE0011"),
+		"a skip on import":    escaping("import pytest\ntwice = 0\npytest.skip(allow_module_level=True)\n", "failed tests GATE0011@test_calc.py"),
+		"an exit on import":   escaping("import sys\ntwice = 0\nsys.exit(0)\n", "failed tests GATE0011"),
 		"pytest's own exit":   escaping("import pytest\ndef twice(n): pytest.exit('', 0)\n", "failed tests GATE0011 GATE0011 GATE0011"),
 	})
 }

@@ -24,6 +24,8 @@ def is_excused(source: Source, node: ast.AST, error: type[Exception]) -> bool:
             return True
         if any(is_about_environment(source, test) for test in conditions(parent, child)) or follows_exit(source, parent, child, error):
             return True
+        if is_fallback(source, parent, child, error):
+            return True
         if isinstance(parent, Function) and is_called_to_fail(source, parent, error):
             return True
     return False
@@ -38,6 +40,14 @@ def expects(source: Source, parent: ast.AST, child: ast.AST, error: type[Excepti
         return child in parent.body and any(EXPECTING.search(last_name(decorator)) for decorator in parent.decorator_list)
     is_deferred = isinstance(child, ast.Lambda) or (not broadly and isinstance(child, ast.Name))
     return isinstance(parent, ast.Call) and is_deferred and child is not parent.func and is_expecting(source, parent, error)
+
+
+def is_fallback(source: Source, parent: ast.AST, child: ast.AST, error: type[Exception]) -> bool:
+    """Reports code that runs only if a `try` has found that this Python has, or lacks, something."""
+    if isinstance(parent, ast.ExceptHandler):
+        return last_name(parent.type) in ("ImportError", "ModuleNotFoundError", "NameError")
+    is_else = isinstance(parent, ast.Try) and child in parent.orelse
+    return is_else and any(catches(source, handler.type, error, False) for handler in getattr(parent, "handlers", []))
 
 
 def is_expecting(source: Source, call: ast.expr, error: type[Exception]) -> bool:
@@ -65,7 +75,7 @@ def catches(source: Source, caught: ast.expr | None, error: type[Exception], bro
 
 def is_called_to_fail(source: Source, function: Function, error: type[Exception]) -> bool:
     """A caller's `except Exception` is no sign that a mistake was meant, but one that names the error is."""
-    for use in (name for name in source.names if name.id == function.name):
+    for use in source.uses.get(function.name, []):
         if any(expects(source, parent, child, error, broadly=False) for parent, child in until_function(source, use)):
             return True
     return False
@@ -128,13 +138,14 @@ def is_switch(source: Source, name: ast.Name, steps: int) -> bool:
 
 
 def follows_exit(source: Source, parent: ast.AST, child: ast.AST, error: type[Exception]) -> bool:
-    """Reports an earlier statement that leaves the block in some environments."""
-    if not isinstance(child, ast.stmt):
-        return False
-    for earlier in getattr(parent, "body", []):
+    """Reports an earlier statement that leaves the block always, or in some environments."""
+    blocks = (getattr(parent, field, []) for field in ("body", "orelse", "finalbody")) if isinstance(child, ast.stmt) else ()
+    for earlier in next((block for block in blocks if child in block), []):
         if end(earlier) > start(child):
             break
         if issubclass(error, ImportError) and last_name(getattr(earlier, "value", None)) == "importorskip":
+            return True
+        if not isinstance(parent, ast.Module) and ends_block(source, earlier, error):
             return True
         if not isinstance(earlier, ast.If | ast.Assert) or (isinstance(earlier, ast.If) and not leaves(earlier.body[-1])):
             continue
@@ -144,6 +155,15 @@ def follows_exit(source: Source, parent: ast.AST, child: ast.AST, error: type[Ex
         if is_about_environment(source, earlier.test):
             return True
     return False
+
+
+def ends_block(source: Source, statement: ast.stmt, error: type[Exception]) -> bool:
+    """Reports a statement that always leaves, or a `try` that leaves on this very error."""
+    if not isinstance(statement, ast.Try):
+        return leaves(statement)
+    leaving = [handler for handler in statement.handlers if leaves(handler.body[-1])]
+    always = leaves(statement.body[-1]) and leaving == statement.handlers
+    return always or any(catches(source, handler.type, error, broadly=False) for handler in leaving)
 
 
 def leaves(statement: ast.stmt) -> bool:

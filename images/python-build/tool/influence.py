@@ -96,14 +96,19 @@ class Influence:
     def _attribute(self, source: Source, node: ast.Attribute) -> Iterator[Place]:
         if node.attr in INDIRECT:
             raise Unguarded
+        holder = last_name(node.value)
+        is_own = holder in ("self", "cls")
+        classes = [parent.name for parent, _ in source.ancestors(node) if isinstance(parent, ast.ClassDef)]
         for other in self.sources_with(node.attr):
+            if is_own and other is not source and other.words.isdisjoint(classes):  # it has no subclass of this one
+                continue
             for stored in (each for each in other.attributes if each.attr == node.attr and is_changed(other, each)):
-                if last_name(stored.value) == last_name(node.value) or last_name(stored.value) in ("self", "cls"):
+                if is_own or last_name(stored.value) in (holder, "self", "cls"):
                     yield from effect(other, stored)
-            for scope in other.bodies.values() if last_name(node.value) in ("self", "cls", "instance") else ():
+            for scope in other.bodies.values() if is_own or holder == "instance" else ():
                 if isinstance(scope.node, ast.ClassDef) and node.attr in scope.bindings:
                     yield from history(other, node.attr, scope.bindings[node.attr])
-            if last_name(node.value) == "module" and node.attr in other.top.bindings:  # as in request.module
+            if holder == "module" and node.attr in other.top.bindings:  # as in request.module
                 yield from self._global(other, node.attr)
         yield source, node.value
 
@@ -130,9 +135,9 @@ class Influence:
             left = list(parts)
             while left and (child := self.layout.child(module, left[0])):
                 module, left = child, left[1:]
-            if not module.file or (module.is_package and left and left[0] not in self._own_names(module.file)):
-                if any(path.startswith(posixpath.join(module.path, "")) for path in self.unguarded):
-                    raise Unguarded  # what the folder has depends on what was submitted
+            is_open = not module.file or (module.is_package and left and left[0] not in self._own_names(module.file))
+            if is_open and any(path.startswith(posixpath.join(module.path, "")) for path in self.unguarded):
+                raise Unguarded  # what the folder has depends on what was submitted
             if module.file:
                 yield module.file
 
@@ -163,7 +168,7 @@ class Influence:
             yield from self._fixture(source, parameter.arg, decorators)
         else:
             for other in self.sources_with(function.name):
-                for call in (call for call in other.calls if last_name(call.func) == function.name):
+                for call in (call for call in other.calls if may_call(other, call, function)):
                     yield from ((other, argument) for argument in [*call.args, *call.keywords])
 
     def _fixture(self, source: Source, name: str, decorators: list[ast.expr]) -> Iterator[Place]:
@@ -172,7 +177,10 @@ class Influence:
         yield from ((source, each) for each in rows)
         if name == "request":
             yield from ((source, each) for each in decorators if last_name(each) == "fixture")
-        fixtures = [(other, node) for other in self.sources_with(name) for node in other.bodies if is_fixture(node, name)]
+        is_imported = source.stars or any(isinstance(bound, ast.alias) for bound in source.top.bindings.get(name, []))
+        is_shared = is_imported or source.path.endswith("conftest.py")
+        homes = [other for other in self.sources_with(name) if other is source or other.path.endswith("conftest.py") or is_shared]
+        fixtures = [(other, node) for other in homes for node in other.bodies if is_fixture(node, name)]
         yield from fixtures
         if not rows and not fixtures and name not in PYTEST_FIXTURES:
             raise Unguarded
@@ -182,6 +190,12 @@ def is_local(source: Source, base: ast.Name) -> bool:
     """Reports a base class in this file that has only plain bases itself. Its attributes are found by their names."""
     bindings = source.bindings(base)
     return bool(bindings) and all(isinstance(b, ast.ClassDef) and {last_name(each) for each in b.bases} <= {"TestCase"} for b in bindings)
+
+
+def may_call(source: Source, call: ast.Call, function: Function) -> bool:
+    bindings = source.bindings(call.func) if isinstance(call.func, ast.Name) else []
+    is_namesake = bool(bindings) and function not in bindings and all(isinstance(bound, Function) for bound in bindings)
+    return last_name(call.func) == function.name and not is_namesake
 
 
 def is_fixture(node: ast.AST, name: str) -> bool:
@@ -200,8 +214,8 @@ def history(source: Source, name: str, bindings: list[ast.AST]) -> Iterator[Plac
         else:
             yield from effect(source, bound)
     is_imported = all(isinstance(bound, ast.alias) for bound in bindings)
-    for use in source.names if name not in ("self", "cls") else ():
-        if use.id == name and source.bindings(use) is bindings and is_changed(source, use, by_methods=not is_imported):
+    for use in source.uses.get(name, []) if name not in ("self", "cls") else ():
+        if source.bindings(use) is bindings and is_changed(source, use, by_methods=not is_imported):
             yield from effect(source, use)
 
 

@@ -109,7 +109,7 @@ class Layout:
 
     def top_names(self) -> list[str]:
         """Returns the names of the modules that can be imported with no package before them."""
-        folders = [folder for folder in self.children if not folder or not self.is_package(folder)]
+        folders = [folder for folder in self.children if not folder or not self.is_package(folder)] + self.roots
         return sorted(
             {name for folder in folders for name in self.children[folder] if (m := self.at(posixpath.join(folder, name))) and m.file}
         )

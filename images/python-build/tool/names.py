@@ -1,6 +1,7 @@
 """The name check. It reports only what is sure to fail when it is reached, and imports nothing that was submitted."""
 
 import contextlib
+import itertools
 import sys
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ from project import Project
 
 # pyflakes takes a few frames for each level of the code, and Python's own frames do not use the C stack.
 RECURSION_LIMIT = 50_000
+# Each error costs a search of its file, so a flood of them in one file is cut short.
+MAX_OF_A_KIND = 1000
 # What mypy calls the mistakes that this check also finds.
 MYPY_CODES = {
     "NameError": {"name-defined", "used-before-def"},
@@ -53,7 +56,7 @@ def check_all(project: Project, severity: Finding) -> Report:
                 report.late_imports.append(finding | severity)
         for findings in (imports.check(project, patches, source), undefined.check(project, patches, source), calls.check(source)):
             with contextlib.suppress(RecursionError):  # the limit is the gate's, so the code is not blamed for it
-                found.extend(finding | severity for finding in findings)
+                found.extend(finding | severity for finding in itertools.islice(findings, MAX_OF_A_KIND))
         report.findings += sorted(found, key=lambda finding: (finding["line"], finding["column"]))
     return report
 

@@ -11,10 +11,12 @@ from typing import Any
 
 # The runner must stay the image's, as must the standard library.
 RUNNER = {"pytest", "_pytest", "py", "__main__"}
+# What it needs can be submitted too, so there are two of each.
+RUNNERS_PACKAGES = {"iniconfig", "packaging", "pluggy", "pygments"}
 
 
 class Sides:
-    """Keeps two sets of modules under the contested names: the submission's, and the image's for the image's own code.
+    """Keeps two sets of modules under the contested names: the submission's, and the image's for pytest.
 
     pytest imports parts of `packaging` and `pygments` only when it needs them, so dropping them from sys.modules would
     hand it the submitted ones.
@@ -22,7 +24,7 @@ class Sides:
 
     def __init__(self, contested: set[str]) -> None:
         self.contested, self.image_path = contested, list(sys.path)
-        self.packages = tuple(folder + os.sep for folder in site.getsitepackages())
+        self.runner = tuple(os.path.join(folder, name, "") for folder in site.getsitepackages() for name in RUNNER | RUNNERS_PACKAGES)
         self.plain_import = builtins.__import__
         self.image_modules = self.take()
         self.is_on_image_side = False
@@ -44,9 +46,10 @@ class Sides:
 
     def load(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> ModuleType:
         """Stands in for `__import__`."""
+        __tracebackhide__ = True
         importer = globals or {}
         package = ((importer.get("__package__") or "") if level else name).partition(".")[0]
-        is_images = package in self.contested and str(importer.get("__file__")).startswith(self.packages)
+        is_images = package in self.contested and str(importer.get("__file__")).startswith(self.runner)
         with self.image_side() if is_images and not self.is_on_image_side else contextlib.nullcontext():
             return self.plain_import(name, globals, locals, fromlist, level)
 
@@ -57,7 +60,8 @@ def arrange(roots: list[str], submitted: set[str]) -> None:
     for name, module in list(sys.modules.items()):
         if name != "__main__" and str(getattr(module, "__file__", "")).startswith(tool):
             del sys.modules[name]
-    if contested := (submitted & {name.partition(".")[0] for name in sys.modules}) - RUNNER - sys.stdlib_module_names:
+    taken = RUNNERS_PACKAGES.union(name.partition(".")[0] for name in sys.modules)
+    if contested := (submitted & taken) - RUNNER - sys.stdlib_module_names:
         builtins.__import__ = Sides(contested).load
     # The top folder comes first, as with `python -m pytest`. The others are where an installation would put them.
     packages = min((sys.path.index(folder) for folder in site.getsitepackages() if folder in sys.path), default=len(sys.path))

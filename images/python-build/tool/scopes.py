@@ -62,6 +62,13 @@ class Source:
         return {name.id for name in self.names} | {attribute.attr for attribute in self.attributes} | imported
 
     @functools.cached_property
+    def uses(self) -> dict[str, list[ast.Name]]:
+        found: dict[str, list[ast.Name]] = {}
+        for name in self.names:
+            found.setdefault(name.id, []).append(name)
+        return found
+
+    @functools.cached_property
     def exits(self) -> dict[ast.AST, list[ast.stmt]]:
         """The statements that leave a block early, by the function or module that they are in."""
         found: dict[ast.AST, list[ast.stmt]] = {}

@@ -1,5 +1,6 @@
 """The resident compiler. internal/toolchain/kit describes its frames. It runs nothing of what it is given."""
 
+import gc
 import json
 import struct
 import sys
@@ -58,9 +59,12 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     while sizes := requests.read(8):
         header_size, body_size = struct.unpack(">II", sizes)
         options = json.loads(requests.read(header_size))
+        gc.disable()  # the syntax trees live until the answer is made, so collecting before then only costs time
         answer = json.dumps(build(options, read_files(requests.read(body_size)))).encode()
         answers.write(struct.pack(">II", len(answer), 0) + answer)
         answers.flush()
+        gc.enable()
+        gc.collect(0)
 
 
 def run(requests: BinaryIO, answers: BinaryIO) -> int:

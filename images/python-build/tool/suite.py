@@ -64,6 +64,7 @@ class Reporter:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+        error = call.excinfo.value if call.excinfo else None  # before pytest puts its own in the place of unittest's
         report = yield
         place = {"path": str(item.path), "line": (item.location[1] or 0) + 1}
         for entry in call.excinfo.traceback if call.excinfo else []:
@@ -71,7 +72,7 @@ class Reporter:
                 place = {"path": str(entry.path), "line": entry.lineno + 1}
         self.places[item.nodeid] = place
         if report.skipped and self.skips:
-            allowed = self.skips.allows(item, call.excinfo.value if call.excinfo else None)
+            allowed = self.skips.allows(item, error)
             self.declared[item.nodeid] = allowed and self.declared.get(item.nodeid, True)
         return report
 

@@ -1,5 +1,6 @@
 """Runs mypy. Started by itself, it makes the image's cache of the standard library's types."""
 
+import gc
 import json
 import os
 import re
@@ -43,6 +44,7 @@ def run_mypy(folder: Path, arguments: list[str], report: Path) -> int:
     if child == 0:
         status = CRASHED
         try:
+            gc.enable()
             os.chdir(folder)
             os.environ["MYPYPATH"] = "src" if (folder / "src").is_dir() and not (folder / "src/__init__.py").exists() else ""
             with report.open("w") as printed:

@@ -27,8 +27,9 @@ MAX_HINTS = 50
 def check(project: Project, patches: Patches, source: Source) -> Iterator[Finding]:
     suspects = [(name, error) for name in source.names if (error := failure(project, patches, source, name))]
     reported = reported_by_pyflakes(source) if suspects else set()
-    sure = [(name, error) for name, error in suspects if start(name) in reported and not guards.is_excused(source, name, error)]
-    for count, (name, error) in enumerate(sorted(sure, key=lambda suspect: start(suspect[0]))):
+    suspects.sort(key=lambda suspect: start(suspect[0]))
+    sure = ((name, error) for name, error in suspects if start(name) in reported and not guards.is_excused(source, name, error))
+    for count, (name, error) in enumerate(sure):
         if error is UnboundLocalError:
             advice = "Give it a value first, or declare it global or nonlocal to use the one outside."
             yield source.error(name, error.__name__, f"local variable {name.id!r} is used before it has a value", advice)
