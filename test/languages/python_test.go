@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 )
 
 func TestPythonSources(t *testing.T) {

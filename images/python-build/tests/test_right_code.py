@@ -73,7 +73,7 @@ RIGHT: dict[str, Files] = {
     "__new__": "class A:\n    def __new__(cls, a): pass\nA(1)\n",
     "an unknown base": "import enum\nclass E(enum.Enum):\n    def __init__(self, a, b): pass\nE(1)\n",
     "an exception": "class E(Exception): pass\nE(1, 2)\n",
-    "a dataclass's inherited fields": "import dataclasses as d\n@d.dataclass\nclass A:\n    x: int\n@d.dataclass\nclass B(A):\n    y: int\nB(1, 2)\n",
+    "inherited fields": "import dataclasses as d\n@d.dataclass\nclass A:\n    x: int\n@d.dataclass\nclass B(A):\n    y: int\nB(1, 2)\n",
     "a static method": "class A:\n    @staticmethod\n    def m(a): pass\n    def n(self): self.m(1)\nA.n(A())\n",
 }
 

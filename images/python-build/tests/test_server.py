@@ -37,6 +37,12 @@ def test_no_hint_offers_a_hidden_name(code: str) -> None:
     assert "quince" not in found["hint"]
 
 
+def test_a_large_submission_is_checked_in_batches(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr("names.MAX_BATCH_BYTES", 1)
+    files = {"a.py": "from b import *\nimport b\nf(b.f)\n", "b.py": "def f(x): nowhere\n"}
+    assert summary(build(files)) == "NameError@b.py:1"
+
+
 def crash(*args: Any, **kwargs: Any) -> None:
     raise KeyError
 

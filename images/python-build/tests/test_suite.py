@@ -25,7 +25,7 @@ DECLARED = {
     "an expected failure that is not run": "@pytest.mark.xfail(run=False)\n" + TEST,
     "pytestmark": "POSIX = os.name == 'posix'\npytestmark = [pytest.mark.skipif(POSIX, reason='')]\n" + TEST,
     "a row": "import solution\n@pytest.mark.parametrize('n', [pytest.param(solution.wrong, marks=pytest.mark.skip)])\ndef test(n): pass\n",
-    "a mark in a variable": "import solution\nslow = pytest.mark.skipif(not os.getenv('SLOW'), reason='')\n@slow\ndef test(): solution.wrong()\n",
+    "a mark in a variable": "import solution\nm = pytest.mark.skipif(not os.getenv('X'), reason='')\n@m\ndef test(): solution.wrong()\n",
     "beside a mark that does not apply": "import solution\n@pytest.mark.skipif(solution.READY, reason='')\n@pytest.mark.skip\n" + TEST,
     "a call": "import solution\ndef test():\n    solution.wrong()\n    if os.name:\n        pytest.skip(f'{solution}')\n",
     "a call of xfail": "def test(): pytest.xfail('later')\n",

@@ -1,19 +1,24 @@
 """The name check. It reports only what is sure to fail when it is reached, and imports nothing that was submitted."""
 
 import contextlib
+import gc
 import itertools
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import imports
 import undefined
 from calls import Calls
 from findings import Finding
+from layout import Layout
 from patches import Patches
 from project import Project
 
 # pyflakes takes a few frames for each level of the code, and Python's own frames do not use the C stack.
 RECURSION_LIMIT = 50_000
+# Syntax trees take some 40 times the size of their sources.
+MAX_BATCH_BYTES = 8 << 20
 # Each error costs a search of its file, so a flood of them in one file is cut short.
 MAX_OF_A_KIND = 1000
 # What mypy calls the mistakes that this check also finds.
@@ -35,17 +40,33 @@ class Report:
     late_imports: list[Finding] = field(default_factory=list)
 
 
-def check(project: Project, as_warnings: bool) -> Report:
-    limit = sys.getrecursionlimit()
+def check(sources: dict[str, bytes], layout: Layout, hidden: list[str], as_warnings: bool) -> Report:
+    report, limit = Report(), sys.getrecursionlimit()
     sys.setrecursionlimit(RECURSION_LIMIT)
     try:
-        return check_all(project, {"severity": "warning"} if as_warnings else {})
+        for count, batch in enumerate(batches(sources)):
+            if count:
+                gc.collect()
+            check_all(Project(batch, layout, hidden), {"severity": "warning"} if as_warnings else {}, report)
     finally:
         sys.setrecursionlimit(limit)
+    return report
 
 
-def check_all(project: Project, severity: Finding) -> Report:
-    report, patches = Report(), Patches(project)
+def batches(sources: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
+    """Splits a submission whose syntax trees would not fit in memory together. A module in another batch may have any name."""
+    batch: dict[str, bytes] = {}
+    size = 0
+    for path in sorted(sources):
+        if batch and size + len(sources[path]) > MAX_BATCH_BYTES:
+            yield batch
+            batch, size = {}, 0
+        batch[path], size = sources[path], size + len(sources[path])
+    yield batch
+
+
+def check_all(project: Project, severity: Finding, report: Report) -> None:
+    patches = Patches(project)
     calls = Calls(project, patches)
     for source in project.sources.values():
         found: list[Finding] = []
@@ -58,7 +79,6 @@ def check_all(project: Project, severity: Finding) -> Report:
             with contextlib.suppress(RecursionError):  # the limit is the gate's, so the code is not blamed for it
                 found.extend(finding | severity for finding in itertools.islice(findings, MAX_OF_A_KIND))
         report.findings += sorted(found, key=lambda finding: (finding["line"], finding["column"]))
-    return report
 
 
 def merge(own: list[Finding], from_mypy: list[Finding]) -> list[Finding]:

@@ -11,7 +11,6 @@ import names
 import syntax
 from findings import Finding
 from layout import Layout
-from project import Project
 
 MAX_FINDINGS = 2000
 # The exit codes that tell the gate why this tool gave up.
@@ -39,7 +38,7 @@ def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
     if depth != "syntax" and any(finding["severity"] == "error" for finding in findings):
         answer["reached"] = "syntax"  # no file's names are checked, since they can depend on the broken one
     elif depth != "syntax":
-        report = names.check(Project(sources, layout, options.get("hidden", ())), options.get("names_warn", False))
+        report = names.check(sources, layout, options.get("hidden", []), options.get("names_warn", False))
         more["late_imports"] = report.late_imports[:MAX_FINDINGS]
         if depth == "types":
             import typecheck  # it is slow to load, and most builds do without

@@ -139,7 +139,8 @@ class Skips:
         for name in names_given(source, node):  # a mark that is kept in a variable counts where it is used
             for other in self.influence.sources_with(name):
                 for use in (use for use in [*other.names, *other.attributes] if last_name(use) == name):
-                    yield from control(other, use)
+                    is_namesake = other is not source and isinstance(use, ast.Name) and is_assigned(other, use)
+                    yield from () if is_namesake else control(other, use)
 
 
 def may_apply(mark: pytest.Mark) -> bool:
@@ -150,6 +151,12 @@ def may_apply(mark: pytest.Mark) -> bool:
 def is_plain_callee(source: Source, func: ast.expr) -> bool:
     root = func.value if isinstance(func, ast.Attribute) else func
     return isinstance(root, ast.Name) and all(isinstance(bound, Function | ast.alias | ast.arg) for bound in source.bindings(root))
+
+
+def is_assigned(source: Source, name: ast.Name) -> bool:
+    """Reports a file's own variable, as against one that it imports."""
+    bindings = source.bindings(name)
+    return bool(bindings) and not any(isinstance(bound, ast.alias) for bound in bindings)
 
 
 def names_given(source: Source, node: ast.AST) -> list[str]:
