@@ -38,6 +38,11 @@ MISTAKES: dict[str, tuple[Files, str, str]] = {
     "a namespace package": ({"p/cart.py": "", "a.py": "from p import carts\n"}, "ImportError@a.py:1", "'cart'"),
     "a src layout": ({"src/p/__init__.py": "", "tests/t.py": "from p import x\n"}, "ImportError@tests/t.py:1", ""),
     "a namesake of the image's": ({"src/pluggy/__init__.py": "", "a.py": "from pluggy import HookimplMarker\n"}, "ImportError@a.py:1", ""),
+    "a script in a package": (
+        {"p/__init__.py": "", "p/b.py": "", "p/a.py": "from b import f\nif __name__ == '__main__': f()\n"},
+        "ImportError@p/a.py:1",
+        "",
+    ),
     "through a star": (PRICING | {"b.py": "from pricing import *", "a.py": "from b import cost\n"}, "ImportError@a.py:1", ""),
     "a dotted attribute": ({"p/__init__.py": "", "p/b.py": "", "a.py": "import p.b\np.b.x\n"}, "AttributeError@a.py:2", ""),
     "another name is patched": (

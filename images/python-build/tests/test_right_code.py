@@ -58,6 +58,7 @@ RIGHT: dict[str, Files] = {
     "the nearest of two namesakes": {"x/b.py": "g = 1", "y/b.py": "", "x/a.py": "from b import g\n"},
     "a namesake of the library in a package": {"p/__init__.py": "", "p/json.py": "", "p/a.py": "from json import dumps\n"},
     "a namesake of the image's in a fixture": {"tests/data/pluggy.py": "", "a.py": "from pluggy import HookimplMarker\n"},
+    "a wrapper named as the package it wraps": {"p/__init__.py": "", "p/yaml.py": "", "p/a.py": "import yaml\nyaml.load\n"},
     "above the submission": "from ..other import x\n",
     "a decorator": "def d(f): return print\n@d\ndef f(a): pass\nf()\n",
     "a decorator named as a standard one": "def cache(f): return print\n@cache\ndef f(a): pass\nf()\n",

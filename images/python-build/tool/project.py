@@ -1,6 +1,7 @@
 """The submitted files together: what each module has, and what an expression is sure to be."""
 
 import ast
+import posixpath
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,6 +38,10 @@ class Project:
         found = self.layout.candidates(name, source.path, self.changes_path)
         if len(found) != 1 or name in sys.stdlib_module_names or (found[0].file == source.path and not found[0].is_package):
             return None
+        # Inside a package, `yaml.py` is not what `import yaml` means, except to a script beside it.
+        home = posixpath.dirname(found[0].path)
+        if home and self.layout.is_package(home) and home not in self.layout.roots:
+            return found[0] if home == posixpath.dirname(source.path) and is_script(source) else None
         return found[0]
 
     def follow(self, source: Source, level: int, dotted: str | None) -> tuple[Module | None, list[str]]:
@@ -140,6 +145,11 @@ class Project:
             module = self.module(source, 0, package)
             return self.member(module, name, steps - 1) if module else None
         return self.value(source, parent.value, steps - 1) if isinstance(parent, ast.Assign) else None
+
+
+def is_script(source: Source) -> bool:
+    """Reports a file that is started by its path, which rules out relative imports."""
+    return b"__main__" in source.content and not any(getattr(statement, "level", 0) for statement in source.imports)
 
 
 def imports_submodule(source: Source, bound: ast.AST) -> bool:
