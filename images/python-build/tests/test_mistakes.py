@@ -30,6 +30,7 @@ MISTAKES: dict[str, tuple[Files, str, str]] = {
     "an attribute of that name is set": ("def f(node):\n    node.left = left\n", "NameError@a.py:2", ""),
     "deep in an expression": ("x = nowhere" + " + 1" * 2000, "NameError@a.py:1", ""),
     "a renamed function": (PRICING | {"a.py": "from pricing import get_price\n"}, "ImportError@a.py:1", "'price_of'"),
+    "the module is a related place": (PRICING | {"a.py": "from pricing import x\n"}, "ImportError@a.py:1", "'path': 'pricing.py'"),
     "nothing is near": (PRICING | {"a.py": "from pricing import zebra\n"}, "ImportError@a.py:1", "has: RATE, price_of."),
     "an attribute": (PRICING | {"a.py": "import pricing as p\np.get_price(1)\n"}, "AttributeError@a.py:2", "'price_of'"),
     "a relative module": ({"p/__init__.py": "", "p/a.py": "from .missing import x\n"}, "ModuleNotFoundError@p/a.py:1", "'.missing'"),

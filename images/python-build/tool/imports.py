@@ -51,12 +51,13 @@ def check(project: Project, patches: Patches, source: Source) -> Iterator[Findin
                 if alias.name != "*" and lacks(project, patches, module, alias.name) and not guards.is_excused(source, alias, ImportError):
                     message = f"cannot import name {alias.name!r} from {written!r}"
                     finding = source.error(alias, "ImportError", message, hint(project, module, alias.name))
-                    yield finding | {"statement_line": statement.lineno}  # which is where mypy has it
+                    finding["statement_line"] = statement.lineno  # which is where mypy has it
+                    yield finding | related(project, module, alias.name)
     for node in source.attributes:
         base = project.value(source, node.value) if isinstance(node.ctx, ast.Load) else None
         if isinstance(base, Module) and lacks(project, patches, base, node.attr) and not guards.is_excused(source, node, AttributeError):
             message = f"module {base.name!r} has no attribute {node.attr!r}"
-            yield source.error(node, "AttributeError", message, hint(project, base, node.attr))
+            yield source.error(node, "AttributeError", message, hint(project, base, node.attr)) | related(project, base, node.attr)
 
 
 def missing_submodules(project: Project, patches: Patches, source: Source, statement: ast.Import | ast.ImportFrom) -> Iterator[Finding]:
@@ -84,6 +85,13 @@ def lacks(project: Project, patches: Patches, module: Module, name: str) -> bool
 def submodules(project: Project, module: Module) -> set[str]:
     children = (project.layout.child(module, name) for name in project.layout.children.get(module.path, ()))
     return {child.name for child in children if child and child.file not in project.hidden and child.name != "__init__"}
+
+
+def related(project: Project, module: Module, name: str) -> Finding:
+    """Points at the module, so that its author hears of the error too."""
+    if not module.file or module.file in project.hidden:
+        return {}
+    return {"related": [{"path": module.file, "line": 1, "message": f"this module has no {name!r}"}]}
 
 
 def hint(project: Project, module: Module, name: str) -> str:

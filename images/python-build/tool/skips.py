@@ -16,7 +16,8 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 import pytest
-from influence import Influence, Place, control
+from flow import Place, control
+from influence import Influence
 from scopes import Function, Source, end, last_name, start
 
 ORIGIN = "_gate_origin"
