@@ -76,7 +76,7 @@ func TestMutationsGetThePlainCompilersVerdict(t *testing.T) {
 			}
 			for i, text := range texts {
 				submission := files{sample.Path: text}.Submission()
-				if sample.Toolchain == "javascript" { // its plain command only parses
+				if sample.Toolchain == "javascript" || sample.Toolchain == "python" { // their plain commands only parse
 					submission.Options.SyntaxOnly = new(true)
 				}
 				result := g.Build(submission)

@@ -64,7 +64,7 @@ func TestPythonTypeCheck(t *testing.T) {
 		"a stub beside the source": {files: files{"a.py": wrong, "a.pyi": ""}, options: typed, want: "failed code assignment@a.py:1:10"},
 		"a hidden value": {
 			files:  files{"a.py": "from secret import WORD\nn: tuple[()] = WORD\n", "secret.py": "from typing import Literal\nWORD: Literal['quince'] = 'quince'\n"},
-			hidden: []string{"secret.py"}, options: typed, want: "failed code python@a.py:2:16", withholds: "quince",
+			hidden: []string{"secret.py"}, options: typed, want: "failed code assignment@a.py:2:16", withholds: "quince",
 		},
 	})
 }

@@ -14,7 +14,7 @@ func (all Tokens) DeclaresFunction(i int) bool {
 		return false
 	case before.Is("func", "fn", "def", "function"):
 		return true
-	case before.Is("const", "let", "var") && all.At(i+1).Is("="):
+	case (before.Is("const", "let", "var") || before.Is(".") && all.At(i-2).Is("exports")) && all.At(i+1).Is("="):
 		return all.At(i+2).Is("(", "function", "async")
 	case !all.At(i+1).Is("(") || before.Is(".", "new", "if", "range", "in", "match", "while", "!", "=", "|", "@"):
 		return false
