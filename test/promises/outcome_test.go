@@ -18,6 +18,13 @@ func outcome(t *testing.T, build json.RawMessage) json.RawMessage {
 	if fields["run"] != nil {
 		kept["run"] = pick(fields["run"], "exit_code", "stdout", "stderr")
 	}
+	if tests, tested := fields["tests"].(map[string]any); tested {
+		results := []any{}
+		for _, result := range tests["results"].([]any) {
+			results = append(results, pick(result, "name", "outcome", "hidden", "withheld"))
+		}
+		kept["tests"] = map[string]any{"proof": tests["proof"], "counts": tests["counts"], "results": results}
+	}
 	return encode(t, kept)
 }
 

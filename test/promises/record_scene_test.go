@@ -2,6 +2,7 @@ package promises
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,10 +26,11 @@ type scene struct {
 	binaries, webhook string
 
 	// keyed holds the requests that had an idempotency key. The rest are ids.
-	keyed                  []request
-	brokenRound, lastRound string
-	endedBatch, halfDone   string
-	pendingHook, laterHook string
+	keyed                             []request
+	brokenRound, lastRound            string
+	hiddenCases, hiddenSuite          string
+	endedBatch, halfDone, queuedBatch string
+	pendingHook, laterHook            string
 }
 
 func (s *scene) play() {
@@ -37,6 +39,7 @@ func (s *scene) play() {
 	s.stack.WaitReady()
 	s.endBuilds()
 	s.endChain()
+	s.endTests()
 	s.leaveABatchHalfDone(worker)
 	s.leaveBuildsQueued()
 }
@@ -89,17 +92,22 @@ func (s *scene) endChain() {
 // queued, and wait for their turn.
 func (s *scene) leaveABatchHalfDone(worker *gatetest.Process) {
 	refused := api.Submission{Ref: "refused", Files: []api.File{file("../Out.cs", "", "")}}
-	s.halfDone = s.post("/v1/batches", "open-batch", encodeLines(s.t, []api.Submission{
+	lines := []api.Submission{
 		gatetest.Source(6, 0), gatetest.Source(7, 1), refused, program("Thread.Sleep(2000); " + echo),
 		gatetest.Source(8, 0), gatetest.Source(9, 3), gatetest.Source(10, 0),
-	}))
+		withCases(file("Program.cs", "Console.WriteLine(2 * int.Parse(Console.ReadLine()!));", "")), withCases(doubler("n * n")),
+	}
+	for i := range lines {
+		lines[i].Labels = map[string]string{"problem": strconv.Itoa(i % 2)}
+	}
+	s.halfDone = s.post("/v1/batches", "open-batch", encodeLines(s.t, lines))
 	gatetest.Eventually(s.t, time.Minute, "the slow line runs", func() bool {
 		return s.caller.Results(s.halfDone)[3].Build.Status == api.StatusRunning
 	})
 	worker.Stop(syscall.SIGINT)
 	batch := gatetest.Decode[api.Batch](s.caller.Do("GET /v1/batches/"+s.halfDone, nil), http.StatusOK)
-	if batch.Done != 3 {
-		s.t.Fatalf("want 3 lines done, got %+v", batch)
+	if batch.Done < 3 || batch.Done > 5 { // the last two lines have queues of their own
+		s.t.Fatalf("want 3 to 5 lines done, got %+v", batch)
 	}
 }
 
@@ -109,6 +117,11 @@ func (s *scene) leaveBuildsQueued() {
 	s.post("/v1/builds", "queued-build", encode(s.t, strict))
 	round := api.Submission{Base: s.brokenRound, Files: []api.File{customer("Cart", "Of")}, Webhook: s.webhook}
 	s.laterHook = s.caller.Submit(round).ID
+
+	s.caller.Submit(withCases(doubler("n + n")))
+	s.caller.Submit(api.Submission{Base: s.hiddenSuite, Files: []api.File{doubler("2 * n")}})
+	lines := []api.Submission{withCases(doubler("n * 2")), withCases(doubler("n * 3")), withCases(doubler("n << 1")), withCases(doubler("n + 2"))}
+	s.queuedBatch = s.post("/v1/batches", "queued-batch", encodeLines(s.t, lines))
 
 	// It comes last, so that its webhook has used up few attempts.
 	hooked := gatetest.Source(11, 0)
@@ -132,15 +145,20 @@ func (s *scene) trespasses() []request {
 		api.Submission{Base: s.lastRound, Files: []api.File{file("Contracts/IPrices.cs", "public interface IPrices { }", "")}},
 		api.Submission{Base: s.lastRound, Files: []api.File{file("Contracts/More.cs", "class More { }", "")}},
 		api.Submission{Base: s.lastRound, Delete: []string{"Cart.cs"}},
+		api.Submission{Base: s.hiddenSuite, Delete: []string{"main_test.go"}},
+		api.Submission{Base: s.hiddenCases, Tests: &api.Tests{Cases: []api.Case{{}}}},
+		api.Submission{Base: s.hiddenCases, Files: []api.File{file("main.go", "package main", "stranger")}},
 	)
 }
 
-// rounds returns one that needs its base's files, one its diagnostics and authors, and one its options.
+// rounds returns ones that need their base's files, its diagnostics and authors, its options, its cases and its suite.
 func (s *scene) rounds() []request {
 	return s.submissions("POST /v1/builds?wait=120",
 		api.Submission{Base: s.lastRound, Files: []api.File{customer("Shelf", "Of")}},
 		api.Submission{Base: s.brokenRound, Files: []api.File{customer("Till", "Of"), customer("Shelf", "Tag")}},
 		api.Submission{Base: s.lastRound, Files: []api.File{file("Unused.cs", warning, "")}},
+		api.Submission{Base: s.hiddenCases, Files: []api.File{doubler("n - -n")}},
+		api.Submission{Base: s.hiddenSuite, Files: []api.File{doubler("n - -n")}},
 	)
 }
 

@@ -20,7 +20,7 @@ const century = "876000h"
 func recordService(t *testing.T, r release, binaries string) {
 	hooks := startReceiver(t)
 	hooks.down.Store(true)
-	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker()})
+	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker(toolchains)})
 	stack.SwitchTo(binaries, "GATE_RETENTION="+century, "GATE_QUEUE_TIMEOUT="+century)
 	r.write(t, openAPIFile, openAPIDocument(t, stack))
 
@@ -38,7 +38,7 @@ func recordService(t *testing.T, r release, binaries string) {
 	hooks.down.Store(false)
 	stack.AddWorker()
 	stack.WaitReady()
-	r.write(t, outcomesFile, encodeLines(t, append(s.outcomes(unfinished), s.batchOutcome())))
+	r.write(t, outcomesFile, encodeLines(t, append(s.outcomes(unfinished), s.batchOutcome(s.halfDone), s.batchOutcome(s.queuedBatch))))
 	r.write(t, roundsFile, encodeLines(t, s.outcomes(s.rounds())))
 	pending := json.RawMessage(hooks.wait(t, s.pendingHook))
 	later := decode[map[string]any](t, outcome(t, hooks.wait(t, s.laterHook)))
@@ -65,7 +65,7 @@ func dumpAtRest(t *testing.T, stack *gatetest.Stack) string {
 // each unfinished build.
 func (s *scene) reads() (ended, waiting, unfinished []request) {
 	builds := gatetest.Decode[api.BuildList](s.caller.Do("GET /v1/builds", nil), http.StatusOK).Builds
-	for _, line := range s.caller.Results(s.halfDone) { // the list lacks the lines whose turn has not come
+	for _, line := range slices.Concat(s.caller.Results(s.halfDone), s.caller.Results(s.queuedBatch)) { // the list lacks the lines whose turn has not come
 		if line.Build != nil && !slices.ContainsFunc(builds, func(b api.Build) bool { return b.ID == line.Build.ID }) {
 			builds = append(builds, *line.Build)
 		}
@@ -86,7 +86,8 @@ func (s *scene) reads() (ended, waiting, unfinished []request) {
 	ended = append(ended, gets("/v1/builds/"+s.brokenRound+"/events")...)
 	page := gatetest.Decode[api.BuildList](s.caller.Do("GET /v1/builds?limit=2", nil), http.StatusOK)
 	waiting = append(waiting, gets("/v1/batches", "/v1/batches/"+s.halfDone, "/v1/batches/"+s.halfDone+"/results",
-		"/v1/builds", "/v1/builds?limit=2&cursor="+page.Next, "/v1/builds?status=queued", "/v1/builds?batch="+s.halfDone)...)
+		"/v1/builds", "/v1/builds?limit=2&cursor="+page.Next, "/v1/builds?status=queued", "/v1/builds?batch="+s.halfDone,
+		"/v1/batches/"+s.halfDone+"?group_by=problem&k=1,2")...)
 	return ended, waiting, unfinished
 }
 
@@ -118,8 +119,8 @@ func (s *scene) outcomes(requests []request) []exchange {
 	return exchanges
 }
 
-func (s *scene) batchOutcome() exchange {
-	got := s.send(gets("/v1/batches/"+s.halfDone+"?wait=120"), http.StatusOK)[0]
+func (s *scene) batchOutcome(id string) exchange {
+	got := s.send(gets("/v1/batches/"+id+"?wait=120&group_by=problem&k=1,2"), http.StatusOK)[0]
 	batch := decode[map[string]any](s.t, got.Answer)
 	delete(batch, "finished_at")
 	got.Answer = encode(s.t, batch)

@@ -22,10 +22,13 @@ const (
 	webhooksFile = "stored/webhooks.jsonl"
 )
 
+// toolchains are those that the recordings use.
+const toolchains = "GATE_TOOLCHAINS=dotnet,go"
+
 // upgrade starts today's API, with no worker yet, on what the release stored.
 func upgrade(t *testing.T, r release) (*gatetest.Stack, *receiver) {
 	hooks := startReceiver(t)
-	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker()})
+	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker(toolchains)})
 	// The API must find the data there when it starts, and nothing of its own, in case it migrates then.
 	stack.API.Stop(syscall.SIGINT)
 	client := gatetest.RedisClient(t, stack.RedisURL)
