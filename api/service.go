@@ -41,7 +41,7 @@ type Worker struct {
 	Running     int         `json:"running"`
 	Pools       []Pool      `json:"pools" nullable:"false"`
 	Toolchain   Toolchain   `json:"toolchain" doc:"The first of toolchains."`
-	Toolchains  []Toolchain `json:"toolchains,omitempty" doc:"All that it serves. A worker of the first release leaves it out."`
+	Toolchains  []Toolchain `json:"toolchains,omitempty" doc:"All that it serves."`
 	StartedAt   time.Time   `json:"started_at"`
 	SeenAt      time.Time   `json:"seen_at"`
 }

@@ -91,19 +91,3 @@ func TestWhatIsHiddenPinsWhatProtectPins(t *testing.T) {
 		t.Error("sending a hidden file again has made it visible")
 	}
 }
-
-func TestOnlyWhatTheFirstReleaseKnowsGoesToItsWorkers(t *testing.T) {
-	for field, fits := range map[string]bool{
-		`"run": {"args": ["a"], "env": {}, "memory_mb": -1}`: true,
-		`"run": {"cpu_ms": 1}`:                               false,
-		`"run": {"fetch": ["*"]}`:                            false,
-		`"tests": {"cases": [{}]}`:                           false,
-	} {
-		if job, _ := admit(withField(field), nil); job.FitsFirstRelease() != fits {
-			t.Errorf("%s: got %v", field, !fits)
-		}
-	}
-	if job, _ := admit(`{"files": [{"path": "H.cs", "content": "", "hidden": true}]}`, nil); job.FitsFirstRelease() {
-		t.Error("a worker that knows nothing of hiding would get a hidden file")
-	}
-}

@@ -18,7 +18,7 @@ const maxOpenBytes = 256 << 10
 type Baseline struct {
 	// Counts has them all, by a fingerprint that leaves out their position, so that one which only moved is the same.
 	Counts map[string]int `json:"counts"`
-	// Open lists them. A job of the first release has only the counts.
+	// Open lists as many as fit maxOpenBytes.
 	Open []api.Unchecked `json:"open,omitempty"`
 	// Cut says that the base's list was, so that a diagnostic which it lacks need not be new.
 	Cut bool `json:"cut,omitempty"`

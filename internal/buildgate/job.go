@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -138,7 +137,7 @@ type File struct {
 	Author string `json:"author,omitempty"`
 	Hidden bool   `json:"hidden,omitempty"`
 	Digest string `json:"digest"` // the SHA-256 of Content, in hex
-	// Size is that of Content. A job of the first release lacks it.
+	// Size is that of Content.
 	Size int `json:"size,omitempty"`
 	// Inert says that a round is admitted alike with and without this file's content.
 	Inert   bool   `json:"inert,omitempty"`
@@ -149,13 +148,6 @@ type File struct {
 func NewFile(path string, content []byte) File {
 	sum := sha256.Sum256(content)
 	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Size: len(content), Content: content}
-}
-
-// FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.
-func (j *Job) FitsFirstRelease() bool {
-	plainRun := j.Run == nil || len(j.Run.Fetch) == 0 && reflect.DeepEqual(j.Run.Launch, api.Launch{})
-	plainProject := j.Options.Project == ProjectOptions{}
-	return j.Toolchain == DefaultToolchain && plainRun && plainProject && j.Tests == nil && !j.HasHiddenFiles()
 }
 
 // Starts reports whether anything is run after a good build.

@@ -32,7 +32,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	b.seen.Limits = e.enforceable(job.Limits)
 	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
 	if err := b.observe(ctx, e.compilations); err != nil {
-		return api.Result{}, err
+		return api.Result{}, e.withoutPaths(err)
 	}
 	result := buildgate.Judge(job, b.seen)
 	s.language.AddHints(job, result.Diagnostics)

@@ -133,7 +133,7 @@ func (s *scene) leaveBuildsQueued() {
 // conflicts returns the keyed requests with other bodies.
 func (s *scene) conflicts() (requests []request) {
 	for _, q := range s.keyed {
-		q.Body = strings.Replace(q.Body, "public class", "class", 1)
+		q.Body = strings.NewReplacer("public class", "class", "twice", "double").Replace(q.Body)
 		requests = append(requests, q)
 	}
 	return requests

@@ -2,6 +2,7 @@ package promises
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -43,6 +44,34 @@ func TestEveryStoredRecordReadsBackWithTheSameValues(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
 		stack, _ := upgrade(t, r)
 		replay(t, stack, r.exchanges(t, endedFile))
+		replay(t, stack, r.exchanges(t, waitingFile))
+	})
+}
+
+func TestTheMigrationLeavesOnlyWhatStopsAnOlderProcessAndRunsOnce(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		client := gatetest.RedisClient(t, stack.RedisURL)
+		left := slices.Concat(client.Keys(t.Context(), "gate:v1:*").Val(), client.Keys(t.Context(), "asynq:{gate-*").Val())
+		slices.Sort(left)
+		if got := strings.Join(left, " "); got != "gate:v1:alive gate:v1:sweep gate:v1:tenants" {
+			t.Errorf("the older keys are %s", got)
+		}
+		// An older process makes these calls before it accepts a build, and before it sweeps.
+		for _, call := range [][]any{{"ZCARD", "gate:v1:alive"}, {"SADD", "gate:v1:tenants", "default"}, {"HGET", "gate:v1:sweep", "at"}} {
+			if client.Do(t.Context(), call...).Err() == nil {
+				t.Errorf("%v works", call)
+			}
+		}
+		// What it writes all the same must never replace today's.
+		check(t, client.HSet(t.Context(), "gate:v1:usage:default", "bytes", 1).Err())
+		before := client.HGet(t.Context(), "gate:v2:usage:default", "bytes").Val()
+		stack.API.Stop(syscall.SIGKILL)
+		stack.API.Restart()
+		stack.WaitReady()
+		if after := client.HGet(t.Context(), "gate:v2:usage:default", "bytes").Val(); after != before || before == "" {
+			t.Errorf("the stored bytes were %q, and are %q", before, after)
+		}
 		replay(t, stack, r.exchanges(t, waitingFile))
 	})
 }

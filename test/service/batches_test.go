@@ -96,7 +96,7 @@ func TestSweeperDropsAnUploadWhoseAPIDied(t *testing.T) {
 	}
 	want(t, "unfinished", g.stats().Unfinished, 100)
 	raw := g.rawRedis() // to let its five minutes pass
-	must(t, raw.ZAdd(t.Context(), "gate:v1:expiry", redis.Z{Member: raw.ZRange(t.Context(), "gate:v1:expiry", 0, 0).Val()[0]}).Err())
+	must(t, raw.ZAdd(t.Context(), "gate:v2:expiry", redis.Z{Member: raw.ZRange(t.Context(), "gate:v2:expiry", 0, 0).Val()[0]}).Err())
 	gatetest.Eventually(t, patience, "the upload is dropped", func() bool { return g.stats().StoredBytes == 0 })
 	want(t, "unfinished afterwards", g.stats().Unfinished, 0)
 	if _, err := g.dispatcher.OpenBatch(t.Context(), upload, store.Idempotency{}); err == nil {
@@ -175,7 +175,7 @@ func TestLinesThatAreHandedOverKeepToTheWindowAndCanBeCancelled(t *testing.T) {
 	gatetest.Eventually(t, patience, "every line has left the fast lane", func() bool {
 		return !slices.ContainsFunc(g.Results(batch.ID), func(r api.BatchResult) bool { return r.Build.Lane != api.LaneFull })
 	})
-	want(t, "lines in the full lane's window", g.rawRedis().SCard(t.Context(), "gate:v1:window:default:full").Val(), 2)
+	want(t, "lines in the full lane's window", g.rawRedis().SCard(t.Context(), "gate:v2:window:default:dotnet.full").Val(), 2)
 	for range 5 {
 		w.release <- struct{}{}
 	}

@@ -174,7 +174,7 @@ func TestTheMedianIsOfTheWholeRangeAndLeavesOutCancelledBuilds(t *testing.T) {
 
 	minute := time.Now().Unix() / 60
 	for ago, latencies := range map[int64][]any{70: {"ms:4096", 50}, 30: {"ms:64", 5}, 2: {"ms:8", 1, "ms:512", 1}} {
-		key := fmt.Sprintf("gate:v1:stats:%s:60:%d", buildgate.DefaultTenant, minute-ago)
+		key := fmt.Sprintf("gate:v2:stats:%s:60:%d", buildgate.DefaultTenant, minute-ago)
 		must(t, g.rawRedis().HSet(t.Context(), key, latencies...).Err())
 	}
 	for query, wanted := range map[string]string{"step=60": "96 4096 4096", "step=60&points=60": "60 64 512"} {

@@ -118,7 +118,7 @@ func TestACancelledBuildKeepsWhatWasStreamed(t *testing.T) {
 		want(t, "run", jsonOf(kept.Run), jsonOf(api.RunResult{ExitCode: 137, Stdout: "ran\n"}))
 	}
 	want(t, "runs timed", gatetest.Scrape(t, g.dispatcher.Metrics.Handler())[`gate_build_phase_seconds_count{lane="fast",phase="run"}`], 0)
-	want(t, "live output left in Redis", len(g.rawRedis().Keys(t.Context(), "gate:v1:*output:*").Val()), 0)
+	want(t, "live output left in Redis", len(g.rawRedis().Keys(t.Context(), "gate:v2:*output:*").Val()), 0)
 }
 
 func TestIdleStreamIsKeptAlive(t *testing.T) {

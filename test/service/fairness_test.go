@@ -11,45 +11,104 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/service/auth"
+	"github.com/buildgate/buildgate/internal/service/httpapi"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
-// turns takes the queued builds' tasks in the queue's order, as one slot would, and returns whose build each brought.
-// A tenant's build uses as much time as cost says.
-func (g *gate) turns(queued []store.Ref, cost map[string]time.Duration) (order []string) {
+// turns starts that many builds, as one slot would, and returns whose each was. It uses as much time as cost says.
+func (g *gate) turns(n int, cost map[string]time.Duration) (order string) {
 	g.t.Helper()
 	raw := g.rawRedis()
-	for _, task := range queued {
-		record, err := g.dispatcher.Store.Claim(g.t.Context(), task, "fast", time.Hour)
-		must(g.t, err)
+	for range n {
+		record := g.claim(time.Hour)
 		tenant := record.Ref.Tenant
-		must(g.t, raw.HIncrBy(g.t.Context(), "gate:v1:build:"+record.Ref.String(), "charged", -cost[tenant].Milliseconds()).Err())
+		must(g.t, raw.HIncrBy(g.t.Context(), "gate:v2:build:"+record.Ref.String(), "charged", -cost[tenant].Milliseconds()).Err())
 		must(g.t, g.dispatcher.Cancel(g.t.Context(), record.Ref))
-		order = append(order, tenant)
+		order += tenant
 	}
 	return order
 }
 
-func (g *gate) queueAs(tenant string, n int) (queued []store.Ref) {
-	caller := g.as(tenant, time.Time{})
+// queueAs queues builds as a tenant, one by one or as a batch.
+func (g *gate) queueAs(tenant string, n int, source func(...string) api.Submission, batch bool) {
+	caller, body := g.as(tenant, time.Time{}), ""
 	for i := range n {
-		queued = append(queued, store.Ref{Tenant: tenant, ID: caller.Submit(script(fmt.Sprint("print ", i))).ID})
+		if submission := source(fmt.Sprint("print ", i)); batch {
+			body += jsonOf(submission) + "\n"
+		} else {
+			caller.Submit(submission)
+		}
 	}
-	return queued
+	if batch {
+		gatetest.Decode[api.Batch](caller.Do("POST /v1/batches", body), http.StatusAccepted)
+	}
 }
 
-func TestTurnsGoByTheTimeUsed(t *testing.T) {
-	g := newGate(t)
-	queued := slices.Concat(g.queueAs("S", 3), g.queueAs("q", 8))
-	order := g.turns(queued, map[string]time.Duration{"S": 33 * time.Minute, "q": 10 * time.Minute})
-	want(t, "order", strings.Join(order, ""), "SqqqqSqqqSq")
+func TestTurnsGoByTimeAndWeightAcrossToolchainsAndBatches(t *testing.T) {
+	for name, c := range map[string]struct {
+		second                  func(...string) api.Submission
+		firstBatch, secondBatch bool
+	}{
+		"one toolchain": {script, false, false}, "two toolchains": {goScript, false, false},
+		"two batches": {goScript, true, true}, "builds and a batch": {script, false, true},
+	} {
+		t.Run(name+", by time", func(t *testing.T) {
+			g := newGate(t)
+			g.queueAs("S", 3, script, c.firstBatch)
+			g.queueAs("q", 8, c.second, c.secondBatch)
+			want(t, "order", g.turns(11, map[string]time.Duration{"S": 33 * time.Minute, "q": 10 * time.Minute}), "SqqqqSqqqSq")
+		})
+		t.Run(name+", by weight", func(t *testing.T) {
+			g := newGate(t)
+			g.addEntry(auth.Entry{Tenant: "H", Terms: auth.Terms{Weight: 3.5}})
+			g.queueAs("l", 3, script, c.firstBatch)
+			g.queueAs("H", 5, c.second, c.secondBatch)
+			want(t, "order", g.turns(8, map[string]time.Duration{"l": time.Hour, "H": time.Hour}), "lHHHHlHl")
+		})
+	}
 }
 
-func TestWeightBuysALargerShare(t *testing.T) {
+func TestATenantsOwnBuildsGoBeforeItsBatch(t *testing.T) {
 	g := newGate(t)
-	g.addEntry(auth.Entry{Tenant: "H", Terms: auth.Terms{Weight: 3.5}})
-	order := g.turns(slices.Concat(g.queueAs("l", 3), g.queueAs("H", 5)), map[string]time.Duration{"l": time.Hour, "H": time.Hour})
-	want(t, "order", strings.Join(order, ""), "lHHHHlHl")
+	g.submitBatch(lines(2, "print"))
+	build := g.Submit(goScript("print"))
+	want(t, "the first to start", g.claim(time.Hour).Ref.ID, build.ID)
+}
+
+func TestBatchKeepsItsPatienceBehindAnotherToolchain(t *testing.T) {
+	g := newGate(t, func(c *httpapi.Config) { c.Rules.QueueTimeout = 2 * time.Second })
+	w := g.addWorkerServing("dotnet", "go")
+	g.Submit(script("hold"))
+	w.waitHolding(1)
+	batch := g.submitBatch(strings.Repeat(jsonOf(goScript("print"))+"\n", 5))
+	time.Sleep(6 * time.Second) // past the timeout, and the calm after the first sweep
+	close(w.release)
+	want(t, "counts", g.waitBatch(batch.ID).Counts, api.BatchCounts{Passed: 5})
+}
+
+func TestSlowBatchHoldsUpNoOtherTenantsBatch(t *testing.T) {
+	g := newGate(t)
+	w := g.addWorker(2)
+	g.submitBatch(lines(10, "hold"))
+	w.waitHolding(2)
+	other := g.as("other", time.Time{})
+	batch := gatetest.Decode[api.Batch](other.Do("POST /v1/batches", lines(3, "print")), http.StatusAccepted)
+	ended := gatetest.Decode[api.Batch](other.Do("GET /v1/batches/"+batch.ID+"?wait=60", nil), http.StatusOK)
+	want(t, "counts", ended.Counts, api.BatchCounts{Passed: 3})
+}
+
+func TestNeitherAddedSlotTakesATenantThatIsFarAhead(t *testing.T) {
+	g := newGate(t)
+	g.queueAs("a", 2, script, false)
+	g.queueAs("b", 1, goScript, true)
+	want(t, "the first", g.turns(1, map[string]time.Duration{"a": time.Minute}), "a")
+	time.Sleep(2 * store.SpareAfter)
+	offer := store.Offer{Tracks: fastTracks, Extra: true, Spare: map[store.Kind]map[string]bool{store.Interactive: {}}}
+	_, err := g.dispatcher.Store.Claim(t.Context(), store.Ref{}, offer, time.Hour)
+	want(t, "while another waits", err, store.ErrStale)
+	want(t, "the second", g.turns(1, nil), "b")
+	_, err = g.dispatcher.Store.Claim(t.Context(), store.Ref{}, offer, time.Hour)
+	want(t, "once it is alone", err, nil)
 }
 
 func TestLongQueueOfOneTenantHoldsUpNoOther(t *testing.T) {
@@ -68,18 +127,6 @@ func TestLongQueueOfOneTenantHoldsUpNoOther(t *testing.T) {
 	if place := slices.Index(started, "print mine"); place > 5 || len(started) != 61 {
 		t.Errorf("it started in place %d of %d", place, len(started))
 	}
-}
-
-func TestABuildThatTheFirstReleaseQueuedKeepsItsPlace(t *testing.T) {
-	g := newGate(t)
-	old := g.Submit(script("print old"))
-	want(t, "taken out of the turns", g.rawRedis().ZRem(t.Context(), "gate:v1:queued:default:fast", old.ID).Val(), 1)
-	newer := g.Submit(script("print newer"))
-	w := g.addWorker(1)
-	g.Wait(old.ID)
-	g.Wait(newer.ID)
-	started, _, _ := w.state()
-	want(t, "the first to start", started[0], "print old")
 }
 
 func TestTenantAloneGetsEverySlotAndAnotherGetsTheSpare(t *testing.T) {

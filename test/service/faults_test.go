@@ -17,16 +17,35 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
-func refOf(build api.Build) store.Ref {
-	return store.Ref{Tenant: buildgate.DefaultTenant, ID: build.ID}
-}
+var fastTracks = []store.Track{"dotnet.fast", "go.fast"}
 
-// claimAndDie takes a build as a worker does, and never renews its lease.
-func (g *gate) claimAndDie(build api.Build) store.Record {
+// claim takes the next build as a worker does, and never renews its lease.
+func (g *gate) claim(lease time.Duration) store.Record {
 	g.t.Helper()
-	record, err := g.dispatcher.Store.Claim(g.t.Context(), refOf(build), "fast", time.Millisecond)
+	record, err := g.dispatcher.Store.Claim(g.t.Context(), store.Ref{}, store.Offer{Tracks: fastTracks, Free: true}, lease)
 	must(g.t, err)
 	return record
+}
+
+func TestWorkerThatCannotBuildTakesNothingAndCostsNoAttempt(t *testing.T) {
+	g := newGate(t, func(c *httpapi.Config) { c.Rules.MaxAttempts = 1 })
+	w := g.addWorkerServing("dotnet", "go")
+	w.broken.Store("go")
+	builds := []api.Build{g.Submit(goScript("print 1")), g.Submit(goScript("print 2"))}
+	gatetest.Eventually(t, patience, "it says why", func() bool { return strings.Contains(w.log.String(), "builds wait") })
+	want(t, "another toolchain's build", g.Build(script("print")).Status, api.StatusPassed)
+	time.Sleep(time.Second) // in which a worker that took them would try again
+	want(t, "builds started", w.startedByToolchain(), "1 1")
+	w.broken.Store("")
+	for _, build := range builds {
+		ended := g.Wait(build.ID)
+		want(t, "once it can", fmt.Sprintln(ended.Status, ended.Attempts), "passed 1\n")
+	}
+
+	w.interrupt()
+	g.addWorker(1).broken.Store("dotnet")
+	g.Submit(script("print 3"))
+	gatetest.Eventually(t, patience, "the gate is not ready", func() bool { return g.Do("GET /readyz", nil).Status == http.StatusServiceUnavailable })
 }
 
 func TestGateFaultIsRetriedAndThenSaysSo(t *testing.T) {
@@ -90,7 +109,7 @@ func TestStoppingWorkerFinishesWhatItHasAndTakesNoMore(t *testing.T) {
 func TestFrozenWorkerCannotWriteAVerdict(t *testing.T) {
 	g := newGate(t)
 	build := g.Submit(script("hold"))
-	frozen := g.claimAndDie(build)
+	frozen := g.claim(time.Millisecond)
 	w := g.addWorker(1)
 	w.waitHolding(1)
 	wakeUp := func() {
@@ -115,19 +134,19 @@ func TestBuildThatKeepsLosingItsWorkerEnds(t *testing.T) {
 	build := g.Submit(script("print"))
 	for range 3 {
 		g.WaitFor(build.ID, api.StatusQueued)
-		g.claimAndDie(build)
+		g.claim(time.Millisecond)
 	}
 	wantFault(t, g.Wait(build.ID), api.CodeNoWorker, 3)
 }
 
-func TestLostTaskIsReplaced(t *testing.T) {
+func TestBuildWhoseTaskWasLostIsBuilt(t *testing.T) {
 	g := newGate(t)
 	// A worker takes this one's task, and dies before it claims the build.
 	taken := g.Submit(script("print taken"))
 	raw := g.rawRedis()
-	task, err := raw.RPop(t.Context(), "asynq:{gate-fast}:pending").Result()
+	task, err := raw.RPop(t.Context(), "asynq:{gate2-dotnet.fast}:pending").Result()
 	must(t, err)
-	must(t, raw.HSet(t.Context(), "asynq:{gate-fast}:t:"+task, "state", "active").Err())
+	must(t, raw.HSet(t.Context(), "asynq:{gate2-dotnet.fast}:t:"+task, "state", "active").Err())
 	// The API dies between this one's record and its task.
 	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
 	missed := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job}
@@ -137,12 +156,6 @@ func TestLostTaskIsReplaced(t *testing.T) {
 	}
 	waiting := g.Submit(script("print waiting"))
 	want(t, "unfinished", g.stats().Unfinished, 3)
-	requeues := func() float64 {
-		return gatetest.Scrape(t, g.dispatcher.Metrics.Handler())[`gate_requeues_total{reason="lost_task"}`]
-	}
-	gatetest.Eventually(t, patience, "two tasks are replaced", func() bool { return requeues() >= 2 })
-	time.Sleep(1500 * time.Millisecond) // one more sweep, which must leave the task that only waits alone
-	want(t, "tasks replaced", requeues(), 2)
 	g.addWorker(1)
 	for _, build := range []api.Build{taken, missed.Build, waiting} {
 		want(t, "attempts", g.Wait(build.ID).Attempts, 1)
@@ -166,8 +179,9 @@ func TestWorkThatNobodyTakesEndsAndEverythingExpires(t *testing.T) {
 func (g *gate) waitUntilAllHasExpired() {
 	g.t.Helper()
 	t, raw := g.t, g.rawRedis()
-	fixed := []string{"gate:v1:sweep", "gate:v1:usage:default", "gate:v1:toolchains", "gate:v1:worked", "gate:v1:tenants",
-		"gate:v1:alive", "gate:v1:slots", "gate:v1:workers", "asynq:queues", "asynq:workers"}
+	fixed := []string{"gate:v2:sweep", "gate:v2:usage:default", "gate:v2:toolchains", "gate:v2:served", "gate:v2:tenants",
+		"gate:v2:alive", "gate:v2:slots", "gate:v2:workers", "asynq:queues", "asynq:workers",
+		"gate:v2:format", "gate:v1:alive", "gate:v1:sweep", "gate:v1:tenants"}
 	var left []string
 	defer func() { t.Log("keys left:", left) }()
 	gatetest.Eventually(t, patience, "only keys of a fixed number are left", func() bool {
@@ -197,7 +211,7 @@ func TestNothingExpiresUnderUnfinishedWork(t *testing.T) {
 func TestEvictedSourceIsAFaultNotAnEmptyFile(t *testing.T) {
 	g := newGate(t)
 	build, raw := g.Submit(script("error wrong")), g.rawRedis()
-	must(t, raw.Del(t.Context(), raw.Keys(t.Context(), "gate:v1:source:*").Val()...).Err())
+	must(t, raw.Del(t.Context(), raw.Keys(t.Context(), "gate:v2:source:*").Val()...).Err())
 	g.addWorker(1)
 	wantFault(t, g.Wait(build.ID), api.CodeSandboxLost, 3)
 	wantRefusal(t, g.Do("POST /v1/builds", api.Submission{Base: build.ID}), http.StatusNotFound, api.ReasonNotFound)

@@ -200,7 +200,7 @@ func TestLargeVerdictsAreListedWholeAcrossPages(t *testing.T) {
 func TestBatchOfTooManyLinesIsRefusedBeforeAnyIsStored(t *testing.T) {
 	g := newGate(t, func(c *httpapi.Config) { c.MaxBatchLines = 1500 })
 	wantRefusal(t, g.Do("POST /v1/batches", strings.TrimSpace(lines(1501, "print"))), http.StatusRequestEntityTooLarge, api.ReasonTooLarge)
-	want(t, "the tenant has stored something", g.rawRedis().Exists(t.Context(), "gate:v1:tenants").Val(), 0)
+	want(t, "the tenant has stored something", g.rawRedis().Exists(t.Context(), "gate:v2:tenants").Val(), 0)
 	want(t, "blank lines do not count", g.submitBatch(strings.ReplaceAll(lines(1500, "print"), "\n", "\r\n\r\n")).Total, 1500)
 }
 

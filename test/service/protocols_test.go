@@ -58,7 +58,7 @@ func TestRunCodesBuildsAreKeptForMinutesAndJudge0sForTheUsualTime(t *testing.T) 
 	g.Do(runCode, either("a"))
 	g.Do(submitCode+"?wait=true", either("b"))
 	var hours []float64
-	for _, due := range g.rawRedis().ZRangeWithScores(t.Context(), "gate:v1:expiry", 0, -1).Val() {
+	for _, due := range g.rawRedis().ZRangeWithScores(t.Context(), "gate:v2:expiry", 0, -1).Val() {
 		hours = append(hours, time.Until(time.UnixMilli(int64(due.Score))).Round(time.Hour).Hours())
 	}
 	want(t, "hours until each expires", fmt.Sprint(hours), "[0 24]")

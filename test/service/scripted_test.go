@@ -18,6 +18,8 @@ type scripted struct {
 	toolchains []string
 	digest     string
 	engineDown atomic.Bool
+	// broken is the toolchain with which nothing can be built, if any.
+	broken atomic.Value
 	// release lets one held build go on; closing it lets them all.
 	release chan struct{}
 
@@ -35,6 +37,13 @@ func (s *scripted) EngineUp(context.Context) error {
 	return nil
 }
 
+func (s *scripted) Probe(_ context.Context, toolchain string) error {
+	if s.broken.Load() == toolchain {
+		return errors.New("no space left on device")
+	}
+	return nil
+}
+
 func (s *scripted) Toolchains() []api.Toolchain {
 	var all []api.Toolchain
 	for _, name := range s.toolchains {
@@ -47,6 +56,9 @@ func (s *scripted) Pools() []api.Pool { return []api.Pool{{Name: "compiler", Idl
 
 func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(string)) (api.Result, error) {
 	s.note(func() { s.started = append(s.started, job.Ref) })
+	if err := s.Probe(ctx, job.Toolchain); err != nil {
+		return api.Result{}, err
+	}
 	result := buildgate.EmptyResult(job, api.StatusPassed)
 	for _, file := range job.Files {
 		for line := range strings.Lines(string(file.Content)) {

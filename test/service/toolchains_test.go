@@ -134,7 +134,7 @@ func TestHandOverStaysWithItsToolchainAndIsLoggedAndCounted(t *testing.T) {
 	other, w := g.addWorkerServing("dotnet"), g.addWorkerServing("go")
 	build := g.Submit(goScript("hand-over", "hold"))
 	w.waitHolding(1)
-	want(t, "track", g.rawRedis().HGet(t.Context(), "gate:v1:build:default:"+build.ID, "lane").Val(), "go.full")
+	want(t, "track", g.rawRedis().HGet(t.Context(), "gate:v2:build:default:"+build.ID, "track").Val(), "go.full")
 	close(w.release)
 	batch := g.submitBatch(jsonOf(goScript("hand-over")))
 	g.waitBatch(batch.ID)
@@ -154,17 +154,6 @@ func TestRoundKeepsItsBasesToolchain(t *testing.T) {
 	want(t, "with another toolchain's source", g.Build(round).Toolchain, "go")
 	round.Toolchain = "dotnet"
 	want(t, "target", wantRefusal(t, g.Do("POST /v1/builds", round), http.StatusBadRequest, api.ReasonInvalidRequest).Target, "toolchain")
-}
-
-func TestWorkerOfTheFirstReleaseServesOnlyDotnet(t *testing.T) {
-	g := newGate(t)
-	report := api.Worker{ID: "w_old", Ready: true, Concurrency: 1, Toolchain: api.Toolchain{Name: "dotnet", Digest: "old"}}
-	must(t, g.dispatcher.Store.ReportWorker(t.Context(), report, patience))
-	wantRefusal(t, g.Do("POST /v1/builds", goScript("print")), http.StatusForbidden, api.ReasonDisabled)
-	want(t, "toolchains", g.listedToolchains(), "dotnet@old")
-	build := g.Submit(script("print"))
-	want(t, "tasks on the queue that it listens to", g.rawRedis().LLen(t.Context(), "asynq:{gate-fast}:pending").Val(), 1)
-	want(t, "what it claims", g.claimAndDie(build).Build.ID, build.ID)
 }
 
 func TestToolchainsOfAllWorkersAreListedOnce(t *testing.T) {

@@ -166,7 +166,7 @@ func (a *arena) overfill() string {
 		}
 	}
 	ctx, stored := context.Background(), int64(0)
-	for _, key := range a.redis.Keys(ctx, "gate:v1:*:bounded*").Val() {
+	for _, key := range a.redis.Keys(ctx, "gate:v2:*:bounded*").Val() {
 		stored += a.redis.MemoryUsage(ctx, key, 0).Val()
 	}
 	a.expect(stored <= smallBound*11/10, "Redis holds %d bytes of a tenant whose bound is %d", stored, smallBound)

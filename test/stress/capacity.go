@@ -125,3 +125,5 @@ func (s *stress) rounds() {
 		}
 	}
 }
+
+func (pretend) Probe(context.Context, string) error { return nil }

@@ -51,8 +51,19 @@ func (s *stress) greed() {
 
 func (s *stress) newArena() *arena {
 	a := &arena{stress: s}
-	entries := []auth.Entry{{Tenant: "bounded", Terms: auth.Terms{MaxStoredBytes: smallBound}}}
 	callers := map[string]*gatetest.Caller{"greedy": &a.greedy, "bounded": &a.bounded, "modest": &a.modest}
+	tokens := s.tokensFor(callers, auth.Entry{Tenant: "bounded", Terms: auth.Terms{MaxStoredBytes: smallBound}})
+	a.stack = gatetest.Start(s, gatetest.Options{APIEnv: []string{tokens}, WorkerEnv: []string{"GATE_CONCURRENCY=2"}})
+	a.redis = gatetest.RedisClient(s, a.stack.RedisURL)
+	for _, caller := range callers {
+		caller.TB, caller.URL = s, a.stack.URL
+		caller.Build(a.small()) // each tenant gets its compiler
+	}
+	return a
+}
+
+// tokensFor gives each caller a token of its tenant's, and returns the API's setting for them and the entries.
+func (s *stress) tokensFor(callers map[string]*gatetest.Caller, entries ...auth.Entry) string {
 	for tenant, caller := range callers {
 		token, entry, err := auth.NewToken(tenant, buildgate.AllScopes(), time.Time{})
 		s.must(err)
@@ -64,16 +75,7 @@ func (s *stress) newArena() *arena {
 	tokens, err := json.Marshal(entries)
 	s.must(err)
 	s.must(os.WriteFile(filepath.Join(dir, "tokens.json"), tokens, 0o600))
-
-	a.stack = gatetest.Start(s, gatetest.Options{
-		APIEnv: []string{"GATE_TOKENS_FILE=" + filepath.Join(dir, "tokens.json")}, WorkerEnv: []string{"GATE_CONCURRENCY=2"},
-	})
-	a.redis = gatetest.RedisClient(s, a.stack.RedisURL)
-	for _, caller := range callers {
-		caller.TB, caller.URL = s, a.stack.URL
-		caller.Build(a.small()) // each tenant gets its compiler
-	}
-	return a
+	return "GATE_TOKENS_FILE=" + filepath.Join(dir, "tokens.json")
 }
 
 // small returns a submission that no cache has.

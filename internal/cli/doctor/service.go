@@ -82,8 +82,8 @@ func checkToolchains(ctx context.Context, service *client.Client) (string, error
 
 func checkRoom(ctx context.Context, service *client.Client) (string, error) {
 	u, err := service.Usage(ctx)
-	if err != nil || u.Tenant == "" {
-		return "this release of the service does not say", err
+	if err != nil {
+		return "", err
 	}
 	used := fmt.Sprintf("%d of %d bytes stored, and %d of %d builds unfinished", u.StoredBytes, u.MaxStoredBytes, u.Unfinished, u.MaxUnfinished)
 	if u.MaxStoredBytes-u.StoredBytes < leastRoom || u.Unfinished >= u.MaxUnfinished {

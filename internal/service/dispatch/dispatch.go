@@ -91,7 +91,7 @@ func (d *Dispatcher) Cached(ctx context.Context, job *buildgate.Job, key string)
 	return result, err == nil, nil
 }
 
-// put cannot fail: the records say what should be on the queues, and the sweeper adds what is not.
+// put cannot fail. A worker finds a build that has no task, and the sweeper a webhook.
 func (d *Dispatcher) put(ctx context.Context, tasks []store.Task) {
 	ctx = context.WithoutCancel(ctx)
 	for _, task := range tasks {
@@ -100,7 +100,7 @@ func (d *Dispatcher) put(ctx context.Context, tasks []store.Task) {
 			err = d.Store.WebhookQueued(ctx, task.Ref)
 		}
 		if err != nil {
-			d.About(task.Ref).Warn("could not queue a task; the sweeper will", "error", err)
+			d.About(task.Ref).Debug("could not queue a task", "queue", task.Queue, "error", err)
 			return
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -20,7 +20,7 @@ const (
 	outage = 2500 * time.Millisecond
 	// outageGrace is how long workers get to renew their leases after Redis was away.
 	outageGrace = 4 * time.Second
-	// taskGrace is how long a task may be on its way to the queue, or from there to a claim.
+	// taskGrace is how long a task may be on its way to the queue.
 	taskGrace = 2 * time.Second
 )
 
@@ -56,7 +56,7 @@ func (d *Dispatcher) sweep(ctx context.Context) error {
 		return err
 	}
 	var errs []error
-	for _, step := range []step{d.settleOverdue, d.replaceLostTasks, d.Store.Expire, d.completeCancels(cancelling)} {
+	for _, step := range []step{d.settleOverdue, d.queueMissedWebhooks, d.clearUnneeded, d.Store.Expire, d.completeCancels(cancelling)} {
 		errs = append(errs, step.repeat(ctx))
 	}
 	return errors.Join(errs...)
@@ -103,56 +103,32 @@ func (d *Dispatcher) settleOverdue(ctx context.Context) (bool, error) {
 	return len(records) > 0, err
 }
 
-// replaceLostTasks queues the builds whose task never reached the queue, or left it with a worker that then died.
-func (d *Dispatcher) replaceLostTasks(ctx context.Context) (bool, error) {
-	queues, err := d.Store.Queues(ctx, taskGrace)
-	if err != nil {
-		return false, err
-	}
-	var waiting []store.Task
-	for _, queue := range queues {
-		waiting = append(waiting, queue.Oldest...)
-	}
-	lost, err := d.Queue.Lost(ctx, waiting)
-	if err != nil {
-		return false, err
-	}
-	more := false
-	for _, task := range lost {
-		if task.Queue == store.WebhookQueue {
-			d.put(ctx, []store.Task{task})
-			continue
-		}
-		err := d.Requeue(ctx, task.Ref, task.Token(), store.Retry, "lost_task")
-		if failed(err) {
-			return false, err
-		}
-		more = more || err == nil
-	}
-	return more, d.clearUnneeded(ctx, queues)
+// queueMissedWebhooks queues those whose task never reached the queue.
+func (d *Dispatcher) queueMissedWebhooks(ctx context.Context) (bool, error) {
+	tasks, err := d.Store.MissedWebhooks(ctx, taskGrace)
+	d.put(ctx, tasks)
+	return false, err
 }
 
-// clearUnneeded drops the tasks of builds that ended in the queue. A worker would drop them too, so this
-// matters only when there is none. A task that arrives meanwhile is dropped with them, and the next sweep replaces it.
-func (d *Dispatcher) clearUnneeded(ctx context.Context, queues []store.QueueState) error {
+// clearUnneeded drops the tasks of builds that ended in the queue. A worker would drop them too, so this matters only
+// when there is none. A task that arrives meanwhile is dropped with them, and its build is found without it.
+func (d *Dispatcher) clearUnneeded(ctx context.Context) (bool, error) {
 	workers, err := d.Store.Workers(ctx)
 	if err != nil || len(workers) > 0 {
-		return err
+		return false, err
 	}
-	for _, queue := range queues {
-		if queue.Depth == 0 && queue.Name != store.WebhookQueue {
-			if err := d.Queue.Clear(ctx, queue.Name, func() bool { return d.isEmpty(ctx, queue.Name) }); err != nil {
-				return err
-			}
+	backlogs, err := d.Store.Backlogs(ctx)
+	depths := map[string]int{}
+	for _, backlog := range backlogs {
+		track, _, _ := strings.Cut(backlog.Name, "-")
+		depths[track] += backlog.Depth
+	}
+	for track, depth := range depths {
+		if depth == 0 && track != store.WebhookQueue {
+			_ = d.Queue.Clear(track) // it fails for a queue that was never used
 		}
 	}
-	return nil
-}
-
-// isEmpty reports whether the records say, now, that no build waits on the queue. In doubt, one does.
-func (d *Dispatcher) isEmpty(ctx context.Context, name string) bool {
-	queues, err := d.Store.Queues(ctx, taskGrace)
-	return err == nil && !slices.ContainsFunc(queues, func(q store.QueueState) bool { return q.Name == name && q.Depth > 0 })
+	return false, err
 }
 
 // completeCancels goes on with the batches whose cancel was cut short.

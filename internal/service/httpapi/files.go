@@ -17,13 +17,13 @@ import (
 // textPiece is how much of a file is escaped at a time, since that can make it six times as long.
 const textPiece = 16 << 10
 
-// readJob reads a record with its job, whose files have their sizes and no contents.
+// readJob reads a record with its job, whose files' contents are in Redis and not loaded.
 func (s *server) readJob(c *call, id string) (store.Record, error) {
 	record, err := s.store.Read(c.ctx, c.own(id), store.WithJob)
 	if err != nil {
 		return store.Record{}, err
 	}
-	return record, s.store.Measure(c.ctx, c.grant.Tenant, record.Job.Blobs())
+	return record, s.store.CheckSources(c.ctx, c.grant.Tenant, record.Job.Blobs())
 }
 
 // files streams an [api.FileList], and holds only one file, or a few small ones, at a time.

@@ -43,11 +43,8 @@ func (f *fleet) servers(ctx context.Context, job *buildgate.Job) (toolchains []a
 }
 
 func serversOf(workers []api.Worker, job *buildgate.Job) []api.Toolchain {
-	able := slices.DeleteFunc(slices.Clone(workers), func(w api.Worker) bool { return isFirstRelease(w) && !job.FitsFirstRelease() })
-	return slices.DeleteFunc(toolchainsOf(able), func(t api.Toolchain) bool { return t.Name != job.Toolchain })
+	return slices.DeleteFunc(toolchainsOf(workers), func(t api.Toolchain) bool { return t.Name != job.Toolchain })
 }
-
-func isFirstRelease(worker api.Worker) bool { return len(worker.Toolchains) == 0 }
 
 // digest returns the digest of what the job would be built with, or refuses a job that no live worker can take. The
 // digest is empty with no worker, and while workers differ, as in an upgrade: then no cached verdict is known to be the
@@ -58,9 +55,7 @@ func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) 
 	case err != nil:
 		return "", err
 	case !served:
-		refusal := api.Refuse(api.ReasonDisabled, "toolchain",
-			"no live worker serves the toolchain %s with all that this submission asks for; see the workers' GATE_TOOLCHAINS and version",
-			job.Toolchain)
+		refusal := api.Refuse(api.ReasonDisabled, "toolchain", "no live worker serves the toolchain %s; see the workers' GATE_TOOLCHAINS", job.Toolchain)
 		refusal.Ref, refusal.Labels = job.Ref, job.Labels
 		return "", refusal
 	case len(toolchains) == 1:
@@ -73,7 +68,7 @@ func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) 
 func toolchainsOf(workers []api.Worker) []api.Toolchain {
 	toolchains := []api.Toolchain{}
 	for _, worker := range workers {
-		for _, served := range append([]api.Toolchain{worker.Toolchain}, worker.Toolchains...) {
+		for _, served := range worker.Toolchains {
 			same := func(t api.Toolchain) bool { return t.Name == served.Name && t.Digest == served.Digest }
 			if !slices.ContainsFunc(toolchains, same) {
 				toolchains = append(toolchains, served)

@@ -153,7 +153,7 @@ func (f foreignCall) Read(id string, withSources bool) (protocol.Record, bool, e
 
 func (f foreignCall) loadSources(job *buildgate.Job) error {
 	blobs := job.Blobs()
-	if err := f.s.store.Measure(f.c.ctx, job.Tenant, blobs); err != nil {
+	if err := f.s.store.CheckSources(f.c.ctx, job.Tenant, blobs); err != nil {
 		return err
 	}
 	if err := f.c.hold(forSources, recordCopies*store.TotalSize(blobs)); err != nil {

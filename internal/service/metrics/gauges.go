@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"context"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -27,7 +26,7 @@ func (m *Metrics) WatchQueues(records *store.Store) {
 	depth := prometheus.NewDesc("gate_queue_depth", "Tasks that wait on a queue.", []string{"queue"}, nil)
 	age := prometheus.NewDesc("gate_queue_age_seconds", "How long the oldest task on a queue has waited.", []string{"queue"}, nil)
 	m.registry.MustRegister(atScrape(func(gauge func(*prometheus.Desc, float64, ...string)) {
-		queues, err := records.Queues(context.Background(), time.Hour)
+		queues, err := records.Backlogs(context.Background())
 		if err != nil {
 			gauge(up, 0)
 			return

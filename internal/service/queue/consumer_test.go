@@ -3,6 +3,7 @@ package queue
 import (
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -19,7 +20,8 @@ func TestIdleConsumerWaitsForTheDoorbell(t *testing.T) {
 	}
 	defer func() { _ = q.Close() }()
 	handled := make(chan store.Ref, 1)
-	consumer, err := q.Consume(Config{Urgent: [][]string{{"a"}}, Slots: 1, Log: slog.Default(), Handle: func(_ string, ref store.Ref) error {
+	var open atomic.Bool
+	consumer, err := q.Consume(Config{Queues: []string{"b", "a"}, AtOnce: 1, Wants: open.Load, Log: slog.Default(), Handle: func(ref store.Ref) error {
 		handled <- ref
 		return nil
 	}})
@@ -34,18 +36,18 @@ func TestIdleConsumerWaitsForTheDoorbell(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	time.Sleep(idlePoll * 3 / 2)
-	if lost, err := q.Lost(t.Context(), []store.Task{task}); err != nil || len(lost) > 0 {
-		t.Fatalf("the task must wait while the consumer is closed: %v, %v", lost, err)
+	time.Sleep(IdlePoll * 3 / 2)
+	if len(handled) > 0 {
+		t.Fatal("the task must wait while the consumer wants none")
 	}
-	consumer.SetOpen(true)
+	open.Store(true)
 	if got := <-handled; got != task.Ref {
 		t.Errorf("got %v", got)
 	}
 
 	raw := gatetest.RedisClient(t, url)
 	raw.ConfigResetStat(t.Context())
-	time.Sleep(2 * idlePoll)
+	time.Sleep(2 * IdlePoll)
 	stats := raw.InfoMap(t.Context(), "commandstats").Val()["Commandstats"]["cmdstat_evalsha"]
 	var calls int
 	if _, err := fmt.Sscanf(stats, "calls=%d", &calls); err != nil {
@@ -53,41 +55,6 @@ func TestIdleConsumerWaitsForTheDoorbell(t *testing.T) {
 	}
 	if calls > 99 || len(handled) > 0 {
 		t.Errorf("two idle seconds had %d calls, and %d more tasks", calls, len(handled))
-	}
-}
-
-func TestQueuesOfOneClassTakeTurnsAndGoBeforeTheNextClass(t *testing.T) {
-	q, err := Open(gatetest.Redis(t))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = q.Close() }()
-	const waiting = "aaaabbcxxy"
-	for i, name := range waiting {
-		if err := q.Put(t.Context(), store.Task{Queue: string(name), Ref: store.Ref{Tenant: "t", ID: fmt.Sprint(i)}}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	handled := make(chan string, len(waiting))
-	consumer, err := q.Consume(Config{
-		Urgent: [][]string{{"a", "b", "c"}, {"x", "y"}}, Slots: 1, Log: slog.Default(),
-		Handle: func(queue string, _ store.Ref) error {
-			time.Sleep(50 * time.Millisecond) // so that the slot comes free between two passes, not in one
-			handled <- queue
-			return nil
-		},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer consumer.Close()
-	consumer.SetOpen(true)
-	order := ""
-	for range waiting {
-		order += <-handled
-	}
-	if order != "abcabaaxyx" {
-		t.Errorf("got %s", order)
 	}
 }
 

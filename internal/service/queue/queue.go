@@ -3,7 +3,6 @@
 package queue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,74 +31,33 @@ type Queue struct {
 
 // Open returns the queues in the Redis at address. It does not connect.
 func Open(address string) (*Queue, error) {
-	client, err := newClient(address)
+	client, err := store.NewClient(address)
 	if err != nil {
 		return nil, err
 	}
 	return &Queue{address: address, redis: client, client: asynq.NewClientFromRedisClient(client)}, nil
 }
 
-func newClient(address string, hooks ...redis.Hook) (*redis.Client, error) {
-	client, err := store.NewClient(address)
-	if err != nil {
-		return nil, err
-	}
-	for _, hook := range append(hooks, processHook(evenWhenFull)) {
-		client.AddHook(hook)
-	}
-	return client, nil
-}
-
 // Close closes the connections.
 func (q *Queue) Close() error { return q.redis.Close() }
 
-// Put queues a task, unless it is there already, and wakes the idle consumers.
+// Put queues a task, unless it is there already. It wakes the idle consumers even if Redis is too full for the task.
 func (q *Queue) Put(ctx context.Context, task store.Task) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	_, err := q.client.EnqueueContext(ctx, asynq.NewTask(task.Queue, []byte(task.Ref.String())),
-		asynq.Queue(asynqName(task.Queue)), asynq.TaskID(taskID(task)), asynq.MaxRetry(MaxRetries), asynq.Timeout(taskTimeout))
-	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) {
-		return err
+	_, err := q.client.EnqueueContext(ctx, asynq.NewTask(task.Queue, []byte(task.Ref.String())), asynq.Queue(asynqName(task.Queue)),
+		asynq.TaskID(fmt.Sprintf("%s:%d", task.Ref, task.Ticket)), asynq.MaxRetry(MaxRetries), asynq.Timeout(taskTimeout))
+	if errors.Is(err, asynq.ErrTaskIDConflict) {
+		err = nil
 	}
-	return q.redis.Publish(ctx, doorbell(task.Queue), "").Err()
+	return errors.Join(err, q.redis.Publish(ctx, doorbell(task.Queue), "").Err())
 }
 
-// Lost returns the tasks that are not waiting on their queue: never put there, or taken by a consumer.
-func (q *Queue) Lost(ctx context.Context, tasks []store.Task) ([]store.Task, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	// asynq's inspector takes two round trips for each task, and denies a queue that Redis has forgotten the name of.
-	pipeline, states := q.redis.Pipeline(), make([]*redis.SliceCmd, len(tasks))
-	for i, task := range tasks {
-		awaited := *cmp.Or(task.StandIn, &task)
-		states[i] = pipeline.HMGet(ctx, asynqKey(task.Queue, "t:"+taskID(awaited)), "state")
-	}
-	if _, err := pipeline.Exec(ctx); err != nil {
-		return nil, err
-	}
-	var lost []store.Task
-	for i, task := range tasks {
-		if states[i].Val()[0] != asynq.TaskStatePending.String() {
-			lost = append(lost, task)
-		}
-	}
-	return lost, nil
-}
-
-// Clear drops all the tasks that wait on a queue, if unneeded then still says that none of them is needed. A task is
-// put after its record is written, so a record that is read after the task was seen cannot be missed.
-func (q *Queue) Clear(ctx context.Context, name string, unneeded func() bool) error {
-	if waiting, err := q.redis.LLen(ctx, asynqKey(name, "pending")).Result(); waiting == 0 || !unneeded() {
-		return err
-	}
+// Clear drops all the tasks that wait on a queue.
+func (q *Queue) Clear(name string) error {
 	_, err := asynq.NewInspectorFromRedisClient(q.redis).DeleteAllPendingTasks(asynqName(name))
 	return err
 }
 
-func taskID(task store.Task) string { return fmt.Sprintf("%s:%d", task.Ref, task.Ticket) }
-func asynqName(queue string) string { return "gate-" + queue }
-func doorbell(queue string) string  { return "gate:v1:doorbell:" + queue }
-
-// asynqKey is the one piece of asynq's layout that this package relies on. The tests fail if it changes.
-func asynqKey(queue, rest string) string { return "asynq:{" + asynqName(queue) + "}:" + rest }
+func asynqName(queue string) string { return "gate2-" + queue }
+func doorbell(queue string) string  { return "gate:v2:doorbell:" + queue }

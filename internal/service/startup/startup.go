@@ -62,6 +62,10 @@ func (s *Settings) Open(ctx context.Context) (*dispatch.Dispatcher, error) {
 		return nil, errors.Join(err, dispatcher.Close())
 	} else if err != nil {
 		problems = append(problems, err.Error())
+	} else if builds, err := dispatcher.Store.Migrate(ctx); err != nil {
+		problems = append(problems, "the stored data is not up to date yet, so the next call tries again: "+err.Error())
+	} else if builds > 0 {
+		log.Info("brought the stored data up to date", "builds", builds)
 	}
 	for _, problem := range problems {
 		log.Warn(problem)

@@ -52,7 +52,6 @@ func (r reply) results() (results []api.BatchResult, err error) {
 		case answer.text() != "":
 			result.Refusal = new(api.Refusal)
 			err = answer.decode(result.Refusal)
-			result.Refusal.Type = result.Refusal.Reason.Type() // the first release stored none
 		default:
 			var record Record
 			record, err = answer.record()

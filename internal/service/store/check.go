@@ -62,7 +62,7 @@ const errUndeclaredKeys unfitError = "this Redis cannot run the gate, whose scri
 	"use Redis or Valkey with one primary, not Cluster, Dragonfly or a serverless offering"
 
 // undeclaredKeys does as the store's scripts do. In a cluster its two keys lie in different slots.
-const undeclaredKeys = "#!lua flags=no-writes\nreturn redis.call('EXISTS', 'gate:v1:a') + redis.call('EXISTS', 'gate:v1:b')"
+const undeclaredKeys = "#!lua flags=no-writes\nreturn redis.call('EXISTS', 'gate:v2:a') + redis.call('EXISTS', 'gate:v2:b')"
 
 func checkKind(ctx context.Context, client *redis.Client, info map[string]map[string]string) error {
 	server := info["Server"]

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -71,7 +70,7 @@ func (s *Store) Cached(ctx context.Context, tenant, key string) (api.Result, err
 const (
 	atBuild = iota
 	atState
-	atLane
+	atTrack
 	atAttempts
 	atMaxAttempts
 	atStarted
@@ -95,10 +94,9 @@ func (r reply) record() (Record, error) {
 	if err := r.at(atBuild).decode(build); err != nil {
 		return Record{}, fmt.Errorf("the record of %s: %w", record.Ref, err)
 	}
-	build.Toolchain = cmp.Or(build.Toolchain, buildgate.DefaultToolchain)
 	// Until a build ends, what changes about it is kept beside its JSON, which the scripts never parse.
 	if !build.Status.Ended() {
-		build.Lane, build.Attempts = Track(r.at(atLane).text()).Lane(), r.at(atAttempts).int()
+		build.Lane, build.Attempts = Track(r.at(atTrack).text()).Lane(), r.at(atAttempts).int()
 		if r.at(atState).text() == string(api.StatusRunning) {
 			build.Status, build.StartedAt = api.StatusRunning, time.UnixMicro(r.at(atStarted).int64()).UTC()
 		}
@@ -109,7 +107,7 @@ func (r reply) record() (Record, error) {
 	if err := r.at(atJob).decode(&record.Job); err != nil {
 		return Record{}, fmt.Errorf("the job of %s: %w", record.Ref, err)
 	}
-	record.Job.Toolchain, record.Job.Lane = cmp.Or(record.Job.Toolchain, buildgate.DefaultToolchain), build.Lane
+	record.Job.Lane = build.Lane
 	return record, nil
 }
 

@@ -68,7 +68,7 @@ func (s *Store) eval(ctx context.Context, script script, args []any) (any, error
 func (s *Store) acknowledge(ctx context.Context, commands func(redis.Pipeliner)) (bool, error) {
 	pipeline := s.client.Pipeline()
 	commands(pipeline)
-	pipeline.Publish(ctx, "gate:v1:acknowledge", "")
+	pipeline.Publish(ctx, "gate:v2:acknowledge", "")
 	wait := pipeline.Do(ctx, "wait", s.replicas.needed, replicaTimeout.Milliseconds())
 	_, _ = pipeline.Exec(ctx) // each command has its own error
 	count, err := wait.Int()

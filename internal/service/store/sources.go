@@ -17,19 +17,18 @@ const PieceBytes = 1 << 20
 // for an empty one.
 var ErrSourceGone = fmt.Errorf("a file's content was %w in Redis, which must not evict keys", ErrNotFound)
 
-func sourceKey(tenant, digest string) string { return "gate:v1:source:" + tenant + ":" + digest }
+func sourceKey(tenant, digest string) string { return "gate:v2:source:" + tenant + ":" + digest }
 
-// Measure checks that Redis has the files' contents, and gives their sizes to files of the first release, which stored none.
-func (s *Store) Measure(ctx context.Context, tenant string, files []*buildgate.File) error {
+// CheckSources returns [ErrSourceGone] unless Redis has the files' contents.
+func (s *Store) CheckSources(ctx context.Context, tenant string, files []*buildgate.File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	pipeline, sizes, keys := s.client.Pipeline(), map[*buildgate.File]*redis.IntCmd{}, make([]string, len(files))
+	keys := make([]string, len(files))
 	for i, file := range files {
-		if keys[i] = sourceKey(tenant, file.Digest); file.Size == 0 && file.Digest != emptyDigest {
-			sizes[file] = pipeline.StrLen(ctx, keys[i])
-		}
+		keys[i] = sourceKey(tenant, file.Digest)
 	}
+	pipeline := s.client.Pipeline()
 	present := pipeline.Exists(ctx, keys...)
 	if err := exec(ctx, pipeline); err != nil {
 		return err
@@ -37,15 +36,10 @@ func (s *Store) Measure(ctx context.Context, tenant string, files []*buildgate.F
 	if int(present.Val()) < len(files) {
 		return ErrSourceGone
 	}
-	for file, size := range sizes {
-		file.Size = int(size.Val())
-	}
 	return nil
 }
 
-var emptyDigest = buildgate.NewFile("", nil).Digest
-
-// Load gives measured files their contents, a piece at a time. Files with one digest share their bytes.
+// Load gives files their contents, a piece at a time. Files with one digest share their bytes.
 func (s *Store) Load(ctx context.Context, tenant string, files []*buildgate.File) error {
 	distinct, contents := distinctFiles(files), map[string][]byte{}
 	for piece := range pieces(distinct) {

@@ -89,7 +89,7 @@ func (s *Store) lacking(ctx context.Context, tenant string, files []*buildgate.F
 		digests[i] = file.Digest
 	}
 	pipeline := s.client.Pipeline()
-	counts := pipeline.HMGet(ctx, "gate:v1:references:"+tenant, digests...)
+	counts := pipeline.HMGet(ctx, "gate:v2:references:"+tenant, digests...)
 	if err := exec(ctx, pipeline); err != nil {
 		return nil, err
 	}

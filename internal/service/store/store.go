@@ -110,6 +110,12 @@ func (s *Store) runOnce(ctx context.Context, script script, args []any) (reply, 
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+transfer)
 	defer cancel()
 	value, err := s.eval(ctx, script, args)
+	if redis.HasErrorPrefix(err, unmigrated) {
+		if _, err := s.Migrate(ctx); err != nil {
+			return reply{}, unavailable("migrate", err)
+		}
+		value, err = s.eval(ctx, script, args)
+	}
 	unanswered := err != nil && !certain(err)
 	if unanswered && ctx.Err() == nil && !errors.Is(err, errUnacknowledged) { // the connection may only have gone stale
 		value, err = s.eval(ctx, script, args)

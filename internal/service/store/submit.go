@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ type entry struct {
 	Line    int    `json:"line,omitempty"`
 	Refusal string `json:"refusal,omitempty"`
 	ID      string `json:"id,omitempty"`
-	Track   Track  `json:"lane,omitempty"`
+	Track   Track  `json:"track,omitempty"`
 	Terms   string `json:"terms"`
 	Webhook bool   `json:"webhook"`
 	Bytes   int    `json:"bytes"`
@@ -62,12 +63,12 @@ type entry struct {
 // entryOf returns the arguments that `take_entry` reads for a build.
 func entryOf(line int, build api.Build, job *buildgate.Job) []any {
 	blobs := distinctFiles(job.Blobs())
-	digests := make([]byte, 0, len(blobs)*(len(emptyDigest)+1))
+	digests := make([]byte, 0, len(blobs)*(2*sha256.Size+1))
 	for _, file := range blobs {
 		digests = append(append(digests, ' '), file.Digest...)
 	}
 	terms := termsOf(build)
-	head := entry{Line: line, ID: build.ID, Track: TrackOf(job), Webhook: job.Webhook != "", Terms: strings.Join(terms, " ")}
+	head := entry{Line: line, ID: build.ID, Track: TrackOf(job.Toolchain, job.Lane), Webhook: job.Webhook != "", Terms: strings.Join(terms, " ")}
 	buildJSON, jobJSON := encode(build), encode(job)
 	head.Bytes = len(buildJSON) + len(jobJSON) + len(digests) + len(terms)*termOverhead + recordOverhead + verdictReserve
 	return []any{encode(head), buildJSON, jobJSON, digests[1:]}

@@ -2,22 +2,16 @@ package store
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"time"
 )
 
-// Task asks the queue to bring a build to a worker, or to the sender of webhooks.
+// Task asks the queue to bring news of a build to a worker, or to the sender of webhooks.
 type Task struct {
+	// Queue is a [Track], or [WebhookQueue].
 	Queue  string
 	Ref    Ref
 	Ticket int
-	// StandIn, if set, is the task that will bring this one's build, since this one was taken for another's turn.
-	StandIn *Task
 }
-
-// Token returns the token that the build has for as long as it waits for this task.
-func (t Task) Token() string { return "q" + strconv.Itoa(t.Ticket) }
 
 // WebhookQueue holds ended builds whose webhook is to be sent.
 const WebhookQueue = "webhook"
@@ -25,37 +19,32 @@ const WebhookQueue = "webhook"
 func (r reply) tasks() []Task {
 	var tasks []Task
 	for _, item := range r.list() {
-		parts := strings.Fields(item.text())
-		task := Task{Queue: parts[0], Ref: ParseRef(parts[1]), Ticket: reply{parts[2]}.int()}
-		if len(parts) > 3 {
-			task.StandIn = &Task{Queue: parts[0], Ref: ParseRef(parts[3]), Ticket: reply{parts[4]}.int()}
-		}
-		tasks = append(tasks, task)
+		tasks = append(tasks, Task{Queue: item.at(0).text(), Ref: ParseRef(item.at(1).text()), Ticket: item.at(2).int()})
 	}
 	return tasks
 }
 
-// QueueState is what the records say should be on one queue.
-type QueueState struct {
+// Backlog is what waits under one name: a track's interactive builds, "TRACK-batch", "TRACK-again" or [WebhookQueue].
+type Backlog struct {
 	Name  string
 	Depth int
-	Age   time.Duration // of the oldest task
-	// Oldest are the first few tasks that have waited for a while. Queues are first in, first out, so a task that was
-	// lost is among them by the time when it would have been taken.
-	Oldest []Task
+	Age   time.Duration // of the oldest
 }
 
-// Queues returns the state of every queue. Oldest has only tasks that have waited for at least age.
-func (s *Store) Queues(ctx context.Context, age time.Duration) ([]QueueState, error) {
-	r, err := s.run(ctx, "queues", age.Milliseconds(), sweepPage)
-	var states []QueueState
-	for _, queue := range r.list() {
-		states = append(states, QueueState{
-			Name: queue.at(0).text(), Depth: queue.at(1).int(),
-			Age: time.Duration(queue.at(2).int64()) * time.Millisecond, Oldest: queue.at(3).tasks(),
-		})
+// Backlogs returns them all.
+func (s *Store) Backlogs(ctx context.Context) ([]Backlog, error) {
+	r, err := s.run(ctx, "queues")
+	var all []Backlog
+	for _, item := range r.list() {
+		all = append(all, Backlog{item.at(0).text(), item.at(1).int(), time.Duration(item.at(2).int64()) * time.Millisecond})
 	}
-	return states, err
+	return all, err
+}
+
+// MissedWebhooks returns the tasks of some webhooks that the queue has not taken over within age.
+func (s *Store) MissedWebhooks(ctx context.Context, age time.Duration) ([]Task, error) {
+	r, err := s.run(ctx, "webhooks_missed", age.Milliseconds(), sweepPage)
+	return r.tasks(), err
 }
 
 // WebhookQueued notes that the queue has taken over a build's webhook.

@@ -13,8 +13,8 @@ type Topic string
 
 // Events has every change. Stops has only the running builds that someone other than their worker ended.
 const (
-	Events Topic = "gate:v1:events"
-	Stops  Topic = "gate:v1:stops"
+	Events Topic = "gate:v2:events"
+	Stops  Topic = "gate:v2:stops"
 )
 
 // Watcher shares one subscription among all of a process's waits. News can be lost, so a wake-up only means "read the

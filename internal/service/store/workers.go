@@ -9,9 +9,25 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
-// ReportWorker lists a worker for the time of life. Zero takes it off the list.
-func (s *Store) ReportWorker(ctx context.Context, worker api.Worker, life time.Duration) error {
-	_, err := s.run(ctx, "worker_report", worker.ID, life.Milliseconds(), worker.Concurrency, encode(worker))
+// A worker reports every ReportInterval, and counts as dead after ReportLife.
+const (
+	ReportInterval = 2 * time.Second
+	ReportLife     = 10 * time.Second
+)
+
+// ReportWorker lists a worker. No batch's line runs out of patience on the tracks that it is serving.
+func (s *Store) ReportWorker(ctx context.Context, worker api.Worker, serving []Track) error {
+	args := []any{worker.ID, ReportLife.Milliseconds(), worker.Concurrency, encode(worker), 2 * ReportInterval.Milliseconds()}
+	for _, track := range serving {
+		args = append(args, string(track))
+	}
+	_, err := s.run(ctx, "worker_report", args...)
+	return err
+}
+
+// WithdrawWorker takes a worker off the list.
+func (s *Store) WithdrawWorker(ctx context.Context, id string) error {
+	_, err := s.run(ctx, "worker_report", id, 0, 0, "{}", 0)
 	return err
 }
 

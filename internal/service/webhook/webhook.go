@@ -69,13 +69,12 @@ func (s *Sender) keyOf(tenant string) []byte {
 // Run sends webhooks until ctx ends. One that is cut short is tried again later.
 func (s *Sender) Run(ctx context.Context) error {
 	consumer, err := s.dispatcher.Queue.Consume(queue.Config{
-		Urgent: [][]string{{store.WebhookQueue}}, Slots: atOnce, Log: s.dispatcher.Log,
-		Handle: func(_ string, ref store.Ref) error { return s.deliver(ctx, ref) },
+		Queues: []string{store.WebhookQueue}, AtOnce: atOnce, Log: s.dispatcher.Log,
+		Handle: func(ref store.Ref) error { return s.deliver(ctx, ref) },
 	})
 	if err != nil {
 		return err
 	}
-	consumer.SetOpen(true)
 	<-ctx.Done()
 	consumer.Close()
 	return nil

@@ -2,21 +2,63 @@ package worker
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 const (
 	healthInterval = 200 * time.Millisecond
-	reportInterval = 2 * time.Second
-	reportLife     = 10 * time.Second
 	engineTimeout  = 3 * time.Second
-	// warmUpPatience is how long a cold worker leaves builds to warm ones. After that it takes them, so that a sandbox
-	// which cannot start gives verdicts that say why.
+	// probeInterval is how often a toolchain that cannot build is tried.
+	probeInterval = 2 * time.Second
+	probeTimeout  = time.Minute
+	// warmUpPatience is how long a cold worker leaves builds to warm ones.
 	warmUpPatience = 20 * time.Second
 )
+
+// health says which toolchains' builds a worker takes.
+type health struct {
+	toolchains []string
+
+	mu   sync.Mutex
+	open bool
+	// unfit has the toolchains that failed their last probe.
+	unfit map[string]bool
+}
+
+func (h *health) serving() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(h.toolchains), func(name string) bool { return !h.open || h.unfit[name] })
+}
+
+func (h *health) unfitOnes() []string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Keys(h.unfit))
+}
+
+func (h *health) setOpen(open bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.open = open
+}
+
+// setFit reports whether that is a change.
+func (h *health) setFit(toolchain string, fit bool) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	changed := h.unfit[toolchain] == fit
+	if h.unfit[toolchain] = true; fit {
+		delete(h.unfit, toolchain)
+	}
+	return changed
+}
 
 // Ready reports whether the worker can build, and the API can know it.
 func (w *Worker) Ready() bool { return w.listed.Load() }
@@ -24,18 +66,17 @@ func (w *Worker) Ready() bool { return w.listed.Load() }
 // Report returns the worker's present state.
 func (w *Worker) Report() api.Worker {
 	report := w.identity
-	report.Ready, report.Running, report.SeenAt = w.executor.Ready(), int(w.running.Load()), time.Now().UTC()
 	report.Pools, report.Toolchains = append([]api.Pool{}, w.executor.Pools()...), w.executor.Toolchains()
-	report.Toolchain = report.Toolchains[0]
+	report.Ready = w.executor.Ready() && len(w.health.unfitOnes()) < len(report.Toolchains)
+	report.Running, report.SeenAt, report.Toolchain = int(w.running.Load()), time.Now().UTC(), report.Toolchains[0]
 	return report
 }
 
 // watchHealth takes builds only while they can be built, and keeps the worker's report in Redis, until ctx ends.
-func (w *Worker) watchHealth(ctx context.Context) {
-	ticker := time.NewTicker(healthInterval)
-	defer ticker.Stop()
+func (w *Worker) watchHealth(ctx context.Context, lanes []*lane) {
 	var last api.Worker
-	for readyAt := time.Now(); ctx.Err() == nil; {
+	var served []store.Track
+	for readyAt := time.Now(); ctx.Err() == nil; pause(ctx, healthInterval) {
 		report := w.Report()
 		if report.Ready {
 			readyAt = time.Now()
@@ -43,23 +84,49 @@ func (w *Worker) watchHealth(ctx context.Context) {
 		if report.Ready != last.Ready {
 			w.dispatcher.Log.Info("worker's state changed", "worker", report.ID, "ready", report.Ready)
 		}
-		w.setOpen(report.Ready || time.Since(readyAt) > warmUpPatience && w.engineUp(ctx))
+		w.health.setOpen(report.Ready || time.Since(readyAt) > warmUpPatience && w.engineUp(ctx))
+		var serving []store.Track
+		for _, l := range lanes {
+			serving = append(serving, l.tracks()...)
+			if !slices.Equal(serving, served[:min(len(served), len(serving))]) {
+				l.consumer.Wake()
+			}
+		}
 		sameDigest := func(a, b api.Toolchain) bool { return a.Digest == b.Digest }
 		changed := report.Ready != last.Ready || !slices.EqualFunc(report.Toolchains, last.Toolchains, sameDigest)
-		if changed || time.Since(last.SeenAt) >= reportInterval {
-			// The sweeper logs that Redis is away.
-			err := w.dispatcher.Store.ReportWorker(ctx, report, reportLife)
+		if changed || time.Since(last.SeenAt) >= store.ReportInterval {
+			err := w.dispatcher.Store.ReportWorker(ctx, report, serving) // the sweeper logs that Redis is away
 			w.listed.Store(err == nil && report.Ready)
 			last = report
 		}
-		select {
-		case <-ctx.Done():
-		case <-ticker.C:
+		served = serving
+	}
+	w.health.setOpen(false)
+	w.listed.Store(false)
+	_ = w.dispatcher.Store.WithdrawWorker(context.WithoutCancel(ctx), w.identity.ID) // else it lapses by itself
+}
+
+// watchUnfit probes the toolchains that cannot build, until ctx ends.
+func (w *Worker) watchUnfit(ctx context.Context) {
+	for ; ctx.Err() == nil; pause(ctx, probeInterval) {
+		for _, toolchain := range w.health.unfitOnes() {
+			w.probe(ctx, toolchain)
 		}
 	}
-	w.setOpen(false)
-	w.listed.Store(false)
-	_ = w.dispatcher.Store.ReportWorker(context.WithoutCancel(ctx), w.identity, 0) // else it lapses by itself
+}
+
+// probe reports whether the worker can build with a toolchain. Its builds are left alone for as long as it cannot.
+func (w *Worker) probe(ctx context.Context, toolchain string) bool {
+	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	err := w.executor.Probe(bounded, toolchain)
+	switch changed := ctx.Err() == nil && w.health.setFit(toolchain, err == nil); {
+	case changed && err != nil:
+		w.dispatcher.Log.Error("cannot build, so this toolchain's builds wait", "toolchain", toolchain, "error", err)
+	case changed:
+		w.dispatcher.Log.Info("can build again", "toolchain", toolchain)
+	}
+	return err == nil
 }
 
 func (w *Worker) engineUp(ctx context.Context) bool {

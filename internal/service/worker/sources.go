@@ -19,21 +19,10 @@ const keptOverhead = 256
 // worker has not kept from the tenant's earlier builds.
 func (w *Worker) load(ctx context.Context, job *buildgate.Job, memory *budget.Claim) error {
 	blobs := job.Blobs()
-	var lacking []*buildgate.File
-	for _, file := range blobs {
-		if content, kept := w.sources.Get(job.Tenant + ":" + file.Digest); kept {
-			file.Size = len(content)
-		} else {
-			lacking = append(lacking, file)
-		}
-	}
-	if err := patiently(ctx, func() error { return w.dispatcher.Store.Measure(ctx, job.Tenant, lacking) }); err != nil {
-		return err
-	}
 	if err := memory.Hold(ctx, "sources", store.TotalSize(blobs)); err != nil {
 		return err
 	}
-	lacking = lacking[:0] // the wait may have changed what is kept
+	var lacking []*buildgate.File
 	for _, file := range blobs {
 		var kept bool
 		if file.Content, kept = w.sources.Get(job.Tenant + ":" + file.Digest); !kept {

@@ -18,28 +18,13 @@ const (
 	basePause  = 10 * time.Millisecond
 )
 
-// claim works on the build that a task brings, if any. If anything of it fails, the lease runs out or the task is
-// missed, and the sweeper queues the build again.
-func (w *Worker) claim(building context.Context, l *lane, task store.Ref, queue string) {
-	// A claim that was cut short might still have been made, and would then count as a lost attempt.
-	record, err := w.dispatcher.Store.Claim(context.WithoutCancel(building), task, queue, w.config.Lease)
-	if err == nil {
-		w.work(building, l, record)
-	} else if !errors.Is(err, store.ErrStale) {
-		w.dispatcher.About(task).Warn("could not claim a build", "error", err)
-	}
-}
-
-// work builds a claimed build, and writes down what came of that.
-func (w *Worker) work(building context.Context, l *lane, record store.Record) {
+// work builds a claimed build, and writes down what came of that. If that fails, the lease runs out, and the sweeper
+// queues the build again.
+func (w *Worker) work(building context.Context, record store.Record) {
 	log := w.dispatcher.About(record.Ref)
 	stop := w.stops.Ended(record.Ref) // a stop that came before this shows at the first renewal
 	defer stop.Close()
 	log.Debug("build started", "lane", record.Build.Lane, "attempt", record.Build.Attempts)
-	if record.Build.Batch == "" {
-		l.count(record.Ref.Tenant, 1)
-		defer l.count(record.Ref.Tenant, -1)
-	}
 	memory := w.memory.Claim(record.Ref.Tenant)
 	defer memory.Release()
 	w.running.Add(1)
@@ -76,7 +61,8 @@ func (w *Worker) build(ctx context.Context, record store.Record, memory *budget.
 	return try.Run(ctx, w.executor)
 }
 
-// settle writes down what follows an attempt. A fault costs the build nothing if the worker or its engine is stopping.
+// settle writes down what follows an attempt. A fault costs the build nothing if the worker is stopping, or
+// could build nothing else either.
 func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outcome) error {
 	requeue := func(why store.Why, reason string) error {
 		return persist(ctx, func(ctx context.Context) error {
@@ -93,12 +79,15 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outc
 	}
 	pause(ctx, retryPause)
 	engineUp := w.engineUp(ctx)
+	unfit := engineUp && o.Fault != nil && !attempt.Unisolated(o.Fault) && !w.probe(ctx, record.Job.Toolchain)
 	switch {
 	case ctx.Err() != nil:
 		return requeue(store.PutBack, "shutdown")
 	case !engineUp:
-		w.setOpen(false) // until the next look at its health
+		w.health.setOpen(false) // until the next look at its health
 		return requeue(store.PutBack, "engine_down")
+	case unfit:
+		return requeue(store.PutBack, "cannot_build")
 	case o.Next == attempt.Retry:
 		return requeue(store.Retry, "fault")
 	}

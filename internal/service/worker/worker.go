@@ -16,7 +16,6 @@ import (
 	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
-	"github.com/buildgate/buildgate/internal/service/queue"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/version"
 )
@@ -33,6 +32,8 @@ type Executor interface {
 	// Ready reports whether the engine answers and the first sandboxes are warm.
 	Ready() bool
 	EngineUp(ctx context.Context) error
+	// Probe returns the reason why no job at all could be built with a toolchain now, if there is one.
+	Probe(ctx context.Context, toolchain string) error
 	Pools() []api.Pool
 }
 
@@ -58,7 +59,8 @@ type Worker struct {
 	stops   *store.Watcher
 	running atomic.Int64
 	listed  atomic.Bool // Redis has the report that says that the worker is ready
-	lanes   []*lane
+	health  health
+	builds  sync.WaitGroup
 	memory  *budget.Budget
 	sources *lru.Cache[[]byte] // by tenant and digest
 }
@@ -71,6 +73,10 @@ func New(dispatcher *dispatch.Dispatcher, executor Executor, config Config) *Wor
 	w.identity = api.Worker{
 		ID: buildgate.NewID("w"), Host: host, Version: version.String(), Concurrency: config.Concurrency, StartedAt: time.Now().UTC(),
 	}
+	w.health.unfit = map[string]bool{}
+	for _, toolchain := range executor.Toolchains() {
+		w.health.toolchains = append(w.health.toolchains, toolchain.Name)
+	}
 	dispatcher.Metrics.WatchMemory(w.memory.Used, size)
 	return w
 }
@@ -80,52 +86,18 @@ func New(dispatcher *dispatch.Dispatcher, executor Executor, config Config) *Wor
 func (w *Worker) Run(taking, building context.Context) error {
 	w.stops = w.dispatcher.Store.NewWatcher(store.Stops)
 	defer func() { _ = w.stops.Close() }()
-	defer w.closeConsumers()
+	defer w.builds.Wait()
+	var lanes []*lane
 	for _, name := range []api.Lane{api.LaneFast, api.LaneFull} {
-		l := &lane{tracks: store.Tracks(w.executor.Toolchains(), name), holders: map[string]int{}}
-		var err error
-		if l.consumer, err = w.consume(building, l); err != nil {
+		l, err := w.openLane(building, name)
+		if err != nil {
 			return err
 		}
-		w.lanes = append(w.lanes, l)
-	}
-	var spares sync.WaitGroup
-	defer spares.Wait()
-	for _, l := range w.lanes {
-		spares.Go(func() { w.serveSpare(taking, building, l) })
+		defer l.consumer.Close()
+		lanes = append(lanes, l)
 	}
 	w.dispatcher.Log.Info("worker started", "worker", w.identity.ID, "concurrency", w.config.Concurrency)
-	w.watchHealth(taking)
+	w.builds.Go(func() { w.watchUnfit(taking) })
+	w.watchHealth(taking, lanes)
 	return nil
-}
-
-// consume listens to one lane's tracks, which share that lane's slots.
-func (w *Worker) consume(building context.Context, l *lane) (*queue.Consumer, error) {
-	var again, interactive, batch []string
-	for _, track := range l.tracks {
-		first, second, third := track.Queues()
-		again, interactive, batch = append(again, first), append(interactive, second), append(batch, third)
-	}
-	return w.dispatcher.Queue.Consume(queue.Config{
-		Urgent: [][]string{again, interactive}, Batch: batch, Slots: w.config.Concurrency, Log: w.dispatcher.Log,
-		Handle: func(name string, ref store.Ref) error {
-			w.claim(building, l, ref, name)
-			return nil // the record, not the queue, says what is tried again
-		},
-	})
-}
-
-// setOpen says whether to take more builds.
-func (w *Worker) setOpen(open bool) {
-	for _, l := range w.lanes {
-		l.consumer.SetOpen(open)
-	}
-}
-
-func (w *Worker) closeConsumers() {
-	var closing sync.WaitGroup
-	for _, l := range w.lanes {
-		closing.Go(l.consumer.Close)
-	}
-	closing.Wait()
 }

@@ -18,9 +18,9 @@ local function add(line)
   end
 end
 
-for _, lane in ipairs(all_tracks()) do
-  local backlog = key('backlog', ref, lane)
-  for _, line in ipairs(redis.call('SMEMBERS', key('window', tenant, lane))) do
+for _, track in ipairs(all_tracks()) do
+  local backlog = key('backlog', ref, track)
+  for _, line in ipairs(redis.call('SMEMBERS', key('window', tenant, track))) do
     add(line)
   end
   -- A line leaves the backlog only once it has ended, so none is forgotten if the caller dies.

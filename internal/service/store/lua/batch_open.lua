@@ -16,9 +16,9 @@ if upload.state == 'uploading' and upload.total == total then -- a failover can 
   redis.call('HSET', record, 'state', 'open', 'opened', now)
   redis.call('ZREM', key('expiry'), ref)
   redis.call('ZADD', key('batches', tenant), 0, id)
-  for _, lane in ipairs(all_tracks()) do
-    redis.call('LPUSH', key('turns', tenant, lane), id)
-    top_up(tenant, lane)
+  for _, track in ipairs(all_tracks()) do
+    redis.call('LPUSH', key('turns', tenant, track), id)
+    top_up(tenant, track)
   end
   tally(tenant)
   end_batch_if_done(ref)

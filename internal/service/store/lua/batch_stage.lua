@@ -25,7 +25,7 @@ for _, entry in ipairs(entries) do
   redis.call('RPUSH', key('lines', ref), entry.line .. ' ' .. (entry.id or entry.refusal))
   if entry.id then
     add_build(tenant, entry, rules, id)
-    redis.call('RPUSH', key('backlog', ref, entry.lane), entry.id)
+    redis.call('RPUSH', key('backlog', ref, entry.track), entry.id)
   else
     bytes = bytes + entry.bytes
   end

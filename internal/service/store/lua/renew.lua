@@ -6,11 +6,8 @@ if build.token ~= token then
   return 0
 end
 redis.call('ZADD', key('deadlines'), now + lease, build.ref)
-redis.call('HSET', key('worked'), build.lane, now)
-if build.charged then
-  charge(build)
-  redis.call('HSET', build.record, 'charged', now)
-end
+charge(build)
+redis.call('HSET', build.record, 'charged', now)
 for _, name in ipairs({ 'output', 'run-output' }) do
   local offset, text = take(), take()
   if text ~= '' then
@@ -18,6 +15,4 @@ for _, name in ipairs({ 'output', 'run-output' }) do
     announce('changed', build.ref)
   end
 end
--- In an upgrade, an older release that does not know this key may be the one to end the build.
-redis.call('EXPIRE', key('run-output', build.ref), 3600)
 return 1

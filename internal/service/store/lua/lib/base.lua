@@ -9,7 +9,11 @@ local function take()
 end
 
 local function key(...)
-  return 'gate:v1:' .. table.concat({ ... }, ':')
+  return 'gate:v2:' .. table.concat({ ... }, ':')
+end
+
+if redis.call('EXISTS', key('format')) == 0 then -- see migrate.go
+  return redis.error_reply('UNMIGRATED the data may be in an older format')
 end
 
 local function split(ref)
@@ -33,10 +37,9 @@ end
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
--- A build's `lane` field holds its track (see track.go): 'fast', 'full', or one of those after a toolchain and a dot.
 -- all_tracks returns every track that a build was ever stored in.
 local function all_tracks()
-  local tracks = { 'fast', 'full' }
+  local tracks = {}
   for _, toolchain in ipairs(redis.call('SMEMBERS', key('toolchains'))) do
     tracks[#tracks + 1] = toolchain .. '.fast'
     tracks[#tracks + 1] = toolchain .. '.full'
@@ -52,10 +55,6 @@ local function build_queues()
     end
   end
   return queues
-end
-
-local function lane_of(track)
-  return string.sub(track, -4)
 end
 
 local function unfinished(state)
@@ -86,7 +85,7 @@ end
 local function describe(ref, part)
   local record, with_job = key('build', ref), part == 'job' or part == 'progress'
   weigh(redis.call('HSTRLEN', record, 'build') + (with_job and redis.call('HSTRLEN', record, 'job') or 0))
-  local reply = redis.call('HMGET', record, 'build', 'state', 'lane', 'attempts', 'max_attempts', 'started', 'ticket', 'token')
+  local reply = redis.call('HMGET', record, 'build', 'state', 'track', 'attempts', 'max_attempts', 'started', 'ticket', 'token')
   if not reply[1] then
     return false
   end

@@ -1,17 +1,16 @@
 -- A build's way: held, queued, running, ended. Each move changes its `token`, which fences the next move.
 
--- tasks collects what the caller must put on the queue. If the caller dies first, the sweeper finds them waiting.
+-- tasks collects what the caller must put on the queue. If it dies first, a worker or the sweeper finds them waiting.
 local tasks = {}
 
 local function add_task(queue, ref, ticket)
-  redis.call('ZADD', key('waiting', queue), now, ref)
-  tasks[#tasks + 1] = queue .. ' ' .. ref .. ' ' .. ticket
+  tasks[#tasks + 1] = { queue, ref, ticket }
 end
 
 local function load_build(ref)
   local build = fields(key('build', ref),
-    'state', 'token', 'lane', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook',
-    'max_bytes', 'weight', 'charged', 'task')
+    'state', 'token', 'track', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook',
+    'max_bytes', 'weight', 'charged', 'group')
   build.ref, build.record = ref, key('build', ref)
   build.tenant, build.id = split(ref)
   build.batch = build.batch ~= '' and build.batch
@@ -35,34 +34,32 @@ local function move(build, state, token)
   announce(unfinished(state) and 'changed' or 'ended', build.ref)
 end
 
--- A batch gives way to all other work, so its lines run out of patience only while nothing at all is built in their
--- lane. Then they all do, one after another.
+-- A batch can be far longer than any patience, so its lines run out of that only while no worker serves their track.
+-- Then they all do, one after another.
 local function queue_deadline(build)
   if not build.batch then
     return now + build.patience
   end
   local opened = redis.call('HGET', key('batch', build.tenant, build.batch), 'opened')
-  return math.max(opened, redis.call('HGET', key('worked'), build.lane) or 0) + build.patience
+  return math.max(opened, redis.call('HGET', key('served'), build.track) or 0) + build.patience
 end
 
--- enqueue queues a build in its lane. `class` is '', '-again' or '-batch'.
+-- enqueue queues a build on its track. `class` is '', '-again' or '-batch'.
 local function enqueue(build, class)
-  if build.state ~= 'queued' then -- replacing a lost task buys no more time
-    redis.call('ZADD', key('deadlines'), queue_deadline(build), build.ref)
-  end
   local ticket = redis.call('HINCRBY', build.record, 'ticket', 1)
   move(build, 'queued', 'q' .. ticket)
-  redis.call('HSET', build.record, 'lane', build.lane, 'queue', build.lane .. class, 'started', '')
-  add_task(build.lane .. class, build.ref, ticket)
-  if class == '' then
-    await_turn(build)
-  end
+  build.queue = build.track .. class
+  redis.call('HSET', build.record, 'track', build.track, 'queue', build.queue, 'started', '')
+  redis.call('ZADD', key('deadlines'), queue_deadline(build), build.ref)
+  redis.call('ZADD', key('waiting', build.queue), now, build.ref)
+  await_turn(build)
+  add_task(build.track, build.ref, ticket)
 end
 
 -- top_up keeps a tenant's window of batch lines in the queue full, from each of its batches in turn. Every tenant has
 -- the same window: enough to keep all workers busy, and no more, so that none waits behind another's whole batch.
-local function top_up(tenant, lane)
-  local window, turns, slots = key('window', tenant, lane), key('turns', tenant, lane), 0
+local function top_up(tenant, track)
+  local window, turns, slots = key('window', tenant, track), key('turns', tenant, track), 0
   for _, n in ipairs(redis.call('HVALS', key('slots'))) do
     slots = slots + n
   end
@@ -71,7 +68,7 @@ local function top_up(tenant, lane)
     if not batch then
       return
     end
-    local id = redis.call('LPOP', key('backlog', tenant, batch, lane))
+    local id = redis.call('LPOP', key('backlog', tenant, batch, track))
     local build = id and load_build(tenant .. ':' .. id)
     if not id then
       redis.call('RPOP', turns)
@@ -83,8 +80,8 @@ local function top_up(tenant, lane)
 end
 
 local function leave_window(build)
-  if redis.call('SREM', key('window', build.tenant, build.lane), build.id) == 1 then
-    top_up(build.tenant, build.lane)
+  if redis.call('SREM', key('window', build.tenant, build.track), build.id) == 1 then
+    top_up(build.tenant, build.track)
   end
 end
 
@@ -106,18 +103,6 @@ local function end_batch_if_done(ref)
   end
 end
 
--- start begins an attempt, and returns the record with its job.
-local function start(build, token, lease, started)
-  move(build, 'running', token)
-  redis.call('HINCRBY', build.record, 'attempts', 1)
-  redis.call('HSET', build.record, 'started', started)
-  redis.call('ZADD', key('deadlines'), now + lease, build.ref)
-  redis.call('HSET', key('worked'), build.lane, now)
-  redis.call('SET', key('claim', token), build.ref, 'PX', lease)
-  start_turn(build)
-  return describe(build.ref, 'job')
-end
-
 -- claimed_by returns the record that an earlier run of the same call started, if that attempt is still the current one.
 local function claimed_by(token)
   local ref = redis.call('GET', key('claim', token))
@@ -134,14 +119,14 @@ local function take_verdict(header)
 end
 
 -- conclude writes the verdict in place of the room that was kept for it. A larger one needs room within the tenant's
--- bound, or else its cut form is stored. A build of the first release has no bound.
+-- bound, or else its cut form is stored.
 local function conclude(build, verdict)
   if build.state == 'running' and verdict.imposed then
     redis.call('PUBLISH', key('stops'), 'ended ' .. build.ref)
   end
   move(build, verdict.status, '')
   local ended, kept = verdict.whole, redis.call('HSTRLEN', build.record, 'build') + verdict.reserved
-  local rules = { max_bytes = tonumber(build.max_bytes) or math.huge }
+  local rules = { max_bytes = tonumber(build.max_bytes) }
   if verdict.cut ~= '' and #ended > kept and lacks_room(build.tenant, #ended - kept, 0, rules) then
     ended, verdict.cache = verdict.cut, nil
     redis.call('HSET', build.record, 'cut', 1)
@@ -158,6 +143,7 @@ local function conclude(build, verdict)
     redis.call('HSET', build.record, 'cache', verdict.cache)
   end
   if build.webhook == '1' then
+    redis.call('ZADD', key('waiting', 'webhook'), now, build.ref)
     add_task('webhook', build.ref, 0)
   end
   if not build.batch then

@@ -40,13 +40,10 @@ end
 
 -- add_build stores a build as 'held': counted, but neither listed nor queued.
 local function add_build(tenant, entry, rules, batch)
-  local toolchain = string.match(entry.lane, '^(.+)%.')
-  if toolchain then
-    redis.call('SADD', key('toolchains'), toolchain)
-  end
+  redis.call('SADD', key('toolchains'), string.match(entry.track, '^(.+)%.'))
   redis.call('HSET', key('build', tenant, entry.id),
     'state', 'held', 'build', entry.build, 'job', entry.job, 'digests', entry.digests, 'terms', entry.terms,
-    'lane', entry.lane, 'bytes', entry.bytes, 'webhook', entry.webhook and 1 or 0, 'batch', batch,
+    'track', entry.track, 'bytes', entry.bytes, 'webhook', entry.webhook and 1 or 0, 'batch', batch,
     'attempts', 0, 'ticket', 0, 'max_attempts', rules.max_attempts, 'patience', rules.patience, 'keep', rules.keep,
     'max_bytes', rules.max_bytes, 'weight', rules.weight)
   redis.call('HINCRBY', key('usage', tenant), 'bytes', entry.bytes)

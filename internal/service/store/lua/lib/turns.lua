@@ -1,105 +1,119 @@
 
--- Fair turns for interactive builds, by start-time fair queueing.
+-- Whose turn it is, by start-time fair queueing.
 --
--- In each lane a tenant has a mark: the time that its builds have held slots there, divided by its weight. The lowest
--- mark goes next. The lane's clock is the mark that went last, and no mark counts as lower, so idle time earns nothing.
---
--- The queue is first in, first out. So its task only says that some build waits: a worker that takes one starts the
--- build whose turn it is, and that build's task then stands in for the one that was passed over.
+-- A group is the slots of all workers that serve the same tracks. In each group a tenant has a mark: the time that its
+-- builds have held those slots, divided by its weight. The lowest mark goes next. The group's clock is the lowest mark
+-- that waited when a build last started. No mark counts as lower than that, so idle time earns nothing.
 
 -- A build pays this many milliseconds as it starts, so that slots which come free together go to several tenants.
 local advance = 20
-
-local function mark_of(tenant, lane)
-  local clock = tonumber(redis.call('HGET', key('worked'), 'clock:' .. lane) or 0)
-  return math.max(tonumber(redis.call('HGET', key('usage', tenant), 'mark:' .. lane) or 0), clock)
-end
+-- The slot for interactive builds admits a tenant whose mark leads by this much, as running builds are charged late.
+local lead = 1000
+local marks_life = 24 * 3600
 
 local function raise_mark(build, ms)
-  if not build.batch then -- a batch only gets what interactive builds leave
-    redis.call('HINCRBYFLOAT', key('usage', build.tenant), 'mark:' .. lane_of(build.lane), ms / (build.weight or 1))
-  end
+  redis.call('HINCRBYFLOAT', key('marks', build.group), build.tenant, ms / build.weight)
+  redis.call('EXPIRE', key('marks', build.group), marks_life)
 end
 
-local function start_turn(build)
-  local lane = lane_of(build.lane)
-  local mark = mark_of(build.tenant, lane)
-  redis.call('HSET', key('usage', build.tenant), 'mark:' .. lane, mark)
-  if build.queue == build.lane then -- any other build went without a turn
-    redis.call('HSET', key('worked'), 'clock:' .. lane, mark)
-  end
+local function start_turn(build, group, mark, clock)
+  build.group = group
+  redis.call('HSET', key('marks', group), build.tenant, mark, ':clock', clock)
   raise_mark(build, advance)
-  redis.call('HSET', build.record, 'charged', now)
+  redis.call('HSET', build.record, 'charged', now, 'group', group)
 end
 
 -- charge counts the time that a running build has used since it was last charged.
 local function charge(build)
-  local ms = math.max(now - (build.charged or now), 0)
+  local ms = math.max(now - build.charged, 0)
   redis.call('HINCRBY', key('usage', build.tenant), 'worker_ms', ms)
   raise_mark(build, ms)
 end
 
 local function await_turn(build)
-  redis.call('ZADD', key('queued', build.tenant, build.lane), now, build.id)
-  redis.call('SADD', key('contenders', build.lane), build.tenant)
+  redis.call('ZADD', key('queued', build.tenant, build.queue), now, build.id)
+  redis.call('SADD', key('contenders', build.track), build.tenant .. ':' .. build.queue)
 end
 
-local function forget_turn(tenant, track, id)
-  redis.call('ZREM', key('queued', tenant, track), id)
-  if redis.call('EXISTS', key('queued', tenant, track)) == 0 then
-    redis.call('SREM', key('contenders', track), tenant)
+local function forget_turn(tenant, track, queue, id)
+  redis.call('ZREM', key('queued', tenant, queue), id)
+  if redis.call('EXISTS', key('queued', tenant, queue)) == 0 then
+    redis.call('SREM', key('contenders', track), tenant .. ':' .. queue)
   end
 end
 
 -- leave_turns is for a build that stops being queued or running.
 local function leave_turns(build)
-  if build.state == 'running' and build.charged then
+  if build.state == 'queued' then
+    forget_turn(build.tenant, build.track, build.queue, build.id)
+  else
     charge(build)
     raise_mark(build, -advance)
-  elseif build.state == 'queued' then
-    forget_turn(build.tenant, build.queue, build.id)
+    redis.call('HDEL', build.record, 'charged', 'group')
   end
-  if build.task then
-    redis.call('HDEL', key('stand-ins', build.queue), string.match(build.task, '^%S+'))
-  end
-  redis.call('HDEL', build.record, 'charged', 'task')
 end
 
--- first_of returns the ref of a tenant's oldest build that waits for its turn, and since when it has.
-local function first_of(tenant, track)
+-- first_of returns a tenant's oldest build on a queue.
+local function first_of(tenant, track, queue)
   while true do
-    local id, since = unpack(redis.call('ZRANGE', key('queued', tenant, track), 0, 0, 'WITHSCORES'))
+    local id, since = unpack(redis.call('ZRANGE', key('queued', tenant, queue), 0, 0, 'WITHSCORES'))
     if not id then
       return nil
     end
-    local build = fields(key('build', tenant, id), 'state', 'queue')
-    if build.state == 'queued' and build.queue == track then
-      return tenant .. ':' .. id, tonumber(since)
+    local batch = redis.call('HGET', key('build', tenant, id), 'batch')
+    if batch then
+      local kind = batch == '' and 'interactive' or 'batch'
+      return { ref = tenant .. ':' .. id, tenant = tenant, since = tonumber(since), kind = kind, again = queue == track .. '-again' }
     end
-    forget_turn(tenant, track, id) -- an older release has moved it on
+    forget_turn(tenant, track, queue, id) -- its record was evicted, or deleted by hand
   end
 end
 
--- next_turn returns the ref of the build whose turn it is on some tracks, if any waits. It passes over the tenants in
--- `barred`, and the builds that were queued after `latest`.
-local function next_turn(tracks, barred, latest)
-  local best
-  for _, track in ipairs(tracks) do
-    for _, tenant in ipairs(redis.call('SMEMBERS', key('contenders', track))) do
-      local ref, since = first_of(tenant, track)
-      local mark = ref and not barred[tenant] and since <= latest and mark_of(tenant, lane_of(track))
-      if mark and (not best or mark < best.mark or mark == best.mark and since < best.since) then
-        best = { ref = ref, mark = mark, since = since }
+-- contenders returns the first build of each tenant on each of an offer's queues, and the lowest of their marks.
+local function contenders(offer)
+  local marks, found, lowest = key('marks', offer.group), {}, math.huge
+  local clock = redis.call('HGET', marks, ':clock') or 0
+  for _, track in ipairs(offer.tracks) do
+    for _, contender in ipairs(redis.call('SMEMBERS', key('contenders', track))) do
+      local tenant, queue = split(contender)
+      local first = first_of(tenant, track, queue)
+      if first then
+        first.mark = math.max(redis.call('HGET', marks, tenant) or 0, clock)
+        found[#found + 1], lowest = first, math.min(lowest, first.mark)
       end
     end
   end
-  return best and best.ref
+  return found, lowest
 end
 
--- pass_over leaves a build waiting whose task was taken, and gives it the task of the one that goes in its place.
-local function pass_over(waiting, going)
-  local task = going.task or going.ref .. ' ' .. redis.call('HGET', going.record, 'ticket')
-  redis.call('HSET', waiting.record, 'task', task)
-  redis.call('HSET', key('stand-ins', waiting.queue), string.match(task, '^%S+'), waiting.ref)
-  going.task = false
+local function goes_before(a, b)
+  if a.again ~= b.again then -- it has had its turn, and lost it through no fault of its own
+    return a.again
+  elseif a.mark ~= b.mark then
+    return a.mark < b.mark
+  elseif a.kind ~= b.kind then
+    return a.kind == 'interactive'
+  end
+  return a.since < b.since
+end
+
+-- fits reports whether an offer has a slot for a build. See Offer, in claim.go.
+local function fits(build, offer, lowest)
+  if offer.free or offer.extra and build.kind == 'interactive' and build.mark <= lowest + lead then
+    return true
+  end
+  local spare = offer.spare[build.kind]
+  return spare and not spare[build.tenant] and build.mark == lowest and now - build.since >= offer.spare_after
+end
+
+-- next_turn returns the build whose turn it is, if one fits the offer, and the group's new clock.
+local function next_turn(offer)
+  local waiting, lowest = contenders(offer)
+  local best
+  for _, build in ipairs(waiting) do
+    if fits(build, offer, lowest) and (not best or goes_before(build, best)) then
+      best = build
+    end
+  end
+  return best, lowest
 end

@@ -1,0 +1,5 @@
+package buildgate
+
+import "embed"
+
+var ImageSources embed.FS

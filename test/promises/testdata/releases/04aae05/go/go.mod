@@ -1,0 +1,3 @@
+module github.com/buildgate/buildgate
+
+go 1.26.0
