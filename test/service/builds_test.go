@@ -151,7 +151,7 @@ func TestStatsAndMetricsCountVerdicts(t *testing.T) {
 	g.Submit(script("print 1"))
 	g.Do("POST /v1/builds/"+g.Submit(script("print 2")).ID+"/cancel", nil)
 	metrics := gatetest.Scrape(t, g.dispatcher.Metrics.Handler())
-	want(t, "depth", metrics[`gate_queue_depth{queue="fast"}`], 1)
+	want(t, "depth", metrics[`gate_queue_depth{queue="dotnet.fast"}`], 1)
 	want(t, "cancelled", metrics[`gate_builds_total{lane="fast",status="cancelled"}`], 1)
 	g.addWorker(1)
 	g.Build(script("error a", "error b"))

@@ -100,7 +100,7 @@ func (c *court) sleepers() string {
 // fullDisk limits the size of the worker's files, which fails its writes as a full disk would, and needs no mount.
 func (c *court) fullDisk() string {
 	limit := func(size string) {
-		c.must(exec.CommandContext(c.Context(), "prlimit", "--pid", strconv.Itoa(c.stack.Workers[0].Pid()), "--fsize="+size+":").Run())
+		c.must(exec.Command("prlimit", "--pid", strconv.Itoa(c.stack.Workers[0].Pid()), "--fsize="+size+":").Run())
 	}
 	limit("0")
 	var ids []string

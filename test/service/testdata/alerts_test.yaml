@@ -50,7 +50,7 @@ tests:
       - { series: gate_redis_max_bytes, values: 100x60 }
       - { series: 'gate_builds_total{status="passed"}', values: 0+10x60 }
       - { series: 'gate_builds_total{status="error"}', values: 0+1x60 }
-      - { series: 'gate_queue_age_seconds{queue="fast"}', values: 90x60 }
+      - { series: 'gate_queue_age_seconds{queue="dotnet.fast"}', values: 90x60 }
       - { series: 'gate_tenant_stored_bytes{tenant="a"}', values: 95x60 }
       - { series: 'gate_tenant_max_stored_bytes{tenant="a"}', values: 100x60 }
       - { series: gate_in_flight_bytes, values: 80x60 }
