@@ -16,6 +16,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/startup"
 	"github.com/buildgate/buildgate/internal/service/worker"
@@ -24,14 +25,14 @@ import (
 
 type config struct {
 	startup  startup.Settings
-	executor *executor.Settings
+	executor *setup.Settings
 	policy   buildgate.Policy
 	grace    time.Duration
 	inFlight int
 }
 
 func main() {
-	c := config{executor: executor.DefaultSettings(), policy: buildgate.DefaultPolicy()}
+	c := config{executor: setup.DefaultSettings(), policy: buildgate.DefaultPolicy()}
 	command := &cobra.Command{
 		Use:   "gate-worker",
 		Short: "Build what the API has queued",

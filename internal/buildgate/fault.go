@@ -7,6 +7,9 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
+// ErrSandboxLost says that a sandbox ended before it answered.
+var ErrSandboxLost = errors.New("the container ended before it answered")
+
 // Fault is an error of the gate's that has a diagnostic code of its own.
 type Fault struct {
 	Code      string

@@ -8,13 +8,13 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/doctor"
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/report"
 	"github.com/buildgate/buildgate/internal/settings"
 )
 
 func doctorCommand(console *console) *cobra.Command {
-	d := &doctor.Doctor{Settings: executor.DefaultSettings(), Policy: buildgate.DefaultPolicy()}
+	d := &doctor.Doctor{Settings: setup.DefaultSettings(), Policy: buildgate.DefaultPolicy()}
 	var service doctor.Service
 	cmd := &cobra.Command{
 		Use:   "doctor",

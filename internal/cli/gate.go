@@ -16,6 +16,7 @@ import (
 	"github.com/buildgate/buildgate/internal/cli/mcpserver"
 	"github.com/buildgate/buildgate/internal/cli/warm"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -46,11 +47,11 @@ type gateSettings struct {
 	serviceSettings
 	keepWarm time.Duration
 	policy   buildgate.Policy
-	executor *executor.Settings
+	executor *setup.Settings
 }
 
 func bindGate(cmd *cobra.Command) *gateSettings {
-	s := &gateSettings{policy: buildgate.DefaultPolicy(), executor: executor.DefaultSettings()}
+	s := &gateSettings{policy: buildgate.DefaultPolicy(), executor: setup.DefaultSettings()}
 	s.bind(cmd)
 	s.executor.Bind(cmd.Flags())
 	// The operator's limits are in the manual. Here they would bury the flags that a user looks for.

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -17,7 +18,7 @@ func imageCommand(console *console) *cobra.Command {
 }
 
 func buildImagesCommand(console *console) *cobra.Command {
-	s, names := executor.DefaultSettings(), registry.Toolchains().Names()
+	s, names := setup.DefaultSettings(), registry.Toolchains().Names()
 	cmd := &cobra.Command{
 		Use:   "build [TOOLCHAIN...]",
 		Short: "Build the sandboxes' images",
@@ -37,7 +38,7 @@ Run it again after each upgrade of gate, and then restart the workers.`,
 				return err
 			}
 			for _, language := range languages {
-				id, err := executor.BuildImage(cmd.Context(), s, language, console)
+				id, err := images.Build(cmd.Context(), s, language, console)
 				if err != nil {
 					return err
 				}
@@ -54,7 +55,7 @@ Run it again after each upgrade of gate, and then restart the workers.`,
 }
 
 func listImagesCommand(console *console) *cobra.Command {
-	s := executor.DefaultSettings()
+	s := setup.DefaultSettings()
 	cmd := &cobra.Command{
 		Use:     "list [TOOLCHAIN...]",
 		Short:   "Print the toolchains and images that 'gate image build' would make",

@@ -8,7 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/warm"
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/settings"
 )
 
@@ -42,7 +42,7 @@ func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	flags, args := pflag.NewFlagSet("", pflag.ContinueOnError), []string{keepWarmName}
 	bindWarmProcess(flags, s.executor, &s.policy)
 	// Every user can read a process's arguments, and a source's URL can have a key in it.
-	private := map[string]string{executor.CredentialsFlag: s.executor.Upstream.Credentials, "upstream-url": s.executor.Upstream.URL}
+	private := map[string]string{setup.CredentialsFlag: s.executor.Upstream.Credentials, "upstream-url": s.executor.Upstream.URL}
 	var secrets []string
 	flags.VisitAll(func(f *pflag.Flag) {
 		if value, isPrivate := private[f.Name]; isPrivate {
@@ -54,14 +54,14 @@ func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	return &warm.Client{Args: args, Env: secrets, WorkspaceRoot: s.executor.WorkspaceRoot, KeepFor: s.keepWarm, Warnings: console}, nil
 }
 
-func bindWarmProcess(flags *pflag.FlagSet, s *executor.Settings, policy *buildgate.Policy) {
+func bindWarmProcess(flags *pflag.FlagSet, s *setup.Settings, policy *buildgate.Policy) {
 	s.Bind(flags)
 	settings.Policy(flags, policy)
 }
 
 // keepWarmCommand is the private process. Only gate itself starts it.
 func keepWarmCommand() *cobra.Command {
-	config := warm.Config{Policy: buildgate.DefaultPolicy(), Settings: executor.DefaultSettings(), NewLog: warningsTo}
+	config := warm.Config{Policy: buildgate.DefaultPolicy(), Settings: setup.DefaultSettings(), NewLog: warningsTo}
 	cmd := &cobra.Command{
 		Use: keepWarmName + " KEY", Hidden: true, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -11,6 +11,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/fetch"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -23,7 +25,7 @@ func packagesCommand(console *console) *cobra.Command {
 }
 
 func addPackagesCommand(console *console, language toolchain.Language) *cobra.Command {
-	s, help := executor.DefaultSettings(), language.Feed.Help()
+	s, help := setup.DefaultSettings(), language.Feed.Help()
 	var sources []string
 	var set string
 	cmd := &cobra.Command{
@@ -59,9 +61,9 @@ func addPackagesCommand(console *console, language toolchain.Language) *cobra.Co
 			}
 			defer func() { err = errors.Join(err, e.Close()) }()
 			var outcome error
-			for i, fetch := range fetches {
-				added, err := e.AddPackages(cmd.Context(), language, fetch, console)
-				if errors.Is(err, executor.ErrNotFetched) {
+			for i, planned := range fetches {
+				added, err := fetch.Add(cmd.Context(), e, language, planned, console)
+				if errors.Is(err, fetch.ErrNotFetched) {
 					console.say("%s: %v", args[i], err)
 					outcome = exitFailed
 					continue // a source may have only some of a set, and those are of use without the rest
@@ -83,7 +85,7 @@ func addPackagesCommand(console *console, language toolchain.Language) *cobra.Co
 }
 
 func listPackagesCommand(console *console, feed toolchain.Feed) *cobra.Command {
-	s := executor.DefaultSettings()
+	s := setup.DefaultSettings()
 	cmd := &cobra.Command{
 		Use: "list", Short: "List the packages in the offline feed", Example: "  gate packages list", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {

@@ -38,10 +38,10 @@ func (b *bench) Print(text string) {
 	}
 }
 
-func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox, error) {
-	from := b.pools[claim.Pool]
-	box, err := from.Get(ctx, sandbox.Claim{
-		Tenant: b.job.Tenant, Limits: claim.Limits, Unused: claim.Unused || !from.kind.Resident, Lowered: claim.Lowered,
+func (b *bench) Take(ctx context.Context, need toolchain.Need) (toolchain.Sandbox, error) {
+	from := b.pools[need.Pool]
+	box, err := from.Get(ctx, sandbox.Need{
+		Tenant: b.job.Tenant, Limits: need.Limits, Unused: need.Unused || !from.kind.Resident, Lowered: need.Lowered,
 	})
 	if err != nil {
 		return nil, err

@@ -60,11 +60,11 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 	if built.Program == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
 		return b.compilePublic(ctx)
 	}
-	r := b.newRunner(built.Program)
+	r := b.newRunner(built)
 	defer r.close()
 	switch {
 	case b.job.Run != nil:
-		return r.run(ctx)
+		return r.runOnce(ctx)
 	case b.job.RunsSuite():
 		return r.runSuite(ctx)
 	}

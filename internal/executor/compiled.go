@@ -84,7 +84,7 @@ func compilationKey(job *buildgate.Job, toolchainDigest string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 
-// sizeOf counts the job too, which a program's command can refer to.
+// sizeOf counts the job too, which the functions that read its results refer to.
 func sizeOf(job *buildgate.Job, built toolchain.Built) int {
 	size := compilationOverhead + len(built.Output)
 	for _, blob := range job.Blobs() {

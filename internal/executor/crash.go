@@ -7,6 +7,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 )
 
 const (
@@ -15,16 +16,16 @@ const (
 )
 
 // crashOf returns the crash that ended a program, with the frames in submitted files. It is nil if there are none.
-func (r *runner) crashOf(done execution) *buildgate.Crash {
+func (r *runner) crashOf(done run.Process) *buildgate.Crash {
 	if done.Succeeded() {
 		return nil
 	}
-	crash, _ := r.language.ReadCrash(done.stderr.Text(), r.program.Root)
-	if isMistake := r.program.IsMistake; isMistake != nil && isMistake(crash.MissingPackage) {
+	crash, _ := r.language.ReadCrash(done.Stderr.Text(), r.built.Program.Root)
+	if isMistake := r.built.IsMistake; isMistake != nil && isMistake(crash.MissingPackage) {
 		crash.MissingPackage = ""
 	}
 	for i, frame := range crash.Frames {
-		crash.Frames[i].Path = cmp.Or(r.program.Sources[frame.Path], frame.Path)
+		crash.Frames[i].Path = cmp.Or(r.built.Program.Sources[frame.Path], frame.Path)
 	}
 	frames := slices.DeleteFunc(crash.Frames, func(frame api.Related) bool {
 		_, submitted := r.job.File(frame.Path)

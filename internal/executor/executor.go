@@ -17,6 +17,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate/lru"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
@@ -36,7 +37,7 @@ type Options struct {
 
 // Executor is a buildgate.Builder.
 type Executor struct {
-	settings *Settings
+	settings *setup.Settings
 	options  Options
 	log      *slog.Logger
 	engine   *sandbox.Engine // nil on the host backend
@@ -57,8 +58,8 @@ type Executor struct {
 
 // Open returns an executor, which must be closed. Its error says how to mend what is missing. A warm one serves the
 // toolchains of its settings from the start, and any other once [Executor.Serve] is called.
-func Open(ctx context.Context, settings *Settings, options Options) (*Executor, error) {
-	if err := settings.check(); err != nil {
+func Open(ctx context.Context, settings *setup.Settings, options Options) (*Executor, error) {
+	if err := settings.Check(); err != nil {
 		return nil, err
 	}
 	e := &Executor{settings: settings, options: options, log: cmp.Or(options.Log, slog.Default()), stop: func() {}}
@@ -156,6 +157,9 @@ func (e *Executor) Pools() []api.Pool {
 	}
 	return all
 }
+
+// FeedDir returns the offline feed's folder, which exists.
+func (e *Executor) FeedDir() string { return e.feedDir }
 
 // Reaped counts the containers and folders that were left behind, and that this executor removed.
 func (e *Executor) Reaped() int64 { return e.reaped.Load() }

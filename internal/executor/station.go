@@ -12,6 +12,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -105,7 +107,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	// Only the first toolchain's sandboxes are kept ready at all times.
 	onDemand := len(*e.stations.Load()) > 0
 	running := toolchain.Pool{Name: runners, Size: config.Warm}
-	if e.settings.SandboxReuse == reuseByTenant {
+	if e.settings.SandboxReuse == setup.ReuseByTenant {
 		// One for each of both lanes' slots, so that no job waits; past that, an idle tenant's makes way.
 		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size
 	}
@@ -125,7 +127,7 @@ func (e *Executor) compilersThatFit() int {
 }
 
 func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain.Config) error {
-	docker, err := e.docker(ctx, s.language)
+	docker, err := e.Docker(ctx, s.language)
 	if err != nil {
 		return err
 	}
@@ -134,9 +136,9 @@ func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain
 	return nil
 }
 
-// docker returns what starts a language's containers.
-func (e *Executor) docker(ctx context.Context, language toolchain.Language) (*sandbox.Docker, error) {
-	image, err := FindImage(ctx, e.engine, e.settings, language)
+// Docker returns what starts a language's containers.
+func (e *Executor) Docker(ctx context.Context, language toolchain.Language) (*sandbox.Docker, error) {
+	image, err := images.Find(ctx, e.engine, e.settings, language)
 	if _, stale := errors.AsType[*sandbox.StaleImageError](err); stale {
 		e.log.Warn(err.Error()) // it serves if its guest still speaks this protocol
 	} else if err != nil {

@@ -12,6 +12,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
+	"github.com/buildgate/buildgate/internal/run/check"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
@@ -23,10 +25,10 @@ const (
 
 // runSuite starts each of the program's runners in turn. They share the suite's time.
 func (r *runner) runSuite(ctx context.Context) error {
-	seen, kept := &buildgate.TestsObservation{Sources: r.program.TestSources}, newAllowance(r.job)
+	seen, kept := &buildgate.TestsObservation{Sources: r.built.TestSources}, newAllowance(r.job)
 	r.seen.Tests = seen
 	left := time.Duration(r.job.Tests.TimeoutMS) * time.Millisecond
-	for _, part := range r.program.Suite {
+	for _, part := range r.built.Suite {
 		if left <= 0 {
 			seen.Runners = append(seen.Runners, buildgate.RunnerObservation{Ending: buildgate.Ending{TimedOut: true}})
 			break
@@ -40,7 +42,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 			seen.Results = append(seen.Results, kept.fit(r.vet(result, done)))
 		}
 		seen.Runners = append(seen.Runners, buildgate.RunnerObservation{
-			Ending: done.Ending, Whole: report.Whole, LastWords: cmp.Or(report.LastWords, done.stderr.Text()),
+			Ending: done.Ending, Whole: report.Whole, LastWords: cmp.Or(report.LastWords, done.Stderr.Text()),
 			SawFailure: slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == api.TestFailed }),
 		})
 	}
@@ -50,11 +52,11 @@ func (r *runner) runSuite(ctx context.Context) error {
 	return nil
 }
 
-func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout time.Duration) (execution, toolchain.SuiteReport, error) {
+func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout time.Duration) (run.Process, toolchain.SuiteReport, error) {
 	var printed bytes.Buffer
-	done, err := r.exec(ctx, start{
-		command: part.Command, timeout: timeout, keep: keptForOne(r.job), stream: maxReportBytes,
-		stdout: func() io.Writer {
+	done, err := r.exec(ctx, run.Start{
+		Command: part.Command, Timeout: timeout, Keep: keptForOne(r.job), Stream: maxReportBytes,
+		Stdout: func() io.Writer {
 			printed.Reset()
 			return &printed
 		},
@@ -62,9 +64,9 @@ func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout 
 	if err != nil {
 		return done, toolchain.SuiteReport{}, err
 	}
-	left := toolchain.Leavings{Work: done.work, Stdout: printed.Bytes()}
+	left := toolchain.Leavings{Work: done.Work, Stdout: printed.Bytes()}
 	if part.ReportFile != "" {
-		files, _, err := r.read(ctx, done.work, []string{part.ReportFile}, maxReportBytes)
+		files, _, err := r.session.Read(ctx, done.Work, []string{part.ReportFile}, maxReportBytes)
 		if err != nil {
 			return done, toolchain.SuiteReport{}, err
 		}
@@ -76,9 +78,9 @@ func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout 
 }
 
 // vet bounds a result that the code could have forged. A test that was under way shares its runner's fate.
-func (r *runner) vet(result api.TestResult, done execution) api.TestResult {
+func (r *runner) vet(result api.TestResult, done run.Process) api.TestResult {
 	if result.Outcome == "" {
-		outcome, why := r.explain(done, 0)
+		outcome, why := check.Explain(done, 0, r.stopped(done))
 		if done.Succeeded() {
 			why = "the program exited while this test was running"
 		}

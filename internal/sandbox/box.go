@@ -24,9 +24,6 @@ const replyGrace = 5 * time.Second
 // resetTimeout is far above any honest reset. Past it, a new sandbox is quicker.
 const resetTimeout = time.Second
 
-// ErrLost says that a sandbox ended before it answered.
-var ErrLost = errors.New("the container ended before it answered")
-
 // Backend starts sandboxes.
 type Backend interface {
 	Start(ctx context.Context, limits api.Limits, background bool) (*Box, error)
@@ -117,9 +114,9 @@ func (b *Box) Do(ctx context.Context, request guest.Request, body [][]byte, live
 	b.hangUp()
 	<-b.lost
 	if said := strings.TrimSpace(string(b.lastWords)); said != "" {
-		return guest.Reply{}, nil, fmt.Errorf("%w. %s", ErrLost, said)
+		return guest.Reply{}, nil, fmt.Errorf("%w. %s", buildgate.ErrSandboxLost, said)
 	}
-	return guest.Reply{}, nil, ErrLost
+	return guest.Reply{}, nil, buildgate.ErrSandboxLost
 }
 
 func (b *Box) exchange(request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {

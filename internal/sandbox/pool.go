@@ -63,8 +63,8 @@ type idleBox struct {
 	since  time.Time
 }
 
-// Claim says which sandbox a caller can take.
-type Claim struct {
+// Need says which sandbox a caller can take.
+type Need struct {
 	Tenant string
 	Limits api.Limits
 	// Unused asks for one that has served nobody.
@@ -74,10 +74,10 @@ type Claim struct {
 	Lowered bool
 }
 
-func (c Claim) fits(b idleBox) bool { return b.Uses == 0 || !c.Unused && b.tenant == c.Tenant }
+func (c Need) fits(b idleBox) bool { return b.Uses == 0 || !c.Unused && b.tenant == c.Tenant }
 
 type waiter struct {
-	Claim
+	Need
 	answer chan started
 }
 
@@ -105,22 +105,22 @@ func NewPool(config PoolConfig) *Pool {
 }
 
 // Get returns a sandbox, which the caller gives back with Put or Discard. One with other limits than the pool's is
-// started for the caller alone, unless the claim takes a lowered one and the engine can make that.
-func (p *Pool) Get(ctx context.Context, claim Claim) (*Box, error) {
-	lowers := claim.Lowered && p.config.Backend.ChangesLimits()
-	if !lowers && !buildgate.SameResources(claim.Limits, p.config.Limits) {
-		return p.startAlone(ctx, claim.Limits)
+// started for the caller alone, unless the need takes a lowered one and the engine can make that.
+func (p *Pool) Get(ctx context.Context, need Need) (*Box, error) {
+	lowers := need.Lowered && p.config.Backend.ChangesLimits()
+	if !lowers && !buildgate.SameResources(need.Limits, p.config.Limits) {
+		return p.startAlone(ctx, need.Limits)
 	}
-	box, err := p.await(ctx, claim)
-	if err != nil || buildgate.SameResources(claim.Limits, box.Limits) {
+	box, err := p.await(ctx, need)
+	if err != nil || buildgate.SameResources(need.Limits, box.Limits) {
 		return box, err
 	}
-	if err := box.limit(ctx, claim.Limits); err != nil { // as when it holds more memory than that
+	if err := box.limit(ctx, need.Limits); err != nil { // as when it holds more memory than that
 		p.config.Log.Debug("a sandbox did not take other limits", "pool", p.config.Name, "error", err)
 		p.Discard(box)
-		return p.startAlone(ctx, claim.Limits)
+		return p.startAlone(ctx, need.Limits)
 	}
-	box.Limits = claim.Limits
+	box.Limits = need.Limits
 	return box, nil
 }
 
@@ -134,8 +134,8 @@ func (p *Pool) startAlone(ctx context.Context, limits api.Limits) (*Box, error) 
 }
 
 // await takes the first sandbox that comes free or is started.
-func (p *Pool) await(ctx context.Context, claim Claim) (*Box, error) {
-	w := &waiter{claim, make(chan started, 1)}
+func (p *Pool) await(ctx context.Context, need Need) (*Box, error) {
+	w := &waiter{need, make(chan started, 1)}
 	p.change(func() { p.waiters, p.askedAt = append(p.waiters, w), time.Now() })
 	select {
 	case got := <-w.answer:

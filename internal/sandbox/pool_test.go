@@ -28,7 +28,7 @@ func newPool(t *testing.T, config PoolConfig) *Pool {
 }
 
 func get(t *testing.T, p *Pool, tenant string) *Box {
-	return must(p.Get(t.Context(), Claim{Tenant: tenant, Limits: limits}))
+	return must(p.Get(t.Context(), Need{Tenant: tenant, Limits: limits}))
 }
 
 func TestAUsedSandboxGoesOnlyToItsTenant(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAUsedSandboxGoesOnlyToItsTenant(t *testing.T) {
 		t.Fatalf("another tenant got it, or the cap was passed: %+v", p.Stats())
 	}
 	p.Put(other, "two")
-	unused := must(p.Get(t.Context(), Claim{Tenant: "two", Limits: limits, Unused: true}))
+	unused := must(p.Get(t.Context(), Need{Tenant: "two", Limits: limits, Unused: true}))
 	if p.Discard(unused); unused == other {
 		t.Error("a used one was given for an unused one")
 	}
@@ -55,7 +55,7 @@ func TestAtTheCapACallerWaitsAndCanGiveUp(t *testing.T) {
 	only := get(t, p, "one")
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	if _, err := p.Get(ctx, Claim{Tenant: "one", Limits: limits}); err == nil {
+	if _, err := p.Get(ctx, Need{Tenant: "one", Limits: limits}); err == nil {
 		t.Fatal("the cap was passed")
 	}
 	go p.Put(only, "one")
@@ -99,7 +99,7 @@ func TestAPoolThatCanStartNothingMoreIsNotReadyUntilItCan(t *testing.T) {
 func TestAWaiterLearnsWhyNoSandboxStarts(t *testing.T) {
 	broken := errors.New("broken")
 	p := newPool(t, PoolConfig{Size: 1, Prepare: func(context.Context, *Box, bool) error { return broken }})
-	if _, err := p.Get(t.Context(), Claim{Limits: limits}); !errors.Is(err, broken) || p.Ready() {
+	if _, err := p.Get(t.Context(), Need{Limits: limits}); !errors.Is(err, broken) || p.Ready() {
 		t.Errorf("got %v, ready %v", err, p.Ready())
 	}
 }
@@ -141,9 +141,9 @@ func TestOnlyASandboxThatWasLoweredServesAgainAfterOtherLimits(t *testing.T) {
 	p := newPool(t, PoolConfig{})
 	low := limits
 	low.MemoryMB /= 2
-	alone := must(p.Get(t.Context(), Claim{Limits: low}))
+	alone := must(p.Get(t.Context(), Need{Limits: low}))
 	p.Put(alone, "")
-	lowered := must(p.Get(t.Context(), Claim{Limits: low, Lowered: true}))
+	lowered := must(p.Get(t.Context(), Need{Limits: low, Lowered: true}))
 	if lowered == alone || lowered.Limits != low {
 		t.Errorf("it has %+v", lowered.Limits)
 	}

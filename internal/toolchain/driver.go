@@ -81,17 +81,38 @@ type Bench interface {
 	// Prime starts a sandbox of a pool that has none, for a driver that will soon take one.
 	Prime(pool string)
 	// Take returns a sandbox, which must be released. The wait for it is not on the job's clock.
-	Take(ctx context.Context, claim Claim) (Sandbox, error)
+	Take(ctx context.Context, need Need) (Sandbox, error)
 }
 
-// Claim says which sandbox a driver wants.
-type Claim struct {
+// Need says which sandbox a driver wants.
+type Need struct {
 	Pool   string
 	Limits api.Limits
 	// Unused asks a resident pool for one that has served no build.
 	Unused bool
 	// Lowered takes a warm one even for Limits below the defaults. Its tools and its disk are then sized for the defaults.
 	Lowered bool
+}
+
+// A warm compiler would hardly live within less than this.
+const (
+	leastWarmMemoryMB = 384
+	leastWarmPids     = 48
+)
+
+// CompilerNeeds returns how to ask for a warm compiler, and how for a new one with just these limits. If the first runs
+// out of anything, the second has the last word.
+func CompilerNeeds(pool string, limits, usual api.Limits) (warm, own Need) {
+	own = Need{Pool: pool, Limits: limits, Unused: true}
+	switch {
+	case buildgate.SameResources(limits, usual):
+		return Need{Pool: pool, Limits: usual}, own
+	case limits.MemoryMB < leastWarmMemoryMB || limits.Pids < leastWarmPids:
+		return own, own
+	}
+	// Most builds that ask for more than the defaults need no more.
+	limits.MemoryMB, limits.CPUs, limits.Pids = min(limits.MemoryMB, usual.MemoryMB), min(limits.CPUs, usual.CPUs), min(limits.Pids, usual.Pids)
+	return Need{Pool: pool, Limits: limits, Lowered: true}, own
 }
 
 // Sandbox is lent to a driver. Each request gets what is left of the job's time, whatever timeout it names.

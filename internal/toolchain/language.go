@@ -10,11 +10,11 @@ import (
 // Language is one line of the registry.
 type Language struct {
 	Toolchain
-	Backend
+	Tooling
 }
 
-// Backend is the part of a language that needs an engine.
-type Backend struct {
+// Tooling is the part of a language that needs an engine.
+type Tooling struct {
 	Image Image
 	// Open returns a driver that works in sandboxes of that image.
 	Open func(Config) Driver

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -30,7 +30,7 @@ func (b *bench) runCode() {
 	}
 	python, _ := registry.Find("python")
 	inNewContainer := doubling(func(code, stdin string) string {
-		cmd := exec.Command("docker", append(lockedDown("python3"), "-i", executor.DefaultSettings().Image(python), "-c", code)...)
+		cmd := exec.Command("docker", append(lockedDown("python3"), "-i", setup.DefaultSettings().Image(python), "-c", code)...)
 		cmd.Stdin = strings.NewReader(stdin)
 		stdout, err := cmd.Output()
 		b.must(err)

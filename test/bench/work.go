@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -123,7 +123,7 @@ func (b *bench) recipe(w work) func(int) {
 	script += map[bool]string{false: "build -nologo -v:q", true: "run"}[w.program]
 	return func(n int) {
 		b.onDisk(w, n, func(dir string) *exec.Cmd {
-			return exec.Command("docker", append(lockedDown("/bin/sh"), "-v", dir+":/src:ro", executor.DefaultSettings().Image(registry.Languages[0]), "-c", script)...)
+			return exec.Command("docker", append(lockedDown("/bin/sh"), "-v", dir+":/src:ro", setup.DefaultSettings().Image(registry.Languages[0]), "-c", script)...)
 		})
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -40,7 +41,7 @@ var (
 )
 
 func open(dir string, log *slog.Logger) (*executor.Executor, error) {
-	s := executor.DefaultSettings()
+	s := setup.DefaultSettings()
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = filepath.Join(dir, "workspaces"), filepath.Join(dir, "feed"), 3
 	images := pflag.NewFlagSet("", pflag.ContinueOnError)
 	s.BindImages(images)

@@ -11,19 +11,19 @@ import (
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/fetch"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 func (g gate) addPackages(what string, sources ...string) ([]api.Package, error) {
 	language, _ := registry.Find("dotnet")
-	fetch, err := language.Feed.Plan(what, sources)
-	if err != nil || fetch.Network {
+	planned, err := language.Feed.Plan(what, sources)
+	if err != nil || planned.Network {
 		g.Fatalf("%v, or it would use the network", err)
 	}
 	var said bytes.Buffer
-	added, err := g.AddPackages(g.Context(), language, fetch, &said)
+	added, err := fetch.Add(g.Context(), g.Executor, language, planned, &said)
 	g.Log(said.String())
 	return added, err
 }
@@ -85,7 +85,7 @@ func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
 	g.expect(solution.submission(), "failed code fast CS0029@Core/Price.cs")
 
 	stamps := writeNupkg(t)
-	if added, err := g.addPackages(stamps); !errors.Is(err, executor.ErrNotFetched) || len(g.Toolchains()[0].Packages) != 1 {
+	if added, err := g.addPackages(stamps); !errors.Is(err, fetch.ErrNotFetched) || len(g.Toolchains()[0].Packages) != 1 {
 		t.Fatalf("without its dependency, added %v, %v", added, err)
 	}
 	if added, err := g.addPackages(stamps, gatetest.Packages(t)); err != nil || fmt.Sprint(added) != "[{NUnit 2.6.4} {Stamps 1.0.0}]" {

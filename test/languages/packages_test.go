@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -69,7 +69,7 @@ func TestAPackageThatTheOperatorAddsCanBeUsed(t *testing.T) {
 			for path, content := range c.given {
 				context["given/"+path] = content
 			}
-			context["Dockerfile"] = "FROM " + executor.DefaultSettings().Image(language) + "\nUSER root\nCOPY given /given\nRUN " + c.command + "\nUSER 65532:65532\n"
+			context["Dockerfile"] = "FROM " + setup.DefaultSettings().Image(language) + "\nUSER root\nCOPY given /given\nRUN " + c.command + "\nUSER 65532:65532\n"
 			gatetest.Docker(t, "", "build", "--quiet", "--force-rm", "--network=none", "--tag", image, onDisk(t, context))
 			t.Cleanup(func() { gatetest.Docker(t, "", "rmi", image) })
 			t.Setenv("GATE_IMAGE_"+strings.ToUpper(c.toolchain), image)

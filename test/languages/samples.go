@@ -5,7 +5,7 @@ import (
 	"embed"
 	"strings"
 
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -40,5 +40,5 @@ func (s Sample) InContainer(folder, script string) []string {
 	language, _ := registry.Find(s.Toolchain)
 	args := strings.Fields(`run --rm --network none --read-only --cap-drop ALL --security-opt no-new-privileges --memory 1g --cpus 2
 		--pids-limit 256 --tmpfs /tmp:rw,exec -e HOME=/tmp --entrypoint /bin/sh`)
-	return append(args, "-v", folder+":/src:ro", executor.DefaultSettings().Image(language), "-c", "cp -r /src /tmp/app && cd /tmp/app && "+script)
+	return append(args, "-v", folder+":/src:ro", setup.DefaultSettings().Image(language), "-c", "cp -r /src /tmp/app && cd /tmp/app && "+script)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/toolchain"
@@ -27,7 +29,7 @@ type Finding struct {
 
 // Doctor holds the settings to check.
 type Doctor struct {
-	Settings *executor.Settings
+	Settings *setup.Settings
 	Policy   buildgate.Policy
 	RedisURL string // empty if there is no service
 
@@ -128,7 +130,7 @@ func (d *Doctor) checkImage(ctx context.Context) (string, error) {
 	}
 	var matches []string
 	for _, language := range languages {
-		image, err := executor.FindImage(ctx, d.engine, d.Settings, language)
+		image, err := images.Find(ctx, d.engine, d.Settings, language)
 		if err != nil {
 			return "", err
 		}

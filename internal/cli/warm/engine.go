@@ -12,6 +12,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/cli/local"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -20,7 +22,7 @@ import (
 // sharedEngine is what outlives a command. It is opened as a lone command's is, so it fails and builds alike, and starts
 // only the sandboxes that builds ask for.
 type sharedEngine struct {
-	settings *executor.Settings
+	settings *setup.Settings
 	defaults api.Limits
 	log      *slog.Logger
 
@@ -64,7 +66,7 @@ func (s *sharedEngine) check(ctx context.Context) (warnings map[string]error, cu
 	defer cancel()
 	for _, served := range engine.Toolchains() {
 		language, _ := registry.Find(served.Name)
-		image, err := executor.FindImage(ctx, engine.docker, s.settings, language)
+		image, err := images.Find(ctx, engine.docker, s.settings, language)
 		if _, stale := errors.AsType[*sandbox.StaleImageError](err); stale {
 			warnings[served.Name], err = err, nil
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/local"
-	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -22,7 +22,7 @@ type Config struct {
 	// Key is the last argument that the process was started with.
 	Key      string
 	Policy   buildgate.Policy
-	Settings *executor.Settings
+	Settings *setup.Settings
 	// NewLog returns a log that writes as the command's own does.
 	NewLog func(io.Writer) *slog.Logger
 }

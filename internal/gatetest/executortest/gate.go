@@ -17,6 +17,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -47,7 +48,7 @@ func Main(m *testing.M) {
 func workspaceRoot(dir string) string { return filepath.Join(dir, "workspaces") }
 
 func open(tb gatetest.TB, dir string) (*executor.Executor, error) {
-	s, flags := executor.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
+	s, flags := setup.DefaultSettings(), pflag.NewFlagSet("", pflag.ContinueOnError)
 	s.Bind(flags) // for the images and the runtime
 	if err := settings.FromEnv(flags); err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ var (
 	ErrFull = errors.New("the memory for work in flight is in use")
 )
 
-// Budget is safe for concurrent use. An eighth of it is kept for small claims, so that they never wait for large ones.
+// Budget is safe for concurrent use. An eighth of it is kept for small shares, so that they never wait for large ones.
 type Budget struct {
 	patience time.Duration
 
@@ -28,7 +28,7 @@ type Budget struct {
 	small, large *pool
 }
 
-// New returns a budget of size bytes. A claim waits for at most patience or, if that is zero, until its context ends.
+// New returns a budget of size bytes. A share waits for at most patience or, if that is zero, until its context ends.
 func New(size int, patience time.Duration) *Budget {
 	small, large := size/8, size-size/8
 	return &Budget{patience: patience, small: newPool(small, small/4), large: newPool(large, large/2)}
@@ -41,8 +41,8 @@ func (b *Budget) Used() int {
 	return b.small.used + b.large.used
 }
 
-// Claim is what one request or one build holds. It is for one goroutine.
-type Claim struct {
+// Share is what one request or one build holds. It is for one goroutine.
+type Share struct {
 	budget *Budget
 	tenant string
 	uses   map[string]int
@@ -50,14 +50,14 @@ type Claim struct {
 	bytes  int
 }
 
-// Claim returns a claim that holds nothing. Call Release when done with it.
-func (b *Budget) Claim(tenant string) *Claim {
-	return &Claim{budget: b, tenant: tenant, uses: map[string]int{}, pool: b.small}
+// Share returns a share that holds nothing. Call Release when done with it.
+func (b *Budget) Share(tenant string) *Share {
+	return &Share{budget: b, tenant: tenant, uses: map[string]int{}, pool: b.small}
 }
 
-// Hold sets the bytes that the claim holds for one use. If that is more than before, it can wait, and fail with
-// [ErrShare], [ErrFull] or the context's error. A claim that is larger than the whole budget runs nearly alone.
-func (c *Claim) Hold(ctx context.Context, use string, bytes int) error {
+// Hold sets the bytes that the share holds for one use. If that is more than before, it can wait, and fail with
+// [ErrShare], [ErrFull] or the context's error. A share that is larger than the whole budget runs nearly alone.
+func (c *Share) Hold(ctx context.Context, use string, bytes int) error {
 	total := bytes - c.uses[use]
 	for _, held := range c.uses {
 		total += held
@@ -70,27 +70,27 @@ func (c *Claim) Hold(ctx context.Context, use string, bytes int) error {
 	return nil
 }
 
-// Drop gives back what the claim holds for one use.
-func (c *Claim) Drop(use string) { _ = c.Hold(context.Background(), use, 0) } // only more can fail
+// Drop gives back what the share holds for one use.
+func (c *Share) Drop(use string) { _ = c.Hold(context.Background(), use, 0) } // only more can fail
 
-// Release gives back all that the claim holds.
-func (c *Claim) Release() {
+// Release gives back all that the share holds.
+func (c *Share) Release() {
 	clear(c.uses)
 	c.Drop("")
 }
 
-// InTheWay reports whether the claim's tenant holds more than its share, while another waits who asks for no more than
+// InTheWay reports whether the share's tenant holds more than its share, while another waits who asks for no more than
 // theirs. Any goroutine may call it.
-func (c *Claim) InTheWay() bool {
+func (c *Share) InTheWay() bool {
 	c.budget.mu.Lock()
 	defer c.budget.mu.Unlock()
 	p := c.pool
 	return c.bytes > p.trifle() && p.held[c.tenant] > p.share && slices.ContainsFunc(p.waiting, func(w *waiter) bool {
-		return w.claim.tenant != c.tenant && p.besides(w)+w.bytes <= p.share
+		return w.share.tenant != c.tenant && p.besides(w)+w.bytes <= p.share
 	})
 }
 
-func (c *Claim) resize(ctx context.Context, bytes int) error {
+func (c *Share) resize(ctx context.Context, bytes int) error {
 	if bytes == c.bytes {
 		return nil
 	}
@@ -119,8 +119,8 @@ func (c *Claim) resize(ctx context.Context, bytes int) error {
 	return err
 }
 
-// ask resizes the claim at once and returns nil, or puts it in line.
-func (c *Claim) ask(bytes int) *waiter {
+// ask resizes the share at once and returns nil, or puts it in line.
+func (c *Share) ask(bytes int) *waiter {
 	b := c.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -129,7 +129,7 @@ func (c *Claim) ask(bytes int) *waiter {
 		b.serve()
 		return nil
 	}
-	w := &waiter{claim: c, bytes: bytes, pool: b.small, answer: make(chan error, 1)}
+	w := &waiter{share: c, bytes: bytes, pool: b.small, answer: make(chan error, 1)}
 	overflows := !b.small.fits(w) && len(b.large.waiting) == 0 && b.large.fits(w)
 	if bytes > b.small.trifle() || overflows {
 		w.pool = b.large
@@ -141,7 +141,7 @@ func (c *Claim) ask(bytes int) *waiter {
 	return w
 }
 
-// serve answers all who can be. A claim that moves to one pool makes room in the other.
+// serve answers all who can be. A share that moves to one pool makes room in the other.
 func (b *Budget) serve() {
 	for served := true; served; {
 		served = b.large.serveOne() || b.small.serveOne()

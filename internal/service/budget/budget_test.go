@@ -12,15 +12,15 @@ import (
 
 const mib = 1 << 20
 
-// hold starts a claim, and returns once it is served or waits.
-func hold(t *testing.T, b *Budget, tenant string, bytes int) (*Claim, chan error) {
-	claim := b.Claim(tenant)
-	return claim, grow(t, claim, bytes)
+// hold starts a share, and returns once it is served or waits.
+func hold(t *testing.T, b *Budget, tenant string, bytes int) (*Share, chan error) {
+	share := b.Share(tenant)
+	return share, grow(t, share, bytes)
 }
 
-func grow(t *testing.T, claim *Claim, bytes int) chan error {
+func grow(t *testing.T, share *Share, bytes int) chan error {
 	answer := make(chan error, 1)
-	go func() { answer <- claim.Hold(t.Context(), "", bytes) }()
+	go func() { answer <- share.Hold(t.Context(), "", bytes) }()
 	synctest.Wait()
 	return answer
 }
@@ -43,11 +43,11 @@ func TestOneTenantLeavesRoomForAnother(t *testing.T) {
 		expect(t, "past the share", more, ErrShare)
 		expect(t, "another tenant", other, nil)
 		expect(t, "past the budget", third, ErrFull)
-		expect(t, "a small claim", small, nil)
+		expect(t, "a small share", small, nil)
 	})
 }
 
-func TestTenantsTakeTurnsHoweverManyClaimsEachHasWaiting(t *testing.T) {
+func TestTenantsTakeTurnsHoweverManySharesEachHasWaiting(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(256*mib, time.Second)
 		first, _ := hold(t, b, "a", 999*mib)
@@ -59,7 +59,7 @@ func TestTenantsTakeTurnsHoweverManyClaimsEachHasWaiting(t *testing.T) {
 	})
 }
 
-func TestMiddlingClaimsDoNotKeepALargeOneOut(t *testing.T) {
+func TestMiddlingSharesDoNotKeepALargeOneOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(256*mib, time.Second)
 		first, _ := hold(t, b, "a", 40*mib)
@@ -73,7 +73,7 @@ func TestMiddlingClaimsDoNotKeepALargeOneOut(t *testing.T) {
 	})
 }
 
-func TestOfTwoClaimsThatWaitForEachOtherTheLargerGoesOn(t *testing.T) {
+func TestOfTwoSharesThatWaitForEachOtherTheLargerGoesOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(256*mib, time.Hour)
 		larger, _ := hold(t, b, "a", 60*mib)
@@ -96,11 +96,11 @@ func TestBudgetIsNeverPassedAndAllIsGivenBack(t *testing.T) {
 		for i := range uint64(40) {
 			random := rand.New(rand.NewPCG(i, 0))
 			all.Go(func() {
-				claim := b.Claim(fmt.Sprint(i % 5))
-				defer claim.Release()
+				share := b.Share(fmt.Sprint(i % 5))
+				defer share.Release()
 				for range 100 {
-					if claim.Hold(t.Context(), fmt.Sprint(random.IntN(2)), 1<<random.IntN(27)) != nil {
-						claim.Release()
+					if share.Hold(t.Context(), fmt.Sprint(random.IntN(2)), 1<<random.IntN(27)) != nil {
+						share.Release()
 					}
 					if used := b.Used(); used > 64*mib {
 						t.Errorf("%d bytes are held", used)

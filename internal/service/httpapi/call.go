@@ -32,7 +32,7 @@ type call struct {
 	grant  buildgate.Grant
 	query  url.Values
 	wait   time.Duration
-	memory *budget.Claim
+	memory *budget.Share
 	// foreign is set on a submission that came in another service's protocol.
 	foreign *buildgate.Foreign
 	// retention, if not zero, is the longest that its build is kept.

@@ -44,7 +44,7 @@ func (s *server) bounded(c *call, handle func(*call) error) error {
 	if most := s.InFlightBytes / budgetPerRequest; open > most {
 		return api.Refuse(api.ReasonQueueFull, "", "the tenant has %d requests open; wait for some to end", most).WithLimit(int64(most))
 	}
-	c.memory = s.budget.Claim(tenant)
+	c.memory = s.budget.Share(tenant)
 	defer c.memory.Release()
 	c.ctx = store.WithMeter(c.ctx, func(bytes int) error { return c.hold(forRecords, recordCopies*bytes) })
 	declared, most := c.Request().ContentLength, s.Admission.Policy.MaxBodyBytes()
@@ -57,7 +57,7 @@ func (s *server) bounded(c *call, handle func(*call) error) error {
 
 // giveWay displaces an upload that stays in another tenant's way, until stop is called. Within the least rate, one
 // upload could otherwise hold most of the budget for an hour.
-func giveWay(memory *budget.Claim, body *pacedBody) (stop func()) {
+func giveWay(memory *budget.Share, body *pacedBody) (stop func()) {
 	stopped := make(chan struct{})
 	var watching sync.WaitGroup
 	watching.Go(func() {

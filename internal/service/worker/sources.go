@@ -17,7 +17,7 @@ const keptOverhead = 256
 
 // load gives the job's files their contents, once there is memory for them. Redis is asked only for those that the
 // worker has not kept from the tenant's earlier builds.
-func (w *Worker) load(ctx context.Context, job *buildgate.Job, memory *budget.Claim) error {
+func (w *Worker) load(ctx context.Context, job *buildgate.Job, memory *budget.Share) error {
 	blobs := job.Blobs()
 	if err := memory.Hold(ctx, "sources", store.TotalSize(blobs)); err != nil {
 		return err

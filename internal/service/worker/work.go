@@ -25,7 +25,7 @@ func (w *Worker) work(building context.Context, record store.Record) {
 	stop := w.stops.Ended(record.Ref) // a stop that came before this shows at the first renewal
 	defer stop.Close()
 	log.Debug("build started", "lane", record.Build.Lane, "attempt", record.Build.Attempts)
-	memory := w.memory.Claim(record.Ref.Tenant)
+	memory := w.memory.Share(record.Ref.Tenant)
 	defer memory.Release()
 	w.running.Add(1)
 	defer w.running.Add(-1)
@@ -43,7 +43,7 @@ func (w *Worker) work(building context.Context, record store.Record) {
 	}
 }
 
-func (w *Worker) build(ctx context.Context, record store.Record, memory *budget.Claim, live func(string)) attempt.Outcome {
+func (w *Worker) build(ctx context.Context, record store.Record, memory *budget.Share, live func(string)) attempt.Outcome {
 	try := attempt.Attempt{
 		Job: record.Job, Number: record.Build.Attempts, Max: record.MaxAttempts, Live: live, Log: w.dispatcher.About(record.Ref),
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 // SDK is the version that the image's Dockerfile pins.
@@ -20,25 +21,12 @@ func Frameworks() []string {
 // cutOffCodes are what the compiler says when something is still open.
 var cutOffCodes = set("CS1513 CS1026 CS1035 CS1039 CS1010 CS8997 CS1733 CS1003 CS1027 CS1038")
 
-// AddHints implements toolchain.Toolchain. Each is about a whole file, and is given once.
+// AddHints implements toolchain.Toolchain.
 func (Toolchain) AddHints(job *buildgate.Job, list []api.Diagnostic) {
-	lines, hinted := map[string][]string{}, map[string]bool{}
-	for i := range list {
-		d := &list[i]
-		content, submitted := job.Source(d.Path)
-		if d.Severity != api.SeverityError || d.Origin != api.OriginCompiler || !submitted {
-			continue
-		}
-		if lines[d.Path] == nil {
-			lines[d.Path] = splitLines(content)
-		}
-		if hint := fileHint(*d, lines[d.Path]); hint != "" && !hinted[d.Path] {
-			d.Hint, d.Related, hinted[d.Path] = hint, nil, true
-		}
-	}
+	kit.HintFiles(job, list, splitLines, fileHint)
 }
 
-func fileHint(d api.Diagnostic, lines []string) string {
+func fileHint(d api.Diagnostic, _ bool, lines []string) string {
 	if d.Line < 1 || d.Line > len(lines) {
 		return ""
 	}

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
@@ -70,11 +70,9 @@ func (b *build) takeProgram(ctx context.Context, mains []string) error {
 		return nil
 	}
 	executable := b.madeFile(source, "")
-	return b.Take(ctx, &toolchain.Program{
+	return b.Take(ctx, &run.Program{
 		Files:       slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool { return f.Hidden && slices.Contains(b.Sources, f.Path) }),
-		Executables: []string{executable}, Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory),
-		Command: func(work string) toolchain.Command {
-			return toolchain.Command{Argv: []string{path.Join(work, executable)}, Dir: work}
-		},
+		Executables: []string{executable}, Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
+		Command: run.Command{Argv: []string{path.Join(run.Work, executable)}, Dir: run.Work},
 	})
 }

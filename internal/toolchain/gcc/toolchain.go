@@ -36,7 +36,7 @@ func line(l kit.Basics) toolchain.Language {
 		Argument: "GCC_IMAGE", Setting: "gcc-image", Usage: "an image with GCC 16; the official one by default",
 	}}}
 	compiler := kit.Compiler{Version: "16.2.0", Compile: language{l}.compile}
-	return toolchain.Language{Toolchain: language{l}, Backend: toolchain.Backend{Image: image, Open: compiler.Open}}
+	return toolchain.Language{Toolchain: language{l}, Tooling: toolchain.Tooling{Image: image, Open: compiler.Open}}
 }
 
 type language struct{ kit.Basics }

@@ -6,27 +6,29 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 // build is one job on its way through the go command.
 type build struct {
-	toolchain.Built
-	job       *buildgate.Job
+	*kit.Build
 	module    *module
 	manifest  *modfile.File
 	diagnoser *diagnoser
-	sandbox   toolchain.Sandbox
-	// loaded says that the sandbox has the files and the cache.
-	loaded   bool
-	packages []listed
+	packages  []listed
 	// cutShort says that the compiler stopped at each package's tenth error.
 	cutShort bool
 }
 
 // compile compiles every package with its tests, and then links the programs.
-func (b *build) compile(ctx context.Context) error {
+func compile(ctx context.Context, on *kit.Build) error {
+	m, refusal := findModule(on.Job)
+	if refusal != nil {
+		return refusal // it was admitted, so this is the gate's fault
+	}
+	b := &build{Build: on, module: m, diagnoser: &diagnoser{module: m, lines: map[string][]string{}}}
+	b.Sources, b.HowToInclude, b.Files, b.Prelude = basics.Sources(b.Job), howToInclude, m.files, withCache
+	defer b.dropLastWords()
 	b.manifest, b.Diagnostics = b.module.readManifest()
 	if b.manifest != nil {
 		b.Diagnostics = b.module.tooNew(b.manifest)
@@ -36,14 +38,8 @@ func (b *build) compile(ctx context.Context) error {
 		b.Exit = new(1)
 		return nil
 	}
-	if err := b.sandbox.Fill(b.module.files); err != nil {
+	if err := b.list(ctx); err != nil || !b.Passes() {
 		return err
-	}
-	if err := b.list(ctx); err != nil {
-		return err
-	}
-	if buildgate.BuildFailure(b.job, b.Compilation) != "" {
-		return nil
 	}
 	return b.link(ctx)
 }

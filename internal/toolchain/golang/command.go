@@ -6,19 +6,15 @@ import (
 	"encoding/json"
 	"path"
 
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-const (
-	goCommand = "/usr/local/go/bin/go"
-	// maxReportBytes bounds the JSON that one go command may print.
-	maxReportBytes = 16 << 20
-)
+const goCommand = "/usr/local/go/bin/go"
 
 // withCache gives the build a cache that it can write to, whose entries for the standard library are links into the
 // image. trim.txt tells the go command that it need not look for old entries.
-const withCache = `cp -rs /opt/gate/cache /tmp/cache && date +%s >/tmp/cache/trim.txt && exec "$@"`
+const withCache = `cp -rs /opt/gate/cache /tmp/cache && date +%s >/tmp/cache/trim.txt`
 
 // environment must agree with the Dockerfile's, or the standard library's cache is missed.
 func (b *build) environment() []string {
@@ -37,17 +33,10 @@ func (b *build) environment() []string {
 // runGo runs the go command in the module, and notes how it ended. It returns what the command printed to standard
 // output, and reports whether that is all of it.
 func (b *build) runGo(ctx context.Context, args ...string) (printed []byte, whole bool, err error) {
-	request := guest.Request{
-		Op: guest.OpExec, Argv: append([]string{goCommand}, args...), Dir: path.Join(guest.WorkDir, b.module.dir),
-		Env: b.environment(), Stream: maxReportBytes, MaxOutput: 4096,
-	}
-	if !b.loaded {
-		b.loaded = true
-		request.Load, request.Argv = len(b.module.files), append([]string{"/bin/sh", "-c", withCache, "sh"}, request.Argv...)
-	}
-	reply, _, err := b.sandbox.Do(ctx, request, nil, func(chunk []byte) { printed = append(printed, chunk...) })
-	b.Ending, b.LastWords = toolchain.Ending(reply), b.diagnoser.scrub(reply.Stderr.Text())
-	return printed, len(printed) < maxReportBytes, err
+	command := run.Command{Argv: append([]string{goCommand}, args...), Dir: path.Join(guest.WorkDir, b.module.dir), Env: b.environment()}
+	printed, whole, complaints, err := b.Run(ctx, command)
+	b.LastWords = b.diagnoser.scrub(complaints)
+	return printed, whole, err
 }
 
 // decodeAll reads JSON values up to the first that is cut off.

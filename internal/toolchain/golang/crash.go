@@ -2,22 +2,21 @@ package golang
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 var (
 	crashStart = regexp.MustCompile(`(?m)^[^\t\n]*?(panic: |fatal error: )`)
 	firstStack = regexp.MustCompile(`\n\ngoroutine \d+ [^\n]*:\n((?:[^\n]+\n?)+)`)
-	frame      = regexp.MustCompile(`(?m)^(.+?)(?:\([^()\n]*\))?\n\t(.+):(\d{1,9})(?: \+0x.*| fp=.*)?$`)
+	frame      = regexp.MustCompile(`(?m)^(?P<function>.+?)(?:\([^()\n]*\))?\n\t(?P<path>.+):(?P<line>\d{1,9})(?: \+0x.*| fp=.*)?$`)
 )
 
 // ReadCrash implements toolchain.Toolchain. The report is the last one, since a program may have logged others. Its
 // first goroutine is the one that crashed.
-func (Toolchain) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
+func (language) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
 	starts := crashStart.FindAllStringSubmatchIndex(stderr, -1)
 	if len(starts) == 0 {
 		return buildgate.Crash{}, false
@@ -29,11 +28,6 @@ func (Toolchain) ReadCrash(stderr, root string) (buildgate.Crash, bool) {
 		return buildgate.Crash{}, false
 	}
 	crash.What, _, _ = strings.Cut(report, "\n\n")
-	for _, m := range frame.FindAllStringSubmatch(stack[1], -1) {
-		if path, below := strings.CutPrefix(m[2], root+"/"); below {
-			line, _ := strconv.Atoi(m[3])
-			crash.Frames = append(crash.Frames, api.Related{Path: path, Line: line, Message: m[1]})
-		}
-	}
+	crash.Frames = kit.Frames(stack[1], root, frame)
 	return crash, true
 }

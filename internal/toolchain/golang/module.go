@@ -13,7 +13,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
-	"github.com/buildgate/buildgate/internal/workspace"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 const (
@@ -27,44 +27,29 @@ type module struct {
 	// dir holds its go.mod, which the gate has supplied if supplied is set.
 	dir      string
 	supplied bool
-	// files go to the sandbox, and sources are the submitted ones that must be compiled.
-	files   []buildgate.File
-	sources []string
+	// files go to the sandbox.
+	files []buildgate.File
 }
 
 // findModule takes the entry's module, or else the shallowest one, or else supplies one.
 func findModule(job *buildgate.Job) (*module, *api.Refusal) {
 	m := &module{files: slices.Clone(job.Files)}
-	var manifests []string
 	for i, f := range job.Files {
-		switch {
-		case buildgate.IsSource(Toolchain{}, f.Path):
-			m.sources = append(m.sources, f.Path)
-		case path.Base(f.Path) == modFile:
-			manifests = append(manifests, f.Path)
+		if path.Base(f.Path) == modFile {
 			m.files[i].Content = []byte(text.String(f.Content)) // the go command does not read a byte order mark
-		case strings.HasPrefix(strings.ToLower(f.Path)+"/", modFile+"/"):
+		} else if strings.HasPrefix(strings.ToLower(f.Path)+"/", modFile+"/") {
 			return nil, api.Refuse(api.ReasonInvalidPath, "files", "%q is in the way of %s", f.Path, modFile)
 		}
 	}
-	if job.Entry != "" {
-		if !slices.Contains(manifests, job.Entry) {
-			return nil, api.Refuse(api.ReasonInvalidRequest, "entry", "entry %q is not a %s among the files", job.Entry, modFile)
-		}
-		manifests = []string{job.Entry}
+	manifest, refusal := kit.Manifest(job, modFile)
+	if job.Entry != "" && job.Entry != manifest {
+		return nil, api.Refuse(api.ReasonInvalidRequest, "entry", "entry %q is not a %s among the files", job.Entry, modFile)
 	}
-	if len(manifests) == 0 {
-		manifest := fmt.Appendf(nil, "module %s\n\ngo %s\n", suppliedModule, Version[:strings.LastIndex(Version, ".")])
-		m.dir, m.supplied, m.files = ".", true, append(m.files, buildgate.NewFile(modFile, manifest))
-		return m, nil
+	if m.dir, m.supplied = path.Dir(manifest), manifest == ""; m.supplied {
+		content := fmt.Appendf(nil, "module %s\n\ngo %s\n", suppliedModule, Version[:strings.LastIndex(Version, ".")])
+		m.files = append(m.files, buildgate.NewFile(modFile, content))
 	}
-	manifests = workspace.Shallowest(manifests)
-	if len(manifests) > 1 {
-		return nil, api.Refuse(api.ReasonInvalidRequest, "entry",
-			"there is more than one module; set entry to one of %q", manifests[:min(len(manifests), 20)])
-	}
-	m.dir = path.Dir(manifests[0])
-	return m, nil
+	return m, refusal
 }
 
 func (m *module) manifestPath() string { return path.Join(m.dir, modFile) }

@@ -28,8 +28,8 @@ func (s spy) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Buil
 	return s.Driver.Compile(ctx, s)
 }
 
-func (s spy) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox, error) {
-	sandbox, err := s.Bench.Take(ctx, claim)
+func (s spy) Take(ctx context.Context, need toolchain.Need) (toolchain.Sandbox, error) {
+	sandbox, err := s.Bench.Take(ctx, need)
 	if err != nil {
 		return nil, err
 	}
@@ -40,9 +40,9 @@ func (s spy) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox
 func spiedGate(t *testing.T, taken func(toolchain.Sandbox) toolchain.Sandbox) executortest.Gate {
 	language := &registry.Languages[slices.Index(registry.Toolchains().Names(), "go")]
 	language.Open = func(config toolchain.Config) toolchain.Driver {
-		return spy{taken: taken, Driver: golang.Backend.Open(config)}
+		return spy{taken: taken, Driver: golang.Language.Open(config)}
 	}
-	t.Cleanup(func() { language.Open = golang.Backend.Open })
+	t.Cleanup(func() { language.Open = golang.Language.Open })
 	return executortest.Own(t)
 }
 

@@ -3,15 +3,13 @@
 package golang
 
 import (
-	"errors"
 	"path"
 	"regexp"
-	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 const (
@@ -19,64 +17,43 @@ const (
 	name = "go"
 	// Version is the one that the image's Dockerfile pins.
 	Version = "1.26.8"
-	// binFolder holds what the build made, in the work folder of a program.
-	binFolder = ".gate-bin"
 )
 
-// Toolchain implements toolchain.Toolchain.
-type Toolchain struct{}
+const (
+	offlineHint = "The gate builds offline, with the standard library. Do without it, or submit it in a vendor folder (go mod vendor)."
+	cgoHint     = "The gate has no cgo. Do without C."
+	// howToInclude lists what makes the go command pass over a file.
+	howToInclude = "The go command leaves out a file with a false build constraint or another system's suffix, one that imports \"C\", " +
+		"one in another module or in testdata, and a name that starts with _ or a dot. Change that"
+)
 
-// Name implements toolchain.Toolchain.
-func (Toolchain) Name() string { return name }
-
-// Extensions implements toolchain.Toolchain.
-func (Toolchain) Extensions() []string { return []string{".go"} }
-
-// Profile implements toolchain.Toolchain.
-func (Toolchain) Profile() toolchain.Profile {
-	return toolchain.Profile{
+// basics names no syntax errors. The compiler stops after a package's, so no others follow from them.
+var basics = kit.Basics{
+	ID: name, Title: "Go", Own: []string{".go"}, OnlyUTF8: true,
+	LineEnd: kit.LineFeed, Renumbering: regexp.MustCompile(`(?m)^//line |/\*line `), CutOff: regexp.MustCompile(`(unexpected|found) '?EOF`),
+	Facts: toolchain.Profile{
 		Summary: "Go (.go), with the standard library: with no go.mod the module is named " + suppliedModule + ".",
 		Text:    sourceText, Skips: skipWords,
 		IsProject: func(name string) bool { return name == modFile },
-		Sample: toolchain.Sample{
-			Path: "a.go", Good: "package a", Broken: `package a; var n int = ""`, Code: name,
-		},
-	}
+		Sample:    toolchain.Sample{Path: "a.go", Good: "package a", Broken: `package a; var n int = ""`, Code: name},
+	},
 }
 
-// CheckPath implements toolchain.Toolchain.
-func (Toolchain) CheckPath(p string) error {
-	if first, _, _ := strings.Cut(p, "/"); strings.EqualFold(first, binFolder) {
-		return errors.New("is in the way of the folder for the programs that the gate builds")
-	}
-	return nil
-}
+// Language is Go's line of the registry. A source with no code is an error of the compiler's, and so needs no warning.
+var Language = toolchain.Language{Toolchain: language{basics}, Tooling: toolchain.Tooling{
+	Image: toolchain.Image{Folder: "go-build", Bases: []toolchain.Base{toolchain.GoBase}, Environment: kit.Environment},
+	Open:  kit.Compiler{Version: Version, Compile: compile, LacksCode: func(_, _ string) bool { return false }}.Open,
+}}
+
+type language struct{ kit.Basics }
 
 // Inspect implements toolchain.Toolchain.
-func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
-	m, refusal := findModule(job)
-	if refusal != nil {
-		return buildgate.Inspection{}, refusal
-	}
-	seen := buildgate.Inspection{Sources: len(m.sources), Fast: true, HasRunner: true, Variables: []string{"LANG", memoryVariable}}
-	for _, f := range job.Files {
-		if path.Base(f.Path) == modFile {
-			seen.Settings = append(seen.Settings, f.Path)
-		}
-	}
-	return seen, nil
+func (language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
+	_, refusal := findModule(job)
+	seen := kit.Inspection(basics.Sources(job), kit.Paths(job, func(f buildgate.File) bool { return path.Base(f.Path) == modFile }))
+	seen.Variables = append(seen.Variables, memoryVariable)
+	return seen, refusal
 }
 
-var renumbering = regexp.MustCompile(`(?m)^//line |/\*line `)
-
-// Lines implements toolchain.Toolchain. Only a line feed ends a line.
-func (Toolchain) Lines(content []byte) []string {
-	if renumbering.Match(content) {
-		return nil
-	}
-	return strings.Split(strings.ReplaceAll(text.String(content), "\r\n", "\n"), "\n")
-}
-
-// IsSyntaxError implements toolchain.Toolchain. The compiler stops after a package's syntax errors, so no others
-// follow from them.
-func (Toolchain) IsSyntaxError(api.Diagnostic) bool { return false }
+// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
+func (language) IsInert(buildgate.File) bool { return true }

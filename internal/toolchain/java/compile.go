@@ -11,7 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
@@ -65,7 +65,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	if err := json.Unmarshal(answer.More, &classes); err != nil {
 		return fmt.Errorf("the compiler's classes: %w", err)
 	}
-	program := &toolchain.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	program := &run.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()}}
 	for _, made := range answer.Made {
 		program.Files = append(program.Files, buildgate.File{Path: path.Join(classFolder, made.Path), Content: made.Content})
 	}
@@ -81,15 +81,15 @@ func compile(ctx context.Context, b *kit.Build) error {
 }
 
 // command's class path has the submission's classes before the image's packages, as the compiler had them.
-func command(b *kit.Build, work string, arguments ...string) toolchain.Command {
-	classPath := []string{path.Join(work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
+func command(b *kit.Build, arguments ...string) run.Command {
+	classPath := []string{path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
 	if b.Job.RunsSuite() {
 		classPath = slices.Insert(classPath, 0, ownClasses)
 	}
-	return toolchain.Command{Argv: append(jvm(b.MemoryMB(), b.StackMB(), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: work}
+	return run.Command{Argv: append(jvm(b.MemoryMB(), b.StackMB(), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
 }
 
-func addMain(b *kit.Build, program *toolchain.Program, classes []class) {
+func addMain(b *kit.Build, program *run.Program, classes []class) {
 	mains := map[string]class{} // by file; the public class, or else the one that is named Main or as its file is, or else the first
 	var files []string
 	for _, c := range classes {
@@ -105,7 +105,7 @@ func addMain(b *kit.Build, program *toolchain.Program, classes []class) {
 		}
 	}
 	if file := b.Choose(files, "no class has a method main", kit.Any, kit.Named("main")); file != "" {
-		program.Command = func(work string) toolchain.Command { return command(b, work, mains[file].Name) }
+		program.Command = command(b, mains[file].Name)
 		b.Program = program
 	}
 }

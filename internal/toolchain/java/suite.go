@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -46,10 +47,10 @@ func standsIn(c class, tests []buildgate.File) bool {
 	})
 }
 
-func addSuite(b *kit.Build, program *toolchain.Program, classes []class) {
-	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return !kit.Holding(b.Job, usesJUnit)(p) })
+func addSuite(b *kit.Build, program *run.Program, classes []class) {
+	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return !kit.Holding(b.Job, usesJUnit)(p) })
 	guarded := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool {
-		return !slices.Contains(program.TestSources, f.Path) || !b.Job.Guards(f.Path)
+		return !slices.Contains(b.TestSources, f.Path) || !b.Job.Guards(f.Path)
 	})
 	chosen := kit.InEntry(b.Job, b.Sources)
 	var list []byte
@@ -63,11 +64,9 @@ func addSuite(b *kit.Build, program *toolchain.Program, classes []class) {
 		}
 	}
 	program.Files = append(program.Files, buildgate.File{Path: classList, Content: list})
-	program.Suite = []toolchain.SuitePart{{
+	b.Suite = []toolchain.SuitePart{{
 		ReportFile: kit.ReportFile, Read: b.ReadReport,
-		Command: func(work string) toolchain.Command {
-			return command(b, work, "buildgate.tool.Suite", kit.ReportFile, classList, b.Job.Tests.Suite.Filter)
-		},
+		Command: command(b, "buildgate.tool.Suite", kit.ReportFile, classList, b.Job.Tests.Suite.Filter),
 	}}
 	b.Program = program
 }

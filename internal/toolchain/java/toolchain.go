@@ -15,7 +15,7 @@ import (
 // Language is the registry's line.
 var Language = toolchain.Language{
 	Toolchain: language{basics},
-	Backend: toolchain.Backend{
+	Tooling: toolchain.Tooling{
 		Image: toolchain.Image{Folder: "java-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "JAVA_IMAGE", Setting: "java-image", Made: true,
 			Usage: "an image with JDK 25, and JUnit 5 in /opt/packages; by default, one that is made from the official image",

@@ -37,6 +37,8 @@ type Basics struct {
 	LineEnd, Renumbering *regexp.Regexp
 	// Syntax and CutOff are matched against "code: message". They match syntax errors, and those about a file's end.
 	Syntax, CutOff *regexp.Regexp
+	// OnlyUTF8 says that a source in any other encoding is an error, wherever its odd bytes are.
+	OnlyUTF8 bool
 }
 
 // What ends a line in most languages.

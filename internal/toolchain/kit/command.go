@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,8 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 const (
@@ -25,21 +26,27 @@ const (
 	maxProgramBytes = 90 << 20
 )
 
-// Exec starts a compiler in the work folder, which has the job's files and BinFolder, and notes how it ended. It returns
-// both of its streams as one, and reports whether that is all that it printed.
-func (b *Build) Exec(ctx context.Context, argv, env []string) (printed []byte, whole bool, err error) {
-	script := `exec "$@" 2>&1`
-	request := guest.Request{Op: guest.OpExec, Dir: guest.WorkDir, Env: env, Stream: maxReportBytes, MaxOutput: 2048}
+// Run starts a compiler, with the build's files and BinFolder in the work folder, and notes how it ended. It returns its
+// standard output, of which it reports whether that is all, and the ends of its standard error.
+func (b *Build) Run(ctx context.Context, c run.Command) (printed []byte, whole bool, complaints string, err error) {
+	request := guest.Request{Op: guest.OpExec, Argv: c.Argv, Dir: c.Dir, Env: c.Env, Stream: maxReportBytes, MaxOutput: 4096}
 	if !b.loaded {
-		if err := b.sandbox.Fill(b.Job.Files); err != nil {
-			return nil, false, err
+		if err := b.sandbox.Fill(b.Files); err != nil {
+			return nil, false, "", err
 		}
-		b.loaded, request.Load, script = true, len(b.Job.Files), "mkdir "+BinFolder+" && "+script
+		script := fmt.Sprintf(`mkdir %s/%s && %s && exec "$@"`, guest.WorkDir, BinFolder, cmp.Or(b.Prelude, ":"))
+		b.loaded, request.Load, request.Argv = true, len(b.Files), append([]string{"/bin/sh", "-c", script, "sh"}, c.Argv...)
 	}
-	request.Argv = append([]string{"/bin/sh", "-c", script, "sh"}, argv...)
 	reply, _, err := b.sandbox.Do(ctx, request, nil, func(chunk []byte) { printed = append(printed, chunk...) })
-	b.Ending = toolchain.Ending(reply)
-	return printed, len(printed) < maxReportBytes, err
+	b.Ending = run.Ending(reply)
+	return printed, len(printed) < maxReportBytes, reply.Stderr.Text(), err
+}
+
+// Exec is [Build.Run] in the work folder, with both streams as one.
+func (b *Build) Exec(ctx context.Context, argv, env []string) (printed []byte, whole bool, err error) {
+	argv = append([]string{"/bin/sh", "-c", `exec "$@" 2>&1`, "sh"}, argv...)
+	printed, whole, _, err = b.Run(ctx, run.Command{Argv: argv, Dir: guest.WorkDir, Env: env})
+	return printed, whole, err
 }
 
 // Stopped reports whether a limit ended the last command, after which no other is worth starting.
@@ -55,7 +62,7 @@ func (b *Build) read(ctx context.Context, paths []string, limit int) (files []bu
 	if err != nil {
 		return nil, false, err
 	}
-	files, ok := toolchain.SplitFiles(reply.Files, body)
+	files, ok := run.SplitFiles(reply.Files, body)
 	if !ok {
 		return nil, false, errors.New("the sandbox gave a wrong account of the files that were made")
 	}
@@ -91,7 +98,7 @@ func (b *Build) Submitted(named string) (string, bool) {
 }
 
 // Take reads the program's executables out of the sandbox, and makes it the build's unless they are too large.
-func (b *Build) Take(ctx context.Context, program *toolchain.Program) error {
+func (b *Build) Take(ctx context.Context, program *run.Program) error {
 	made, all, err := b.read(ctx, program.Executables, maxProgramBytes)
 	if err != nil {
 		return err

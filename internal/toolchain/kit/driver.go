@@ -28,7 +28,7 @@ type Compiler struct {
 	LacksCode func(path, source string) bool
 }
 
-// Open is a toolchain.Backend's Open.
+// Open is a toolchain.Tooling's Open.
 func (c Compiler) Open(config toolchain.Config) toolchain.Driver { return driver{c, config} }
 
 // Build is one job on its way through a compiler.
@@ -36,6 +36,9 @@ type Build struct {
 	toolchain.Built
 	Job    *buildgate.Job
 	Limits api.Limits
+	// Files are what [Build.Run] loads, and Prelude is a shell command that it runs after that. At first they are the job's, and none.
+	Files   []buildgate.File
+	Prelude string
 	// MustReport names the files of which [Build.ReadReport] must see a test.
 	MustReport []string
 	// Imports must be set before a missing one is noted.
@@ -95,9 +98,15 @@ func (d driver) warmUp(ctx context.Context, guest toolchain.Guest, awaited bool)
 
 // Compile implements toolchain.Driver.
 func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Built, error) {
-	b, wasUsed, err := d.try(ctx, bench, bench.Job().Lane == api.LaneFull)
-	if err == nil && b.spent && wasUsed && !b.TimedOut { // what earlier builds left in the tool may be to blame
-		b, _, err = d.try(ctx, bench, true)
+	need, own := toolchain.CompilerNeeds(compilers, bench.Limits(), d.config.Defaults)
+	if bench.Job().Lane == api.LaneFull {
+		need = own
+	}
+	b, wasUsed, err := d.try(ctx, bench, need)
+	// What earlier builds left in the tool may be to blame, or that it was sized for other limits.
+	ranOut := !b.Succeeded() && b.Limit != ""
+	if err == nil && !b.TimedOut && (b.spent && wasUsed || need.Lowered && (b.spent || ranOut)) {
+		b, _, err = d.try(ctx, bench, own)
 	}
 	if err != nil {
 		return toolchain.Built{}, err
@@ -107,14 +116,15 @@ func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.B
 	return b.Built, nil
 }
 
-func (d driver) try(ctx context.Context, bench toolchain.Bench, unused bool) (b *Build, wasUsed bool, err error) {
-	b = &Build{Job: bench.Job(), Limits: bench.Limits()}
-	if d.compiler.Tool != nil {
+func (d driver) try(ctx context.Context, bench toolchain.Bench, need toolchain.Need) (b *Build, wasUsed bool, err error) {
+	b = &Build{Job: bench.Job(), Limits: bench.Limits(), Files: bench.Job().Files}
+	if d.compiler.Tool != nil && need.Lowered {
+		b.tool = d.compiler.Tool(d.config.Defaults) // the one that is running
+	} else if d.compiler.Tool != nil {
 		b.tool = d.compiler.Tool(b.Limits)
 	}
-	b.sandbox, err = bench.Take(ctx, toolchain.Claim{Pool: compilers, Limits: b.Limits, Unused: unused})
-	if err != nil {
-		return nil, false, err
+	if b.sandbox, err = bench.Take(ctx, need); err != nil {
+		return b, false, err
 	}
 	uses := b.sandbox.Uses()
 	defer func() {

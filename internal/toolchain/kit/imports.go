@@ -33,7 +33,7 @@ func (i Imports) Meant(missing string) (string, bool) {
 // DidYouMean is the hint on a misspelt name.
 func DidYouMean(name string) string { return "Did you mean '" + name + "'?" }
 
-// IsMistake is a toolchain.Program's.
+// IsMistake is a toolchain.Built's.
 func (i Imports) IsMistake(missing string) bool {
 	_, misspelt := i.Meant(missing)
 	return misspelt

@@ -10,6 +10,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 )
 
 // InEntry keeps the paths that the entry of the job's run or tests names, itself or by a folder. With none, it keeps all.
@@ -76,7 +77,7 @@ func Holding(job *buildgate.Job, pattern *regexp.Regexp) func(string) bool {
 func (b *Build) MemoryMB() int64 { return cmp.Or(b.Job.Launch().MemoryMB, b.Limits.MemoryMB) }
 
 // StackMB is the size of the program's stack.
-func (b *Build) StackMB() int64 { return cmp.Or(b.Job.Launch().StackMB, 8) }
+func (b *Build) StackMB() int64 { return cmp.Or(b.Job.Launch().StackMB, run.UsualStackMB) }
 
 // Frames returns those of a stack trace that are below root, if there is one. The pattern has groups named path, line and function.
 func Frames(trace, root string, pattern *regexp.Regexp) []api.Related {
@@ -99,9 +100,4 @@ func LastMatch(pattern *regexp.Regexp, stderr string) []int {
 		return nil
 	}
 	return all[len(all)-1]
-}
-
-// DiesSaying returns a toolchain.Program's RanOutOfMemory, for a runtime that prints the pattern as it gives up.
-func DiesSaying(pattern *regexp.Regexp) func(int, string) bool {
-	return func(exit int, stderr string) bool { return exit != 0 && pattern.MatchString(stderr) }
 }

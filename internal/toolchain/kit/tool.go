@@ -12,8 +12,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 // A resident tool reads frames whose header is toolOptions, and answers each with one whose header is an Answer. The
@@ -110,7 +110,7 @@ const (
 
 // noteDeath returns an error if the tool has owned the fault.
 func (b *Build) noteDeath(reply guest.Reply) error {
-	b.Ending, b.LastWords, b.spent = toolchain.Ending(reply), reply.Stdout.Text(), true
+	b.Ending, b.LastWords, b.spent = run.Ending(reply), reply.Stdout.Text(), true
 	if b.Succeeded() {
 		b.Exit = nil
 	}

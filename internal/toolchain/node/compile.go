@@ -9,6 +9,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
@@ -56,9 +57,10 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	files := slices.DeleteFunc(kit.Readable(b.Job.Files), func(f buildgate.File) bool {
 		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
 	})
-	program := &toolchain.Program{
-		Files: append(files, answer.Made...), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory), IsMistake: imports.isMistake,
+	program := &run.Program{
+		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
 	}
+	b.IsMistake = imports.isMistake
 	var tests, others []string
 	for _, p := range b.Sources {
 		switch {
@@ -87,7 +89,7 @@ func scriptOf(source string) string {
 	return source
 }
 
-func (l language) command(b *kit.Build, program *toolchain.Program, work string, arguments ...string) toolchain.Command {
+func (l language) command(b *kit.Build, program *run.Program, arguments ...string) run.Command {
 	// V8 must find its stack full before the system does.
 	argv := []string{runtime, heap(b.MemoryMB()), fmt.Sprint("--stack-size=", b.StackMB()*1024*7/8)}
 	if l.isTyped() {
@@ -96,10 +98,10 @@ func (l language) command(b *kit.Build, program *toolchain.Program, work string,
 	if slices.ContainsFunc(program.Files, func(f buildgate.File) bool { return f.Path == packageList }) {
 		argv = append(argv, "--require=/opt/gate/packages.cjs")
 	}
-	return toolchain.Command{Argv: append(argv, arguments...), Dir: work}
+	return run.Command{Argv: append(argv, arguments...), Dir: run.Work}
 }
 
-func (l language) addScript(b *kit.Build, program *toolchain.Program, tests, others []string) {
+func (l language) addScript(b *kit.Build, program *run.Program, tests, others []string) {
 	file, _ := b.Job.File(manifestFile)
 	main := path.Clean(readManifest(file).Main)
 	source := b.Choose(slices.Concat(others, tests), "there are only declarations",
@@ -109,27 +111,23 @@ func (l language) addScript(b *kit.Build, program *toolchain.Program, tests, oth
 		kit.Named("main"), kit.Named("index", "app"), kit.AtTop,
 		func(p string) bool { return kit.HasExtension(p, l.Own) })
 	if source != "" {
-		program.Command = func(work string) toolchain.Command {
-			return l.command(b, program, work, path.Join(work, scriptOf(source)))
-		}
+		program.Command = l.command(b, program, path.Join(run.Work, scriptOf(source)))
 		b.Program = program
 	}
 }
 
-func (l language) addSuite(b *kit.Build, program *toolchain.Program, tests []string) {
+func (l language) addSuite(b *kit.Build, program *run.Program, tests []string) {
 	if len(tests) == 0 {
 		b.NoProgram = "no file imports node:test, or is named as a test is"
 		return
 	}
-	command := func(work string) toolchain.Command {
-		arguments := []string{"/opt/gate/suite.cjs", path.Join(work, kit.ReportFile), b.Job.Tests.Suite.Filter}
-		for _, test := range tests {
-			if script := path.Join(work, scriptOf(test)); !slices.Contains(arguments, script) {
-				arguments = append(arguments, script)
-			}
+	arguments := []string{"/opt/gate/suite.cjs", path.Join(run.Work, kit.ReportFile), b.Job.Tests.Suite.Filter}
+	for _, test := range tests {
+		if script := path.Join(run.Work, scriptOf(test)); !slices.Contains(arguments, script) {
+			arguments = append(arguments, script)
 		}
-		return l.command(b, program, work, arguments...)
 	}
-	program.TestSources, program.Suite = tests, []toolchain.SuitePart{{Command: command, ReportFile: kit.ReportFile, Read: b.ReadReport}}
+	command := l.command(b, program, arguments...)
+	b.TestSources, b.Suite = tests, []toolchain.SuitePart{{Command: command, ReportFile: kit.ReportFile, Read: b.ReadReport}}
 	b.Program = program
 }

@@ -67,7 +67,7 @@ func (i imports) blameOwn(b *kit.Build) {
 	}
 }
 
-// isMistake is a toolchain.Program's.
+// isMistake is a toolchain.Built's.
 func (i imports) isMistake(missing string) bool {
 	_, isOwn := i.ownModule("", missing)
 	return isOwn || i.IsMistake(missing)

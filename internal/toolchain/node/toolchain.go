@@ -61,7 +61,7 @@ func (l language) line(version string, rehearsals int) toolchain.Language {
 		Argument: "NODE_IMAGE", Setting: "node-image", Made: true,
 		Usage: "an image with Node 26, and TypeScript in /opt/packages; by default, one that is made from the official image",
 	}}}
-	return toolchain.Language{Toolchain: l, Backend: toolchain.Backend{Image: image, Open: compiler.Open}}
+	return toolchain.Language{Toolchain: l, Tooling: toolchain.Tooling{Image: image, Open: compiler.Open}}
 }
 
 func (l language) isTyped() bool { return l.Over != "" }

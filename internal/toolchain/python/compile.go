@@ -11,8 +11,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
@@ -91,9 +91,10 @@ func compile(ctx context.Context, b *kit.Build) error {
 	if !b.Job.Starts() || !b.Passes() {
 		return nil
 	}
-	program := &toolchain.Program{
-		Files: kit.Readable(files), Root: guest.WorkDir, RanOutOfMemory: kit.DiesSaying(outOfMemory), IsMistake: isMistake(b.Imports, declared),
+	program := &run.Program{
+		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
 	}
+	b.IsMistake = isMistake(b.Imports, declared)
 	if b.Job.RunsSuite() {
 		addSuite(program, b, found.layout)
 	} else if !addScript(program, b, found.layout) {
@@ -103,19 +104,17 @@ func compile(ctx context.Context, b *kit.Build) error {
 	return nil
 }
 
-func addScript(program *toolchain.Program, b *kit.Build, modules layout) (found bool) {
+func addScript(program *run.Program, b *kit.Build, modules layout) (found bool) {
 	isNoTest := func(p string) bool { return !testFile.MatchString(p) }
 	isMain, hasGuard := kit.Named("main", "__main__"), kit.Holding(b.Job, mainGuard)
 	isProgram := func(p string) bool { return b.IsHidden(p) || isMain(p) || hasGuard(p) }
 	script := b.Choose(b.Sources, "there is no source", isProgram, isNoTest, isMain, hasGuard, kit.AtTop)
-	program.Command = func(work string) toolchain.Command {
-		argv := []string{interpreter, "-B", path.Join(work, script)}
-		// A module of a package is started by its name, or its relative imports would fail.
-		folder := path.Dir(script)
-		if _, inPackage := b.Job.File(folder + "/__init__.py"); inPackage && path.Base(script) == "__main__.py" {
-			argv = []string{interpreter, "-B", "-m", strings.ReplaceAll(folder, "/", ".")}
-		}
-		return toolchain.Command{Argv: argv, Dir: work, Env: modules.environment(b.Job, work)}
+	argv := []string{interpreter, "-B", path.Join(run.Work, script)}
+	// A module of a package is started by its name, or its relative imports would fail.
+	folder := path.Dir(script)
+	if _, inPackage := b.Job.File(folder + "/__init__.py"); inPackage && path.Base(script) == "__main__.py" {
+		argv = []string{interpreter, "-B", "-m", strings.ReplaceAll(folder, "/", ".")}
 	}
+	program.Command = run.Command{Argv: argv, Dir: run.Work, Env: modules.environment(b.Job, run.Work)}
 	return script != ""
 }

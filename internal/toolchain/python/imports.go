@@ -81,7 +81,7 @@ func wasRemoved(name string, declared []string) bool {
 	return isGone && !slices.Contains(declared, name) && (name != "distutils" || !slices.Contains(declared, "setuptools"))
 }
 
-// isMistake returns a toolchain.Program's IsMistake.
+// isMistake returns a toolchain.Built's IsMistake.
 func isMistake(imports kit.Imports, declared []string) func(string) bool {
 	return func(name string) bool {
 		switch {

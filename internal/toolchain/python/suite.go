@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -40,14 +41,14 @@ func planOf(job *buildgate.Job, files []buildgate.File, expected []string, modul
 	return buildgate.File{Path: planFile, Content: content}
 }
 
-func addSuite(program *toolchain.Program, b *kit.Build, modules layout) {
+func addSuite(program *run.Program, b *kit.Build, modules layout) {
 	// pytest's settings can make any file one of tests, so a guarded file counts whatever its name.
-	program.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
+	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
 		hasGuardedTests := b.Job.Guards(p) && kit.Holding(b.Job, testFunction)(p)
 		return !testFile.MatchString(p) && !hasGuardedTests
 	})
 	// A protected file with another name may just be code that has such a function.
-	expected := slices.DeleteFunc(kit.InEntry(b.Job, program.TestSources), func(p string) bool {
+	expected := slices.DeleteFunc(kit.InEntry(b.Job, b.TestSources), func(p string) bool {
 		isOfTests := testFile.MatchString(p) || b.IsHidden(p) || kit.Named("test", "tests")(p)
 		return !isOfTests || !b.Job.Guards(p) || !kit.Holding(b.Job, declaresTests)(p) || path.Base(p) == "conftest.py"
 	})
@@ -55,18 +56,16 @@ func addSuite(program *toolchain.Program, b *kit.Build, modules layout) {
 		b.MustReport = expected
 	}
 	program.Files = append(program.Files, planOf(b.Job, program.Files, expected, modules))
-	program.Suite = []toolchain.SuitePart{{
+	argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(run.Work, kit.ReportFile), path.Join(run.Work, planFile)}
+	if filter := b.Job.Tests.Suite.Filter; filter != "" {
+		argv = append(argv, "-k="+filter)
+	}
+	if entry := b.Job.Launch().Entry; entry != "" {
+		argv = append(argv, path.Join(run.Work, entry))
+	}
+	b.Suite = []toolchain.SuitePart{{
 		ReportFile: kit.ReportFile, Read: b.ReadReport,
-		Command: func(work string) toolchain.Command {
-			argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(work, kit.ReportFile), path.Join(work, planFile)}
-			if filter := b.Job.Tests.Suite.Filter; filter != "" {
-				argv = append(argv, "-k="+filter)
-			}
-			if entry := b.Job.Launch().Entry; entry != "" {
-				argv = append(argv, path.Join(work, entry))
-			}
-			return toolchain.Command{Argv: argv, Dir: work}
-		},
+		Command: run.Command{Argv: argv, Dir: run.Work},
 	}}
 }
 

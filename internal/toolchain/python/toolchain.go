@@ -15,7 +15,7 @@ import (
 // Language is the registry's line.
 var Language = toolchain.Language{
 	Toolchain: language{basics},
-	Backend: toolchain.Backend{
+	Tooling: toolchain.Tooling{
 		Image: toolchain.Image{Folder: "python-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "PYTHON_IMAGE", Setting: "python-image", Made: true,
 			Usage: "an image with Python 3.14, pytest, mypy and pyflakes; by default, one that is made from the official image",

@@ -18,8 +18,8 @@ import (
 
 // Languages has the default one first.
 var Languages = []toolchain.Language{
-	{Toolchain: dotnet.Toolchain{}, Backend: lanes.Backend},
-	{Toolchain: golang.Toolchain{}, Backend: golang.Backend},
+	{Toolchain: dotnet.Toolchain{}, Tooling: lanes.Tooling},
+	golang.Language,
 	python.Language,
 	node.TypeScript,
 	node.JavaScript,

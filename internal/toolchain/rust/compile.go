@@ -11,7 +11,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
-	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
@@ -147,7 +147,7 @@ func (b *build) discount() {
 }
 
 func (b *build) takeProgram(ctx context.Context) error {
-	made := &toolchain.Program{Files: b.Job.Files, RanOutOfMemory: kit.DiesSaying(outOfMemory)}
+	made := &run.Program{Files: b.Job.Files, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()}}
 	if b.Job.RunsSuite() {
 		b.addSuite(made)
 		return b.Take(ctx, made)
@@ -162,8 +162,6 @@ func (b *build) takeProgram(ctx context.Context) error {
 		return nil
 	}
 	made.Executables = []string{byRoot[root].file}
-	made.Command = func(work string) toolchain.Command {
-		return toolchain.Command{Argv: []string{path.Join(work, byRoot[root].file)}, Env: []string{"RUST_BACKTRACE=1"}, Dir: work}
-	}
+	made.Command = run.Command{Argv: []string{path.Join(run.Work, byRoot[root].file)}, Env: []string{"RUST_BACKTRACE=1"}, Dir: run.Work}
 	return b.Take(ctx, made)
 }

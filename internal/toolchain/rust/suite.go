@@ -9,6 +9,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -30,10 +31,10 @@ func (b *build) declaredIn(source string) []string {
 	return names
 }
 
-func (b *build) addSuite(made *toolchain.Program) {
-	made.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return len(b.declaredIn(p)) == 0 })
+func (b *build) addSuite(made *run.Program) {
+	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return len(b.declaredIn(p)) == 0 })
 	// Visible code decides where a module goes, and so could keep a guarded one's tests from the runner.
-	expected := slices.DeleteFunc(kit.InEntry(b.Job, made.TestSources), func(p string) bool { return !b.Job.Guards(p) })
+	expected := slices.DeleteFunc(kit.InEntry(b.Job, b.TestSources), func(p string) bool { return !b.Job.Guards(p) })
 	testers := slices.DeleteFunc(slices.Clone(b.testers), func(t linked) bool { return len(kit.InEntry(b.Job, t.sources)) == 0 })
 	for i, tester := range testers {
 		var own []string
@@ -45,13 +46,11 @@ func (b *build) addSuite(made *toolchain.Program) {
 			return isOwn
 		})
 		made.Executables = append(made.Executables, tester.file)
-		made.Suite = append(made.Suite, toolchain.SuitePart{
-			Read: func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, tester, own) },
-			Command: func(work string) toolchain.Command {
-				// The runner gives JSON only to those who say that they know it to be unstable.
-				argv := []string{path.Join(work, tester.file), "-Zunstable-options", "--format=json", "--report-time", "--test-threads=1"}
-				return toolchain.Command{Argv: append(argv, "--", b.Job.Tests.Suite.Filter), Env: []string{"RUSTC_BOOTSTRAP=1", "RUST_BACKTRACE=1"}, Dir: work}
-			},
+		// The runner gives JSON only to those who say that they know it to be unstable.
+		argv := []string{path.Join(run.Work, tester.file), "-Zunstable-options", "--format=json", "--report-time", "--test-threads=1"}
+		b.Suite = append(b.Suite, toolchain.SuitePart{
+			Read:    func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, tester, own) },
+			Command: run.Command{Argv: append(argv, "--", b.Job.Tests.Suite.Filter), Env: []string{"RUSTC_BOOTSTRAP=1", "RUST_BACKTRACE=1"}, Dir: run.Work},
 		})
 	}
 }

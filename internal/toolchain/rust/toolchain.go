@@ -16,7 +16,7 @@ import (
 // Language is the registry's line.
 var Language = toolchain.Language{
 	Toolchain: language{basics},
-	Backend: toolchain.Backend{
+	Tooling: toolchain.Tooling{
 		Image: toolchain.Image{Folder: "rust-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "RUST_IMAGE", Setting: "rust-image", Usage: "an image with Rust 1.96 and a linker; the official one by default",
 		}}},

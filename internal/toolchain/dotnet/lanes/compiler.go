@@ -18,12 +18,6 @@ const (
 	maxCompilerShare = 0.55
 )
 
-// A warm compiler would hardly live within less than this.
-const (
-	leastWarmMemoryMB = 384
-	leastWarmPids     = 48
-)
-
 // compile sends one request to a resident compiler. It returns errNoted if the submission hung or crashed the compiler.
 func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, files []buildgate.File) (*answer, error) {
 	message.PlanSize, message.MaxFindings, message.MaxWorkingSet = len(plan), b.job.MaxDiagnostics, b.maxWorkingSet()
@@ -36,16 +30,16 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 			message.Hidden = append(message.Hidden, f.Path)
 		}
 	}
-	claim, own := b.compilerClaims()
+	need, own := b.compilerNeeds()
 	for {
-		said, err := b.askCompiler(ctx, claim, message, plan, files)
+		said, err := b.askCompiler(ctx, need, message, plan, files)
 		switch got := said.answer; {
 		case err != nil:
 			return nil, err
 		case got != nil && got.isSound():
 			return got, nil
-		case (said.wasUsed || claim.Lowered) && !said.reply.TimedOut: // it may be an earlier build's doing, or the sharing's
-			claim = own
+		case (said.wasUsed || need.Lowered) && !said.reply.TimedOut: // it may be an earlier build's doing, or the sharing's
+			need = own
 		case got != nil && got.Fault != "":
 			return nil, b.toolFault(got)
 		case got != nil:
@@ -59,23 +53,14 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 	}
 }
 
-// compilerClaims returns the claim on a warm compiler, and that on a new one, which has the last word on a crash.
-func (b *build) compilerClaims() (warm, own toolchain.Claim) {
+// compilerNeeds is [toolchain.CompilerNeeds] for this job.
+func (b *build) compilerNeeds() (warm, own toolchain.Need) {
 	limits, usual := b.bench.Limits(), b.config.Defaults
 	if b.job.Lane == api.LaneFull {
 		// The job's limits were MSBuild's. Here it only gets the memory that it asked for.
 		limits.MemoryMB, limits.CPUs, limits.Pids = max(limits.MemoryMB, usual.MemoryMB), usual.CPUs, usual.Pids
 	}
-	own = toolchain.Claim{Pool: compilers, Limits: limits, Unused: true}
-	switch {
-	case buildgate.SameResources(limits, usual):
-		return toolchain.Claim{Pool: compilers, Limits: usual}, own
-	case limits.MemoryMB < leastWarmMemoryMB || limits.Pids < leastWarmPids:
-		return own, own
-	}
-	// Most builds that ask for more than the defaults need no more.
-	limits.MemoryMB, limits.CPUs, limits.Pids = min(limits.MemoryMB, usual.MemoryMB), min(limits.CPUs, usual.CPUs), min(limits.Pids, usual.Pids)
-	return toolchain.Claim{Pool: compilers, Limits: limits, Lowered: true}, own
+	return toolchain.CompilerNeeds(compilers, limits, usual)
 }
 
 // compilerReply is what came of one request to a resident compiler.
@@ -85,8 +70,8 @@ type compilerReply struct {
 	wasUsed bool
 }
 
-func (b *build) askCompiler(ctx context.Context, claim toolchain.Claim, message toolRequest, plan []byte, files []buildgate.File) (compilerReply, error) {
-	sandbox, err := b.bench.Take(ctx, claim)
+func (b *build) askCompiler(ctx context.Context, need toolchain.Need, message toolRequest, plan []byte, files []buildgate.File) (compilerReply, error) {
+	sandbox, err := b.bench.Take(ctx, need)
 	if err != nil {
 		return compilerReply{}, err
 	}

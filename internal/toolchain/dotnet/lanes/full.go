@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
@@ -64,7 +65,7 @@ func (b *build) msbuild(ctx context.Context, sandbox toolchain.Sandbox, message 
 func (b *build) full(ctx context.Context) error {
 	message := b.msbuildMessage()
 	message.AllErrors = b.job.Options.AllErrors
-	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: builders, Limits: b.bench.Limits()})
+	sandbox, err := b.bench.Take(ctx, toolchain.Need{Pool: builders, Limits: b.bench.Limits()})
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (b *build) full(ctx context.Context) error {
 		b.seen.Ending = unanswered(ran.reply)
 		return nil
 	}
-	b.seen.Ending = toolchain.Ending(ran.reply)
+	b.seen.Ending = run.Ending(ran.reply)
 	b.seen.Exit = &ran.answer.ExitCode
 	b.noteFindings(ran.answer, ran.root)
 	b.noteCrash(ran.answer)

@@ -15,8 +15,8 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet/upstream"
 )
 
-// Backend builds in sandboxes of images/dotnet-build.
-var Backend = toolchain.Backend{
+// Tooling builds in sandboxes of images/dotnet-build.
+var Tooling = toolchain.Tooling{
 	Image: toolchain.Image{Folder: "dotnet-build", Environment: dotnet.Environment, Bases: []toolchain.Base{
 		{
 			Argument: "BASE_IMAGE", Setting: "base-image",

@@ -5,28 +5,25 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
-	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
 // unanswered is the ending of a tool that gave no answer. Even with exit code 0, that is no success.
 func unanswered(reply guest.Reply) buildgate.Ending {
-	e := toolchain.Ending(reply)
+	e := run.Ending(reply)
 	if e.Succeeded() {
 		e.Exit = nil
 	}
-	if e.Limit == "" && e.Exit != nil && ranOutOfMemory(*e.Exit, reply.Stdout.Text()) {
+	if e.Limit == "" && e.Exit != nil && outOfMemory.Match(*e.Exit, reply.Stdout.Text()) {
 		e.Limit = buildgate.LimitMemory
 	}
 	return e
 }
 
-// ranOutOfMemory recognises the runtime's own abort. It caps its heap below the sandbox's limit, so the kernel often has
+// outOfMemory recognises the runtime's own abort. It caps its heap below the sandbox's limit, so the kernel often has
 // nothing to kill and nothing to count. Its last words are the only sign that it gives.
-func ranOutOfMemory(exit int, said string) bool {
-	const aborted = 128 + 6
-	return exit == aborted && (strings.Contains(said, "Out of memory.") || strings.Contains(said, "System.OutOfMemoryException"))
-}
+var outOfMemory = run.LastWords{Exit: 128 + 6, Pattern: `Out of memory\.|System\.OutOfMemoryException`}
 
 // scrub takes the sandbox's folder out of text.
 func scrub(text, root string) string { return strings.ReplaceAll(text, root+"/", "") }

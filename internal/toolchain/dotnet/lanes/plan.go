@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
@@ -68,7 +69,7 @@ func (b *build) makePlan(ctx context.Context, message toolRequest, files []build
 	case ran.reply.TimedOut:
 		b.seen.TimedOut = true
 		return nil, errNoted
-	case ran.answer == nil || toolchain.Ending(ran.reply).Limit != "":
+	case ran.answer == nil || run.Ending(ran.reply).Limit != "":
 		return nil, &buildgate.HandOver{Reason: forBuildFiles, Detail: "MSBuild did not finish planning"}
 	}
 	// The compiler's findings are about the probes and can be ignored. MSBuild's own would also come in a real build,
@@ -86,7 +87,7 @@ const maxPlannerUses = 500
 // askPlanner runs a resident MSBuild. Declarative files run nothing, but a package may have brought targets, so after a
 // plan with packages it serves again only if it saw the whole build and found none.
 func (b *build) askPlanner(ctx context.Context, message toolRequest, files []buildgate.File) (msbuildRun, error) {
-	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: planners, Limits: b.config.Defaults})
+	sandbox, err := b.bench.Take(ctx, toolchain.Need{Pool: planners, Limits: b.config.Defaults})
 	if err != nil {
 		return msbuildRun{}, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
@@ -32,13 +32,11 @@ func (b *build) noteSuccess(built *answer, root string) {
 		b.seen.NoProgram = "its output folder has a file whose name cannot be used"
 		return
 	}
-	b.seen.Program = &toolchain.Program{
-		Files: files, Root: root, RanOutOfMemory: ranOutOfMemory,
-		Command: func(work string) toolchain.Command {
-			return toolchain.Command{
-				Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(work, output, built.Program)},
-				Dir:  path.Join(work, built.ProgramFolder), Env: b.programVariables(),
-			}
+	b.seen.Program = &run.Program{
+		Files: files, Root: root, OutOfMemory: outOfMemory,
+		Command: run.Command{
+			Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(run.Work, output, built.Program)},
+			Dir:  path.Join(run.Work, built.ProgramFolder), Env: b.programVariables(),
 		},
 	}
 }
@@ -77,7 +75,7 @@ func (b *build) noteDisplaced(places []finding) {
 // withOutput adds the program's files, below output, to the submitted ones. Their names come from the build, so it
 // reports whether all of them can be used.
 func withOutput(submitted []buildgate.File, output string, built *answer) ([]buildgate.File, bool) {
-	made, ok := toolchain.SplitFiles(built.ProgramFiles, built.body)
+	made, ok := run.SplitFiles(built.ProgramFiles, built.body)
 	var paths workspace.PathSet
 	for _, f := range submitted {
 		_ = paths.Add(f.Path) // they were admitted together

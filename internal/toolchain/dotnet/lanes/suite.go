@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/workspace"
@@ -22,7 +23,7 @@ func (b *build) noteSuite(built *answer, root string) {
 		}
 		return
 	}
-	program := &toolchain.Program{}
+	program := &run.Program{}
 	var outputs []string
 	for _, project := range built.TestProjects {
 		// Tests often find their data by climbing out of this folder, so it is as deep as the usual one.
@@ -31,8 +32,8 @@ func (b *build) noteSuite(built *answer, root string) {
 			output += "_"
 		}
 		outputs = append(outputs, output)
-		program.Suite = append(program.Suite, b.suitePart(project, output, root))
-		program.TestSources = append(program.TestSources, project.Sources...)
+		b.seen.Suite = append(b.seen.Suite, b.suitePart(project, output, root))
+		b.seen.TestSources = append(b.seen.TestSources, project.Sources...)
 	}
 	program.Files, b.seen.NoProgram = withTestOutputs(b.layout.Files, outputs, built)
 	if b.seen.NoProgram == "" {
@@ -42,7 +43,7 @@ func (b *build) noteSuite(built *answer, root string) {
 
 // withTestOutputs adds each test project's files, below its output folder, to the submitted ones, or says why it cannot.
 func withTestOutputs(submitted []buildgate.File, outputs []string, built *answer) (files []buildgate.File, whyNot string) {
-	contents, sound := toolchain.SplitFiles(built.ProgramFiles, built.body)
+	contents, sound := run.SplitFiles(built.ProgramFiles, built.body)
 	var paths workspace.PathSet
 	for _, f := range submitted {
 		_ = paths.Add(f.Path) // they were admitted together
@@ -75,16 +76,14 @@ func (b *build) suitePart(project testProject, output, root string) toolchain.Su
 	// The test host would otherwise hold back results, and take them along if it crashed.
 	flags = append(flags, "--", "RunConfiguration.BatchSize=1")
 	reader := trxReader{root: root, job: b.job}
+	start := []string{
+		b.tools.dotnet, "exec", b.tools.vstest(), path.Join(run.Work, output, project.Assembly),
+		"--ResultsDirectory:" + path.Join(run.Work, results),
+	}
 	return toolchain.SuitePart{
-		Command: func(work string) toolchain.Command {
-			start := []string{
-				b.tools.dotnet, "exec", b.tools.vstest(), path.Join(work, output, project.Assembly),
-				"--ResultsDirectory:" + path.Join(work, results),
-			}
-			return toolchain.Command{
-				Argv: append(start, flags...), Dir: path.Join(work, output),
-				Env: append(b.programVariables(), dotnet.RollForwardVariable+"=Major"),
-			}
+		Command: run.Command{
+			Argv: append(start, flags...), Dir: path.Join(run.Work, output),
+			Env: append(b.programVariables(), dotnet.RollForwardVariable+"=Major"),
 		},
 		ReportFile: path.Join(results, reportName),
 		Read:       reader.read,

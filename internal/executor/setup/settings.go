@@ -1,4 +1,5 @@
-package executor
+// Package setup holds the operator's choices for building, with their flags.
+package setup
 
 import (
 	"errors"
@@ -19,8 +20,8 @@ import (
 
 // The values of GATE_SANDBOX_REUSE.
 const (
-	reuseNever    = "never"
-	reuseByTenant = "tenant"
+	ReuseNever    = "never"
+	ReuseByTenant = "tenant"
 )
 
 // Settings are the operator's choices for building.
@@ -48,7 +49,7 @@ type Settings struct {
 func DefaultSettings() *Settings {
 	s := &Settings{
 		Toolchains: buildgate.DefaultToolchain, WorkspaceRoot: workspace.DefaultRoot(), FeedDir: workspace.DefaultFeedDir(),
-		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: reuseNever,
+		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: ReuseNever,
 		Upstream:     toolchain.Upstream{Timeout: time.Minute, MaxMB: 1024, FeedMB: 20480},
 		WarmUpBuilds: 72, // the runtime optimises a method after 30 calls
 		images:       map[string]*string{}, bases: map[string]*string{},
@@ -116,7 +117,7 @@ func (s *Settings) BindImages(flags *pflag.FlagSet) {
 	})
 }
 
-// BindBases binds the images that [BuildImage] builds on.
+// BindBases binds the images that `gate image build` builds on.
 func (s *Settings) BindBases(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
 		for _, language := range registry.Languages {
@@ -170,7 +171,8 @@ func (s *Settings) BindHost(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.AllowUnsandboxed, "allow-unsandboxed", false, "with --backend host: accept that the submission can do all that you can")
 }
 
-func (s *Settings) check() error {
+// Check reports a setting that is wrong.
+func (s *Settings) Check() error {
 	if _, err := s.Languages(); err != nil {
 		return err
 	}
@@ -179,7 +181,7 @@ func (s *Settings) check() error {
 		return errors.New("GATE_CONCURRENCY must be at least 1, and GATE_MAX_COMPILERS at least 0")
 	case s.WarmUpBuilds < 1 || s.WarmUpBuilds > 1000:
 		return errors.New("GATE_WARM_UP_BUILDS must be from 1 to 1000")
-	case s.SandboxReuse != reuseNever && s.SandboxReuse != reuseByTenant:
+	case s.SandboxReuse != ReuseNever && s.SandboxReuse != ReuseByTenant:
 		return errors.New(`GATE_SANDBOX_REUSE is "never" or "tenant"`)
 	case s.Backend != "docker" && s.Backend != "host":
 		return errors.New(`GATE_BACKEND is "docker" or "host"`)
@@ -187,4 +189,12 @@ func (s *Settings) check() error {
 		return errors.New("the host backend isolates nothing, so a submission can do all that you can; to accept that, also pass --allow-unsandboxed")
 	}
 	return s.Upstream.Check()
+}
+
+// Base returns the image that a setting names, if any.
+func (s *Settings) Base(setting string) string {
+	if chosen := s.bases[setting]; chosen != nil {
+		return *chosen
+	}
+	return ""
 }

@@ -1,4 +1,5 @@
-package executor
+// Package fetch adds packages to the offline feed, in a container that has no submission.
+package fetch
 
 import (
 	"context"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -15,9 +17,9 @@ import (
 // ErrNotFetched says that the package manager could not fetch what was asked for, and has said why.
 var ErrNotFetched = errors.New("it could not be fetched with all its dependencies, so nothing was added")
 
-// AddPackages runs a fetch in a container of its own, and adds what it fetched to the feed.
-func (e *Executor) AddPackages(ctx context.Context, language toolchain.Language, fetch toolchain.Fetch, messages io.Writer) ([]api.Package, error) {
-	docker, err := e.docker(ctx, language)
+// Add runs a fetch in a container of its own, and adds what it fetched to the feed.
+func Add(ctx context.Context, e *executor.Executor, language toolchain.Language, fetch toolchain.Fetch, messages io.Writer) ([]api.Package, error) {
+	docker, err := e.Docker(ctx, language)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +50,8 @@ func (e *Executor) AddPackages(ctx context.Context, language toolchain.Language,
 	if _, err := printed.Seek(0, io.SeekStart); err != nil {
 		return nil, err
 	}
-	if s, serving := e.openedStation(language.Name()); serving {
-		defer s.driver.Refresh()
-	}
-	return language.Feed.Import(e.feedDir, printed)
+	defer e.Refresh()
+	return language.Feed.Import(e.FeedDir(), printed)
 }
 
 func proxySettings() []string {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/run"
 )
 
 // Bounds on the files that a run gives back.
@@ -18,30 +18,30 @@ const (
 	maxFetchBytes = 4 << 20
 )
 
-// run starts the program once.
-func (r *runner) run(ctx context.Context) error {
-	run := r.job.Run
-	once := start{
-		command: r.program.Command, args: run.Args, stdin: []byte(run.Stdin),
-		timeout: time.Duration(run.TimeoutMS) * time.Millisecond, keep: r.job.MaxOutput,
+// runOnce starts the program once.
+func (r *runner) runOnce(ctx context.Context) error {
+	asked := r.job.Run
+	once := run.Start{
+		Command: r.built.Program.Command, Args: asked.Args, Stdin: []byte(asked.Stdin),
+		Timeout: time.Duration(asked.TimeoutMS) * time.Millisecond, Keep: r.job.MaxOutput,
 	}
 	if live := buildgate.RunWatcher(ctx); live != nil {
-		once.stream = int64(r.job.MaxOutput / 2) // the half that the verdict's stdout starts with
-		once.stdout = r.firstTryTo(live)
+		once.Stream = int64(r.job.MaxOutput / 2) // the half that the verdict's stdout starts with
+		once.Stdout = r.firstTryTo(live)
 	}
 	done, err := r.exec(ctx, once)
 	if err != nil {
 		return err
 	}
 	result := &api.RunResult{
-		ExitCode: done.exitCode(), Stdout: done.stdout.Text(), Stderr: done.stderr.Text(), Truncated: done.truncated(),
+		ExitCode: done.ExitCode(), Stdout: done.Stdout.Text(), Stderr: done.Stderr.Text(), Truncated: done.Truncated(),
 		DurationMS: done.Wall.Milliseconds(), CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB,
 	}
 	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result, Crash: r.crashOf(done)}
-	if len(run.Fetch) == 0 {
+	if len(asked.Fetch) == 0 {
 		return nil
 	}
-	return r.fetch(ctx, done.dir, result)
+	return r.fetch(ctx, done.Dir, result)
 }
 
 // firstTryTo returns a start's stdout. A second try would only say again what live has been told.
@@ -78,21 +78,21 @@ func (w *wholeCharacters) Write(chunk []byte) (int, error) {
 
 // fetch adds the files that match the run's globs to its result.
 func (r *runner) fetch(ctx context.Context, dir string, into *api.RunResult) error {
-	listing, _, err := r.ask(ctx, guest.Request{Op: guest.OpList, Dir: dir})
+	listing, allListed, err := r.session.List(ctx, dir)
 	if err != nil {
 		return err
 	}
 	var names []string
-	for _, entry := range listing.Files {
+	for _, entry := range listing {
 		if buildgate.Covers(r.job.Run.Fetch, entry.Path) {
 			names = append(names, entry.Path)
 		}
 	}
-	read, all, err := r.read(ctx, dir, names[:min(len(names), maxFetchFiles)], maxFetchBytes)
+	read, all, err := r.session.Read(ctx, dir, names[:min(len(names), maxFetchFiles)], maxFetchBytes)
 	files := []api.File{}
 	for _, f := range read {
 		files = append(files, api.NewFile(f.Path, f.Content, ""))
 	}
-	into.Files, into.FilesOmitted = &files, listing.Partial || !all || len(names) > maxFetchFiles
+	into.Files, into.FilesOmitted = &files, !allListed || !all || len(names) > maxFetchFiles
 	return err
 }

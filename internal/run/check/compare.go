@@ -1,5 +1,4 @@
-// Package compare holds a program's output against what is expected, as it arrives and in a fixed amount of memory.
-package compare
+package check
 
 import (
 	"fmt"
@@ -10,7 +9,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
-// Comparison takes all of a program's output. Its Write never fails.
+// Comparison takes all of a program's output, as it arrives and in a fixed amount of memory. Its Write never fails.
 type Comparison interface {
 	io.Writer
 	// Difference says, once the output has ended, where it first differs. It is empty if it agrees.

@@ -1,4 +1,5 @@
-package executor
+// Package images finds and builds the sandboxes' images.
+package images
 
 import (
 	"cmp"
@@ -11,6 +12,7 @@ import (
 
 	sources "github.com/buildgate/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain"
@@ -29,8 +31,8 @@ func buildCommand(language toolchain.Language) string {
 	return "gate image build " + language.Name()
 }
 
-// FindImage looks a language's image up. With a [*sandbox.StaleImageError], it still returns the image.
-func FindImage(ctx context.Context, engine *sandbox.Engine, s *Settings, language toolchain.Language) (sandbox.Image, error) {
+// Find looks a language's image up. With a [*sandbox.StaleImageError], it still returns the image.
+func Find(ctx context.Context, engine *sandbox.Engine, s *setup.Settings, language toolchain.Language) (sandbox.Image, error) {
 	image, err := engine.Image(ctx, s.Image(language))
 	image.Remedy = buildCommand(language)
 	if _, missing := errors.AsType[*sandbox.NoImageError](err); missing {
@@ -51,8 +53,8 @@ func FindImage(ctx context.Context, engine *sandbox.Engine, s *Settings, languag
 	return image, nil
 }
 
-// BuildImage builds a language's image from the sources in this binary, and returns its id.
-func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, progress io.Writer) (string, error) {
+// Build builds a language's image from the sources in this binary, and returns its id.
+func Build(ctx context.Context, s *setup.Settings, language toolchain.Language, progress io.Writer) (string, error) {
 	engine, err := sandbox.Connect(ctx)
 	if err != nil {
 		return "", err
@@ -70,7 +72,7 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	own, recipes, variables := recipe(name, "Dockerfile"), []sandbox.Recipe{}, []string{}
 	for _, base := range language.Image.Bases {
 		variables = append(variables, settings.Variable(base.Setting))
-		if chosen := cmp.Or(s.base(base.Setting), s.base(base.Otherwise)); chosen != "" {
+		if chosen := cmp.Or(s.Base(base.Setting), s.Base(base.Otherwise)); chosen != "" {
 			own.Bases[base.Argument] = chosen
 		} else if base.Made {
 			first := recipe(own.Bases[base.Argument], "base.Dockerfile")
@@ -86,14 +88,6 @@ func BuildImage(ctx context.Context, s *Settings, language toolchain.Language, p
 	}
 	image, err := engine.Image(ctx, name)
 	return image.ID, err
-}
-
-// base returns the image that a setting names, if any.
-func (s *Settings) base(setting string) string {
-	if chosen := s.bases[setting]; chosen != nil {
-		return *chosen
-	}
-	return ""
 }
 
 var baseArgument = regexp.MustCompile(`(?m)^ARG (\w+_IMAGE)=(\S+)`)
