@@ -11,6 +11,9 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
+// MaxCases bounds a submission's cases, and the names that a suite requires.
+const MaxCases = 1000
+
 // Tests are a job's tests, with the defaults filled. They have either Data or Suite.
 type Tests struct {
 	api.Launch
@@ -43,7 +46,8 @@ type packedCase struct {
 	StdoutBytes int `json:"stdout_bytes,omitempty"`
 }
 
-func packCases(cases []api.Case) *File {
+// PackCases returns the Data of [Tests] with these cases.
+func PackCases(cases []api.Case) *File {
 	index, streams := make([]packedCase, len(cases)), []string{}
 	size, hidden := 0, false
 	for i, c := range cases {

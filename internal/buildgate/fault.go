@@ -36,3 +36,10 @@ func FaultResult(job *Job, err error) api.Result {
 func GateError(code, path, message string) api.Diagnostic {
 	return api.Diagnostic{Severity: api.SeverityError, Code: code, Origin: api.OriginGate, Path: path, Message: message}
 }
+
+// GateWarning returns a warning of the gate's own.
+func GateWarning(code, path, message string) api.Diagnostic {
+	warning := GateError(code, path, message)
+	warning.Severity = api.SeverityWarning
+	return warning
+}

@@ -1,5 +1,5 @@
-// Package buildgate holds the rules of the gate: which submissions it admits, and which verdict follows from what was
-// observed. It knows no HTTP, Redis, Docker or language.
+// Package buildgate has what the gate's rules are about: a job, the operator's policy, and what was observed. The rules
+// are in the packages below it. None of them knows HTTP, Redis, Docker or language.
 package buildgate
 
 import (
@@ -100,9 +100,9 @@ type Options struct {
 	Project ProjectOptions `json:"project,omitzero"`
 }
 
-// unusual returns those that differ from the defaults.
-func (o Options) unusual() api.Options {
-	options := o.Project.unusual()
+// Unusual returns those that differ from the defaults.
+func (o Options) Unusual() api.Options {
+	options := o.Project.Unusual()
 	if o.Lane == api.LaneFull {
 		options.Lane = o.Lane
 	}
@@ -203,7 +203,7 @@ func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Ma
 func NewBuild(job *Job, now time.Time) api.Build {
 	build := api.Build{
 		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Base: job.Base, Protect: job.Protect,
-		Options: job.Options.unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
+		Options: job.Options.Unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
 	}
 	if len(job.Owners) > 0 {
 		build.Owners = map[string]string{}
@@ -222,29 +222,14 @@ func EmptyResult(job *Job, status api.Status) api.Result {
 	}
 }
 
-// Finish returns the ended build. It marks the diagnostics with this job's authors and against this job's baseline, so
-// the result may be a cached one from another job.
-func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Build {
-	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
-	result.Counts.Fixed = nil
-	if judged := result.Status == api.StatusPassed || result.Status == api.StatusFailed; judged && job.Idle {
-		result.Diagnostics = append(result.Diagnostics, idleRound(job))
-		result.Counts.Warnings++
-	}
-	for i := range result.Diagnostics {
-		result.Diagnostics[i].New = nil
-		attribute(job, &result.Diagnostics[i])
-	}
-	build.Result, build.FinishedAt, build.Fixed, build.Unchecked = result, now.UTC(), nil, nil
-	if job.Base != "" {
-		job.Baseline.mark(job, &build)
-	}
-	// Two machines' clocks can differ, and a time is never negative.
-	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
-	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}
-	if !build.StartedAt.IsZero() {
-		build.Timings.BuildMS = since(build.StartedAt)
-	}
-	build.Timings.QueuedMS = max(build.Timings.TotalMS-build.Timings.BuildMS, 0)
-	return build
+// Baseline is what a base left open: its diagnostics, and those that it carried unchecked.
+type Baseline struct {
+	// Counts has them all, by a fingerprint that leaves out their position, so that one which only moved is the same.
+	Counts map[string]int `json:"counts"`
+	// Open lists as many as fit maxOpenBytes.
+	Open []api.Unchecked `json:"open,omitempty"`
+	// Cut says that the base's list was, so that a diagnostic which it lacks need not be new.
+	Cut bool `json:"cut,omitempty"`
+	// Ran names the tests of a pinned suite that ran in the base, or in a round before it.
+	Ran []string `json:"ran,omitempty"`
 }

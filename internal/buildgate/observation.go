@@ -54,7 +54,8 @@ type Language struct {
 	Toolchain Toolchain
 }
 
-func (l Language) isSource(path string) bool {
+// IsSource reports whether the file at path is compiled.
+func (l Language) IsSource(path string) bool {
 	return l.Toolchain != nil && Compiles(l.Toolchain, path)
 }
 

@@ -1,13 +1,6 @@
 package buildgate
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-
-	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/diagnostics"
-)
+import "slices"
 
 // Owner is the one author who may write the files of a glob.
 type Owner struct {
@@ -15,8 +8,8 @@ type Owner struct {
 	Author string `json:"author"`
 }
 
-// claimOn returns the first owner whose glob matches, if one does.
-func claimOn(owners []Owner, path string) Owner {
+// FirstOwner returns the first owner whose glob matches, if one does.
+func FirstOwner(owners []Owner, path string) Owner {
 	for _, owner := range owners {
 		if Protects([]string{owner.Glob}, path) {
 			return owner
@@ -25,114 +18,8 @@ func claimOn(owners []Owner, path string) Owner {
 	return Owner{}
 }
 
-func ownerOf(owners []Owner, path string) string { return claimOn(owners, path).Author }
-
-// mergeOwners holds a round to its base's owners, and adds the submission's. Those come last, so they displace none.
-func (d *draft) mergeOwners() *api.Refusal {
-	given, refusal := readOwners(d.sub.Owners)
-	if refusal != nil {
-		return refusal
-	}
-	if refusal := cmp.Or(d.checkOwnedFiles(), d.checkOwnersKept(given)); refusal != nil {
-		return refusal
-	}
-	job, inherited := d.job, d.from.Owners
-	job.Owners = slices.Concat(inherited, slices.DeleteFunc(given, func(o Owner) bool { return slices.Contains(inherited, o) }))
-	if len(job.Owners) > maxGlobs {
-		return tooManyOwners()
-	}
-	for i, f := range job.Files {
-		if f.Author == "" {
-			job.Files[i].Author = ownerOf(job.Owners, f.Path)
-		}
-	}
-	return nil
-}
-
-// readOwners returns them with the longest glob first.
-func readOwners(given map[string]string) ([]Owner, *api.Refusal) {
-	if len(given) > maxGlobs {
-		return nil, tooManyOwners()
-	}
-	byGlob := map[string]string{}
-	for _, raw := range slices.Sorted(maps.Keys(given)) {
-		glob, refusal := cleanGlob("owners", raw)
-		switch author := given[raw]; {
-		case refusal != nil:
-			return nil, refusal
-		case author == "" || len(author) > maxIDBytes:
-			return nil, api.Refuse(api.ReasonInvalidRequest, "owners", "the owner of %q needs a name of 1 to %d bytes", glob, maxIDBytes)
-		case cmp.Or(byGlob[glob], author) != author:
-			return nil, api.Refuse(api.ReasonInvalidRequest, "owners", "%q is given twice, with different owners", glob)
-		}
-		byGlob[glob] = given[raw]
-	}
-	var owners []Owner
-	for glob, author := range byGlob {
-		owners = append(owners, Owner{glob, author})
-	}
-	slices.SortFunc(owners, func(a, b Owner) int { return cmp.Or(len(b.Glob)-len(a.Glob), cmp.Compare(a.Glob, b.Glob)) })
-	return owners, nil
-}
-
-func tooManyOwners() *api.Refusal {
-	return api.Refuse(api.ReasonTooLarge, "owners", "owners has more than %d globs", maxGlobs).WithLimit(maxGlobs)
-}
-
-// checkOwnedFiles refuses a round that deletes an owned file, or writes one in another name. It may send one again as it is.
-func (d *draft) checkOwnedFiles() *api.Refusal {
-	owners := d.from.Owners
-	for _, old := range d.from.Files {
-		if _, stays := d.job.File(old.Path); !stays && ownerOf(owners, old.Path) != "" {
-			return api.Refuse(api.ReasonProtectedBoundary, "delete", "%q has an owner, so it cannot be deleted", old.Path)
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(d.namedAuthors)) {
-		now, _ := d.job.File(path)
-		old, _ := d.from.File(path)
-		if owner := ownerOf(owners, path); owner != "" && d.namedAuthors[path] != owner && !sameFile(now, old) {
-			return api.Refuse(api.ReasonProtectedBoundary, "files", "%q belongs to %q, so only that author can write it", path, owner)
-		}
-	}
-	return nil
-}
-
-// checkOwnedCompiled refuses a round that lets an owned file stay out of the build, which is as good as deleting it.
-func (d *draft) checkOwnedCompiled() *api.Refusal {
-	before, now := d.from.Options.AllowUncompiled, d.job.Options.AllowUncompiled
-	for _, f := range d.from.Files {
-		if Covers(now, f.Path) && !Covers(before, f.Path) && ownerOf(d.from.Owners, f.Path) != "" {
-			return api.Refuse(api.ReasonProtectedBoundary, "options.allow_uncompiled", "%q has an owner, so it must be compiled", f.Path)
-		}
-	}
-	return nil
-}
-
-func sameFile(a, b File) bool {
-	return a.Digest == b.Digest && a.Author == b.Author && a.Hidden == b.Hidden
-}
-
-// checkOwnersKept refuses owners that would take a glob or a file from an inherited one.
-func (d *draft) checkOwnersKept(given []Owner) *api.Refusal {
-	var paths []string
-	for _, owner := range given {
-		paths = append(paths, owner.Glob)
-	}
-	for _, f := range d.job.Files {
-		paths = append(paths, f.Path)
-	}
-	for _, path := range paths {
-		claim := claimOn(given, path)
-		if claim.Author == "" || slices.Contains(d.from.Owners, claim) { // one that is only sent again takes nothing
-			continue
-		}
-		if owner := ownerOf(d.from.Owners, path); owner != "" && owner != claim.Author {
-			return api.Refuse(api.ReasonProtectedBoundary, "owners", "%q belongs to %q, and a round cannot change that",
-				diagnostics.Clip(path, 200), owner)
-		}
-	}
-	return nil
-}
+// OwnerOf returns the author who owns a path, if any does.
+func OwnerOf(owners []Owner, path string) string { return FirstOwner(owners, path).Author }
 
 // Authors returns the names of the job's authors and owners, sorted.
 func (j *Job) Authors() []string {
@@ -147,30 +34,4 @@ func (j *Job) Authors() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// writerOf returns who may write a file: its owner or, if it has none, its author.
-func (j *Job) writerOf(path string) string {
-	f, submitted := j.File(path)
-	if !submitted {
-		return ""
-	}
-	return cmp.Or(ownerOf(j.Owners, path), f.Author)
-}
-
-// attribute names who can mend a diagnostic. Nobody can change a guarded file, so the compiler's error in one goes to
-// the first related place that is not guarded.
-func attribute(job *Job, d *api.Diagnostic) {
-	d.Author = job.writerOf(d.Path)
-	places := slices.Clone(d.Places())
-	for i, place := range places {
-		places[i].Author = job.writerOf(place.Path)
-	}
-	d.SetPlaces(places)
-	if len(places) == 0 || d.Origin != api.OriginCompiler || !job.Guards(d.Path) {
-		return
-	}
-	if i := slices.IndexFunc(places, func(place api.Related) bool { return !job.Guards(place.Path) }); i >= 0 {
-		d.Author = places[i].Author
-	}
 }

@@ -63,3 +63,9 @@ type Grant struct {
 
 // DefaultTenant owns the builds of GATE_TOKEN and of the gate with no service.
 const DefaultTenant = "default"
+
+// SameResources reports whether one sandbox serves both limits. The time limit is not the sandbox's.
+func SameResources(a, b api.Limits) bool {
+	a.TimeoutMS = b.TimeoutMS
+	return a == b
+}

@@ -15,8 +15,8 @@ type ProjectOptions struct {
 	Unsafe           bool   `json:"unsafe,omitempty"`
 }
 
-// with returns the options as a submission changes them.
-func (p ProjectOptions) with(given api.Options) ProjectOptions {
+// With returns the options as a submission changes them.
+func (p ProjectOptions) With(given api.Options) ProjectOptions {
 	return ProjectOptions{
 		Framework:        cmp.Or(strings.ToLower(strings.TrimSpace(given.Framework)), p.Framework),
 		NoImplicitUsings: !*cmp.Or(given.ImplicitUsings, new(!p.NoImplicitUsings)),
@@ -25,8 +25,8 @@ func (p ProjectOptions) with(given api.Options) ProjectOptions {
 	}
 }
 
-// unusual returns those that differ from the defaults.
-func (p ProjectOptions) unusual() api.Options {
+// Unusual returns those that differ from the defaults.
+func (p ProjectOptions) Unusual() api.Options {
 	options := api.Options{Framework: p.Framework}
 	if p.NoImplicitUsings {
 		options.ImplicitUsings = new(false)

@@ -9,8 +9,7 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// DefaultToolchain wins over all others when a submission has its sources. It is also the toolchain of every record
-// that was stored without one.
+// DefaultToolchain wins over all others when a submission has its sources.
 const DefaultToolchain = "dotnet"
 
 // Toolchain is what admission needs to know of a language. It reads files and runs nothing.
@@ -124,29 +123,14 @@ func (all Toolchains) named(name string) (Toolchain, *api.Refusal) {
 		"unknown toolchain %q; there are %s", diagnostics.Clip(name, 80), strings.Join(all.Names(), ", "))
 }
 
-// otherSources returns the paths of the job's sources in the languages that the chosen toolchain does not check.
-func (all Toolchains) otherSources(job *Job, chosen Toolchain) []string {
-	var paths []string
-	for _, f := range job.Files {
-		if !Compiles(chosen, f.Path) && slices.ContainsFunc(all, func(other Toolchain) bool { return IsSource(other, f.Path) }) {
-			paths = append(paths, f.Path)
-		}
-	}
-	return paths
-}
-
-// checkHasSource refuses a job with nothing to compile. It names every kind of source that would have done.
-func (all Toolchains) checkHasSource(job *Job, chosen Toolchain, wasNamed bool) *api.Refusal {
-	if slices.ContainsFunc(job.Files, func(f File) bool { return IsSource(chosen, f.Path) }) {
-		return nil
-	}
-	if wasNamed {
-		all = Toolchains{chosen}
-	}
-	var extensions []string
-	for _, toolchain := range all {
-		extensions = append(extensions, toolchain.Extensions()...)
-	}
-	return api.Refuse(api.ReasonInvalidRequest, "files",
-		"there is no source file: a submission needs a %s file", strings.Join(extensions, " or "))
-}
+// The options that only some toolchains read, by their names in a submission.
+const (
+	OptionTypeCheck      = "options.type_check"
+	OptionSyntaxOnly     = "options.syntax_only"
+	OptionStandard       = "options.standard"
+	OptionDefines        = "options.defines"
+	OptionFramework      = "options.framework"
+	OptionImplicitUsings = "options.implicit_usings"
+	OptionNullable       = "options.nullable"
+	OptionUnsafe         = "options.unsafe"
+)

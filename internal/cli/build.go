@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/report"
 )
@@ -114,14 +114,14 @@ func (b oneBuild) buildRequest(ctx context.Context, name string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	body, refusal := buildgate.ReadBody(file, -1, b.gate.policy)
+	body, refusal := decode.ReadBody(file, -1, b.gate.policy)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	} else if refusal != nil {
 		return refusal
 	}
 	if b.submission.given() {
-		submission, refusal := buildgate.Decode(body, b.gate.policy)
+		submission, refusal := decode.Decode(body, b.gate.policy)
 		if refusal != nil {
 			return refusal
 		}

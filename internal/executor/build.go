@@ -7,6 +7,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 )
 
 // Below these a sandbox cannot even report, which would make the submission's choice look like the gate's fault.
@@ -34,7 +35,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	if err := b.observe(ctx, e.compilations); err != nil {
 		return api.Result{}, e.withoutPaths(err)
 	}
-	result := buildgate.Judge(job, b.seen)
+	result := judge.Verdict(job, b.seen)
 	s.language.AddHints(job, result.Diagnostics)
 	return result, nil
 }
@@ -57,7 +58,7 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 		return err
 	}
 	b.seen.Compilation = built.Compilation
-	if built.Program == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
+	if built.Program == nil || judge.BuildFailure(b.job, built.Compilation) != "" {
 		return b.compilePublic(ctx)
 	}
 	r := b.newRunner(built)
@@ -74,7 +75,7 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 // compilePublic builds the job again without its hidden files, if that could let more of its errors be shown. If that
 // build comes to nothing, they only stay masked.
 func (b *bench) compilePublic(ctx context.Context) error {
-	job := buildgate.PublicJob(b.job, b.seen)
+	job := judge.PublicJob(b.job, b.seen)
 	if job == nil {
 		return nil
 	}

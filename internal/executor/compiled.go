@@ -10,6 +10,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/buildgate/lru"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -51,7 +52,7 @@ func (c *compilations) compile(ctx context.Context, b *bench) (toolchain.Built, 
 		return earlier.Built, nil
 	}
 	built, err := b.driver.Compile(ctx, b)
-	if cause := buildgate.BuildFailure(b.job, built.Compilation); err == nil && !built.Crashed && (cause == "" || cause == api.CauseCode) {
+	if cause := judge.BuildFailure(b.job, built.Compilation); err == nil && !built.Crashed && (cause == "" || cause == api.CauseCode) {
 		c.kept.Put(key, compilation{built, b.seen.Image, cloneIsolation(b.seen.Isolation)}, sizeOf(b.job, built))
 	}
 	return built, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
@@ -66,7 +67,7 @@ func (r *runner) exec(ctx context.Context, start run.Start) (run.Process, error)
 
 // stopped says which limit a process ran into, if any.
 func (r *runner) stopped(done run.Process) string {
-	_, why := buildgate.Stopped(r.job, r.limits, done.Ending)
+	_, why := judge.Stopped(r.job, r.limits, done.Ending)
 	return why
 }
 

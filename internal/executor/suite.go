@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/run/check"
@@ -47,7 +48,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 		})
 	}
 	if profile := r.language.Profile(); profile.Skips != nil {
-		buildgate.MarkDeclaredSkips(r.job, r.seen.Language, *profile.Skips, seen.Results)
+		judge.MarkDeclaredSkips(r.job, r.seen.Language, *profile.Skips, seen.Results)
 	}
 	return nil
 }

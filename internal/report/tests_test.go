@@ -9,6 +9,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -17,7 +18,7 @@ func judged(job buildgate.Job, results ...api.TestResult) api.Build {
 	job.MaxDiagnostics = 1000
 	seen := buildgate.Observation{Tests: &buildgate.TestsObservation{Results: results}}
 	seen.Exit = new(0)
-	return api.Build{Result: buildgate.Judge(&job, seen)}
+	return api.Build{Result: judge.Verdict(&job, seen)}
 }
 
 func ofCases(results ...api.TestResult) api.Build {

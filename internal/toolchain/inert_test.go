@@ -7,28 +7,30 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // The service admits a round without the contents of its base's inert files.
 func TestARoundIsAdmittedAlikeWithoutItsBasesInertFiles(t *testing.T) {
-	admission, grant := registry.Admission(buildgate.DefaultPolicy()), buildgate.Grant{Scopes: buildgate.AllScopes()}
+	admitting, grant := registry.Admission(buildgate.DefaultPolicy()), buildgate.Grant{Scopes: buildgate.AllScopes()}
 	bare := func(t *testing.T) executortest.Gate { return executortest.Gate{T: t} }
 	forEachLanguage(t, bare, func(s subject) {
 		for _, name := range strings.Fields("good broken left-out missing-package program") {
-			job, refusal := admission.Admit(s.fixture(name), grant, buildgate.Base{})
+			job, refusal := admitting.Admit(s.fixture(name), grant, admission.Base{})
 			if refusal != nil {
 				s.Fatalf("%s: %v", name, refusal)
 			}
 			round := func() []any {
-				base := buildgate.Base{Build: api.Build{ID: "b_1"}, Job: job}
-				round, refusal := admission.Admit(api.Submission{Base: "b_1"}, grant, base)
+				base := admission.Base{Build: api.Build{ID: "b_1"}, Job: job}
+				round, refusal := admitting.Admit(api.Submission{Base: "b_1"}, grant, base)
 				if refusal != nil {
 					s.Fatalf("%s: %v", name, refusal)
 				}
 				inspection, _ := s.language.Inspect(round)
-				return []any{inspection, round.Lane, buildgate.CacheKey(round, "digest")}
+				return []any{inspection, round.Lane, judge.CacheKey(round, "digest")}
 			}
 			whole, inert := round(), 0
 			for i, file := range job.Files {

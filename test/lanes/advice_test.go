@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 )
 
 const ledger = `namespace Bank;
@@ -147,7 +147,7 @@ func TestOnlyWhatARoundCheckedIsFixed(t *testing.T) {
 	}
 	for _, lane := range []api.Lane{api.LaneAuto, api.LaneFull} {
 		t.Run(string(lane), func(t *testing.T) {
-			g, base := newGate(t), buildgate.Base{}
+			g, base := newGate(t), admission.Base{}
 			for _, round := range rounds {
 				submission := round.changed.submission()
 				submission.Options.Lane = lane
@@ -164,7 +164,7 @@ func TestAMissingEntryPointDoesNotHideWhatARoundFixed(t *testing.T) {
 	g := newGate(t)
 	for code, startup := range map[string]string{"CS5001": "", "CS1555": "<StartupObject>Gone</StartupObject>"} {
 		for _, lane := range []api.Lane{api.LaneAuto, api.LaneFull} {
-			var built buildgate.Base
+			var built admission.Base
 			for _, value := range []string{`"one"`, "1"} {
 				s := files{"App.csproj": project("<OutputType>Exe</OutputType>"+startup, ""), "A.cs": "class A { int N() => " + value + "; }"}.submission()
 				s.Options.Lane = lane

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
@@ -38,7 +39,7 @@ func TestSourceCannotMakeTheResidentCompilerReadAFile(t *testing.T) {
 		"/// <include file='/opt/gate/NuGet.config' path='/*' />\npublic class A { }",
 	} {
 		submission := files{"A.cs": source, "A.csproj": project("<GenerateDocumentationFile>true</GenerateDocumentationFile>", "")}.submission()
-		job, _ := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, buildgate.Base{})
+		job, _ := admitting.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, admission.Base{})
 		if result, err := g.Build(t.Context(), job, nil); job.Lane != api.LaneFast || !isHandOver(err) {
 			t.Errorf("%s: the %s lane gave %+v, %v", source, job.Lane, result.Diagnostics, err)
 		}
@@ -70,7 +71,7 @@ func TestCancellingKillsTheSandboxAndCloseLeavesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	job, _ := admission.Admit(gatetest.WithCommand(gatetest.Source(1, 0), "echo asleep; sleep 600"), buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, _ := admitting.Admit(gatetest.WithCommand(gatetest.Source(1, 0), "echo asleep; sleep 600"), buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, admission.Base{})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	_, err = e.Build(ctx, job, func(text string) {

@@ -15,7 +15,8 @@ import (
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -109,10 +110,10 @@ func (g gate) agree(fast, full api.Build) {
 }
 
 func (g gate) runCase(c testCase, lane api.Lane) (builds []api.Build) {
-	var previous buildgate.Base
+	var previous admission.Base
 	for _, s := range c.Steps {
-		submission, refusal := buildgate.Decode(append([]byte(s.Body), s.Request...), admission.Policy)
-		var built, base buildgate.Base
+		submission, refusal := decode.Decode(append([]byte(s.Body), s.Request...), admitting.Policy)
+		var built, base admission.Base
 		if submission.Base == "$previous" {
 			base = previous
 		}
@@ -165,7 +166,7 @@ func (g gate) check(s step, answer any, diagnostics []api.Diagnostic, said strin
 	}
 }
 
-func (g gate) checkFeedback(s step, built buildgate.Base) {
+func (g gate) checkFeedback(s step, built admission.Base) {
 	for rawQuery, want := range s.Want.Feedback {
 		query, _ := url.ParseQuery(rawQuery)
 		options := report.FeedbackOptions{Author: query.Get("author"), Authors: built.Job.Authors()}

@@ -19,6 +19,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
@@ -32,7 +34,7 @@ const secret = "hunter2-from-the-worker"
 
 var (
 	scratch   string
-	admission = registry.Admission(buildgate.DefaultPolicy())
+	admitting = registry.Admission(buildgate.DefaultPolicy())
 	opened    *executor.Executor
 	shared    = sync.OnceValues(func() (e *executor.Executor, err error) {
 		opened, err = open(scratch, nil)
@@ -48,7 +50,7 @@ func open(dir string, log *slog.Logger) (*executor.Executor, error) {
 	if err := settings.FromEnv(images); err != nil {
 		return nil, err
 	}
-	return executor.Open(context.Background(), s, executor.Options{Log: log, Defaults: admission.Policy.Defaults})
+	return executor.Open(context.Background(), s, executor.Options{Log: log, Defaults: admitting.Policy.Defaults})
 }
 
 func TestMain(m *testing.M) {
@@ -101,11 +103,11 @@ func newLoggedGate(t *testing.T, log *slog.Logger) gate {
 	return g
 }
 
-func (g gate) submit(submission api.Submission, base buildgate.Base) (buildgate.Base, *api.Refusal) {
+func (g gate) submit(submission api.Submission, base admission.Base) (admission.Base, *api.Refusal) {
 	g.Helper()
-	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
+	job, refusal := admitting.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
 	if refusal != nil {
-		return buildgate.Base{}, refusal
+		return admission.Base{}, refusal
 	}
 	var live strings.Builder
 	result, err := g.Build(g.Context(), job, func(text string) { live.WriteString(text) })
@@ -120,14 +122,14 @@ func (g gate) submit(submission api.Submission, base buildgate.Base) (buildgate.
 	if !strings.HasPrefix(result.Output, live.String()) {
 		g.Errorf("the live output %.300q is not the start of %.300q", live.String(), result.Output)
 	}
-	return buildgate.Base{Job: job, Build: buildgate.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
+	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
 }
 
 func isHandOver(err error) bool { return errors.As(err, new(*buildgate.HandOver)) }
 
 func (g gate) build(submission api.Submission) api.Build {
 	g.Helper()
-	built, refusal := g.submit(submission, buildgate.Base{})
+	built, refusal := g.submit(submission, admission.Base{})
 	if refusal != nil {
 		g.Fatal(refusal)
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/report"
 )
 
@@ -23,7 +23,7 @@ func TestTheRightAuthorsFeedbackNamesTheMendNineTimesInTen(t *testing.T) {
 		project := readExample(t, example[0])
 		first := project.withAuthors()
 		first.Protect, first.Options.AllErrors = []string{example[1]}, new(true)
-		base := g.round(buildgate.Base{}, first)
+		base := g.round(admission.Base{}, first)
 		if base.Build.Status != api.StatusPassed {
 			t.Fatalf("%s: %+v", example[0], base.Build.Diagnostics)
 		}
@@ -53,7 +53,7 @@ func TestTheRightAuthorsFeedbackNamesTheMendNineTimesInTen(t *testing.T) {
 var sourceLine = regexp.MustCompile(`(?m)^ *\d* \| .*\n`)
 
 // unnamed returns the feedback of an author who has to mend the edit, and is not told how. Quoted source does not count.
-func unnamed(e edit, round buildgate.Base) string {
+func unnamed(e edit, round admission.Base) string {
 	var authors []string
 	for _, d := range round.Build.Diagnostics {
 		if d.Severity == api.SeverityError {
@@ -99,7 +99,7 @@ func (f files) withAuthors() api.Submission {
 }
 
 // round builds on a base, unless that is empty.
-func (g gate) round(base buildgate.Base, submission api.Submission) buildgate.Base {
+func (g gate) round(base admission.Base, submission api.Submission) admission.Base {
 	g.Helper()
 	submission.Base = base.Build.ID
 	built, refusal := g.submit(submission, base)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 )
 
 const cart = `namespace Shop;
@@ -131,7 +132,7 @@ func shopSolution() files {
 
 func runsEachTestProject(g gate) {
 	submission := shopSolution().withSuite(api.Suite{})
-	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, refusal := admitting.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, admission.Base{})
 	if refusal != nil || job.BuildLogic != api.LogicGate {
 		g.Fatalf("test packages count as the submitter's build logic: %v", refusal)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 )
 
@@ -59,7 +60,7 @@ func checkCases(t *testing.T, file string) {
 }
 
 func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
-	submission, refusal := buildgate.Decode(s.Request, buildgate.DefaultPolicy())
+	submission, refusal := decode.Decode(s.Request, buildgate.DefaultPolicy())
 	if tests := submission.Tests; tests != nil {
 		tests.TimeoutMS = patienceMS
 	}

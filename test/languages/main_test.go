@@ -13,6 +13,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -110,7 +111,7 @@ func admit(submission api.Submission, base *buildgate.Job) (*buildgate.Job, *api
 		submission.Base = "b_base"
 	}
 	grant := buildgate.Grant{Tenant: buildgate.DefaultTenant, Scopes: buildgate.AllScopes()}
-	return registry.Admission(buildgate.DefaultPolicy()).Admit(submission, grant, buildgate.Base{Job: base})
+	return registry.Admission(buildgate.DefaultPolicy()).Admit(submission, grant, admission.Base{Job: base})
 }
 
 // checkPinned holds rounds of one file each against a base with a hidden suite.

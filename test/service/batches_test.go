@@ -14,6 +14,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/service/httpapi"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -90,7 +91,7 @@ func TestUploadThatBreaksOffOrIsRefusedStartsNothing(t *testing.T) {
 func TestSweeperDropsAnUploadWhoseAPIDied(t *testing.T) {
 	g := newGate(t)
 	upload := g.dispatcher.Store.NewUpload("default", g.config.Rules)
-	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, admission.Base{})
 	for line := range 100 {
 		must(t, upload.AddJob(t.Context(), line+1, job))
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/service/httpapi"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -148,7 +149,7 @@ func TestBuildWhoseTaskWasLostIsBuilt(t *testing.T) {
 	must(t, err)
 	must(t, raw.HSet(t.Context(), "asynq:{gate2-dotnet.fast}:t:"+task, "state", "active").Err())
 	// The API dies between this one's record and its task.
-	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, _ := g.config.Admission.Admit(script("print missed"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, admission.Base{})
 	missed := store.Submission{Build: buildgate.NewBuild(job, time.Now()), Job: job}
 	for range 2 { // and the script is sent twice
 		_, err = g.dispatcher.Store.Submit(t.Context(), g.config.Rules, missed)

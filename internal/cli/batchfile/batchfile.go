@@ -16,6 +16,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/report"
 )
@@ -60,7 +61,7 @@ func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade
 	// The open file is unlinked at once, so that nothing is left behind even if this process is killed.
 	err = os.Remove(todo.Name())
 	if err == nil {
-		err = b.read(buildgate.NewLines(input, policy), earlier)
+		err = b.read(decode.NewLines(input, policy), earlier)
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -68,7 +69,7 @@ func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade
 	return b, nil
 }
 
-func (b *Batch) read(lines *buildgate.Lines, earlier *Journal) error {
+func (b *Batch) read(lines *decode.Lines, earlier *Journal) error {
 	out, written := bufio.NewWriter(b.todo), 1
 	for {
 		line, body, refusal, err := lines.Next()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/cli/batchfile"
 )
@@ -25,7 +26,7 @@ type echo struct {
 }
 
 func (e *echo) RunBatch(_ context.Context, input *io.SectionReader, _ func(int), emit func(api.BatchResult) error) error {
-	for lines := buildgate.NewLines(input, buildgate.DefaultPolicy()); ; {
+	for lines := decode.NewLines(input, buildgate.DefaultPolicy()); ; {
 		line, body, _, err := lines.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

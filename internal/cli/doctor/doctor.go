@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/images"
 	"github.com/buildgate/buildgate/internal/executor/setup"
@@ -167,7 +168,7 @@ func (d *Doctor) checkBuild(ctx context.Context) (string, error) {
 // try builds one file, and holds its status and first code against want.
 func (d *Doctor) try(ctx context.Context, path, source string, lane api.Lane, want string) error {
 	submission := api.Submission{Files: []api.File{api.NewFile(path, []byte(source), "")}, Options: api.Options{Lane: lane}}
-	job, refusal := registry.Admission(d.Policy).Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, refusal := registry.Admission(d.Policy).Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, admission.Base{})
 	if refusal != nil {
 		return fmt.Errorf("the limits admit not even one line: %w", refusal)
 	}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 )
 
 // lookahead is how many later lines may finish while a slow one holds up the output.
@@ -26,7 +26,7 @@ func (g *Gate) RunBatch(ctx context.Context, lines *io.SectionReader, progress f
 	var buildErr, emitErr error
 	go func() {
 		defer close(pending)
-		buildErr = g.buildLines(ctx, buildgate.NewLines(lines, g.admission.Policy), pending, progress)
+		buildErr = g.buildLines(ctx, decode.NewLines(lines, g.admission.Policy), pending, progress)
 	}()
 	for answer := range pending {
 		if result, finished := <-answer; finished && emitErr == nil {
@@ -39,7 +39,7 @@ func (g *Gate) RunBatch(ctx context.Context, lines *io.SectionReader, progress f
 	return cmp.Or(emitErr, buildErr)
 }
 
-func (g *Gate) buildLines(ctx context.Context, lines *buildgate.Lines, pending chan<- chan api.BatchResult, progress func(int)) error {
+func (g *Gate) buildLines(ctx context.Context, lines *decode.Lines, pending chan<- chan api.BatchResult, progress func(int)) error {
 	var done atomic.Int64
 	builds, running := errgroup.WithContext(ctx)
 	builds.SetLimit(len(g.slots) * g.concurrency)

@@ -14,7 +14,10 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/lru"
+	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
 )
 
@@ -39,7 +42,7 @@ type Engine interface {
 
 // Config says how a [Gate] admits and builds.
 type Config struct {
-	Admission buildgate.Admission
+	Admission admission.Admission
 	// Open is not called before a submission is admitted, so that a refusal needs no engine.
 	Open func() (Engine, error)
 	// Concurrency is the number of builds at once in each lane.
@@ -49,11 +52,11 @@ type Config struct {
 
 // Gate is safe for concurrent use. Its owner must close it.
 type Gate struct {
-	admission   buildgate.Admission
+	admission   admission.Admission
 	concurrency int
 	log         *slog.Logger
 	slots       map[api.Lane]*semaphore.Weighted
-	recent      *lru.Cache[buildgate.Base]
+	recent      *lru.Cache[admission.Base]
 	cache       *lru.Cache[api.Result]
 
 	open   func() (Engine, error)
@@ -70,7 +73,7 @@ func New(config Config) *Gate {
 		slots: map[api.Lane]*semaphore.Weighted{
 			api.LaneFast: semaphore.NewWeighted(int64(n)), api.LaneFull: semaphore.NewWeighted(int64(n)),
 		},
-		recent: lru.New[buildgate.Base](recentBytes), cache: lru.New[api.Result](cacheBytes),
+		recent: lru.New[admission.Base](recentBytes), cache: lru.New[api.Result](cacheBytes),
 	}
 }
 
@@ -115,12 +118,12 @@ func (g *Gate) BuildJSON(ctx context.Context, body []byte) (api.Build, error) {
 	if err != nil {
 		return api.Build{}, err
 	}
-	g.recent.Put(build.ID, buildgate.Base{Build: build, Job: job}, resultSize(build.Result)+jobSize(job))
+	g.recent.Put(build.ID, admission.Base{Build: build, Job: job}, resultSize(build.Result)+jobSize(job))
 	return build, nil
 }
 
 func (g *Gate) admit(body []byte) (*buildgate.Job, *api.Refusal) {
-	submission, refusal := buildgate.Decode(body, g.admission.Policy)
+	submission, refusal := decode.Decode(body, g.admission.Policy)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -156,7 +159,7 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 			if outcome.Cached { // as from the service, where no worker takes it
 				build.Attempts, build.StartedAt = 0, time.Time{}
 			}
-			return buildgate.Finish(build, job, outcome.Result, time.Now()), nil
+			return rounds.Finish(build, job, outcome.Result, time.Now()), nil
 		}
 	}
 }

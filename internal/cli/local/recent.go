@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
@@ -23,7 +23,7 @@ func (g *Gate) Files(_ context.Context, id string) ([]api.File, error) {
 	return found.Job.ShownFiles(), nil
 }
 
-func (g *Gate) recall(id string) (buildgate.Base, error) {
+func (g *Gate) recall(id string) (admission.Base, error) {
 	found, ok := g.recent.Get(id)
 	if !ok {
 		return found, api.Refuse(api.ReasonNotFound, "id", "the build %q is unknown, or no longer remembered", diagnostics.Clip(id, 80))

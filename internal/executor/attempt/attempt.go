@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 )
 
 // Builder builds jobs, and says with what.
@@ -94,7 +95,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 		}
 	}()
 	digest := digestOf(builder, a.Job)
-	key := buildgate.CacheKey(a.Job, digest)
+	key := judge.CacheKey(a.Job, digest)
 	if key != "" && a.Job.Options.Cache && a.Cached != nil {
 		if result, found := a.Cached(key); found {
 			return Outcome{Result: result, Cached: true, CacheKey: key}, nil
@@ -102,7 +103,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 	}
 	outcome.Result, err = builder.Build(ctx, a.Job, a.Live)
 	// If the feed changed during the build, it is unknown which one the verdict follows from.
-	if buildgate.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
+	if judge.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
 		outcome.CacheKey = key
 	}
 	return outcome, err
@@ -111,7 +112,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 func digestOf(builder Builder, job *buildgate.Job) string {
 	for _, toolchain := range builder.Toolchains() {
 		if toolchain.Name == job.Toolchain {
-			return buildgate.DigestFor(job, toolchain)
+			return judge.DigestFor(job, toolchain)
 		}
 	}
 	return ""

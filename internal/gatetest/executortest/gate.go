@@ -15,6 +15,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
 	"github.com/buildgate/buildgate/internal/executor/setup"
@@ -24,7 +25,7 @@ import (
 )
 
 var (
-	admission = registry.Admission(buildgate.DefaultPolicy())
+	admitting = registry.Admission(buildgate.DefaultPolicy())
 	scope     gatetest.Scope
 	scratch   string
 	shared    = sync.OnceValues(func() (*executor.Executor, error) { return open(&scope, scratch) })
@@ -54,7 +55,7 @@ func open(tb gatetest.TB, dir string) (*executor.Executor, error) {
 		return nil, err
 	}
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = workspaceRoot(dir), filepath.Join(dir, "feed"), 3
-	e, err := executor.Open(context.Background(), s, executor.Options{Defaults: admission.Policy.Defaults})
+	e, err := executor.Open(context.Background(), s, executor.Options{Defaults: admitting.Policy.Defaults})
 	if err == nil {
 		tb.Cleanup(func() { _ = e.Close() })
 	}
@@ -101,7 +102,7 @@ func (g Gate) As(tenant string) Gate {
 // Admit returns the submission's job. A refusal fails the test.
 func (g Gate) Admit(submission api.Submission) *buildgate.Job {
 	g.Helper()
-	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.Tenant, Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, refusal := admitting.Admit(submission, buildgate.Grant{Tenant: g.Tenant, Scopes: buildgate.AllScopes()}, admission.Base{})
 	if refusal != nil {
 		g.Fatalf("refused: %v", refusal)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -20,10 +21,10 @@ func (d *Dispatcher) Verdict(ctx context.Context, record store.Record, result ap
 			return store.Verdict{}, err
 		}
 		if language, known := registry.Find(job.Toolchain); known {
-			job.Baseline = buildgate.NewBaseline(base.Build, language)
+			job.Baseline = rounds.NewBaseline(base.Build, language)
 		}
 	}
-	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: buildgate.Finish(record.Build, record.Job, result, time.Now())}, nil
+	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: rounds.Finish(record.Build, record.Job, result, time.Now())}, nil
 }
 
 // Finish writes verdicts, and returns how many of them were the first for their build.

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 )
 
 // sampleBytes is how much of a batch's start shows how long its lines are.
@@ -40,9 +40,9 @@ func (s *server) countAhead(c *call, body io.Reader) (io.Reader, error) {
 	if _, err := io.ReadFull(buffered, ahead); err != nil {
 		return nil, err
 	}
-	lines := buildgate.NewLines(bytes.NewReader(ahead[:bytes.LastIndexByte(ahead, '\n')+1]), s.Admission.Policy)
+	lines := decode.NewLines(bytes.NewReader(ahead[:bytes.LastIndexByte(ahead, '\n')+1]), s.Admission.Policy)
 	if int64(size) == length {
-		lines = buildgate.NewLines(bytes.NewReader(ahead), s.Admission.Policy)
+		lines = decode.NewLines(bytes.NewReader(ahead), s.Admission.Policy)
 	}
 	for range s.MaxBatchLines + 1 {
 		if _, _, _, err := lines.Next(); err != nil {

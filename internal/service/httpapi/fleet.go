@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
@@ -59,7 +60,7 @@ func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) 
 		refusal.Ref, refusal.Labels = job.Ref, job.Labels
 		return "", refusal
 	case len(toolchains) == 1:
-		return buildgate.DigestFor(job, toolchains[0]), nil
+		return judge.DigestFor(job, toolchains[0]), nil
 	}
 	return "", nil
 }

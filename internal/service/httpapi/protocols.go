@@ -16,6 +16,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/api/openapi"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/service/protocol"
 	"github.com/buildgate/buildgate/internal/service/protocol/judge0"
 	"github.com/buildgate/buildgate/internal/service/protocol/sandboxfusion"
@@ -116,7 +117,7 @@ func (f foreignCall) Bounds() protocol.Bounds {
 }
 
 func (f foreignCall) Body() ([]byte, error) {
-	body, refusal := buildgate.ReadBody(f.c.Request().Body, f.c.Request().ContentLength, f.Policy())
+	body, refusal := decode.ReadBody(f.c.Request().Body, f.c.Request().ContentLength, f.Policy())
 	if refusal != nil {
 		return nil, refusal
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/buildgate/buildgate/api/openapi"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/service/auth"
 	"github.com/buildgate/buildgate/internal/service/budget"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
@@ -27,7 +27,7 @@ const DefaultMaxBatchLines = 100_000
 // Config is what the operator allows, and to whom.
 type Config struct {
 	Keyring       *auth.Keyring
-	Admission     buildgate.Admission
+	Admission     admission.Admission
 	Rules         store.Rules
 	MaxBatchLines int
 	// InFlightBytes bounds the memory that requests hold. Zero is the default.

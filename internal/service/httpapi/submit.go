@@ -10,15 +10,18 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 func (s *server) submit(c *call) error {
-	body, refusal := buildgate.ReadBody(c.Request().Body, c.Request().ContentLength, s.Admission.Policy)
+	body, refusal := decode.ReadBody(c.Request().Body, c.Request().ContentLength, s.Admission.Policy)
 	if refusal != nil {
 		return refusal
 	}
-	sub, refusal := buildgate.Decode(body, s.Admission.Policy)
+	sub, refusal := decode.Decode(body, s.Admission.Policy)
 	if refusal != nil {
 		return refusal
 	}
@@ -102,7 +105,7 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 }
 
 // admit returns the job, with the digest of what it would be built with. Its error may be an [*api.Refusal].
-func (s *server) admit(c *call, sub api.Submission, base buildgate.Base) (job *buildgate.Job, digest string, err error) {
+func (s *server) admit(c *call, sub api.Submission, base admission.Base) (job *buildgate.Job, digest string, err error) {
 	job, refusal := s.Admission.Admit(sub, c.grant, base)
 	if refusal != nil {
 		return nil, "", refusal
@@ -113,18 +116,18 @@ func (s *server) admit(c *call, sub api.Submission, base buildgate.Base) (job *b
 }
 
 // loadBase returns an empty base for one that is not named or not found. Admission tells the two apart.
-func (s *server) loadBase(c *call, id string) (buildgate.Base, error) {
+func (s *server) loadBase(c *call, id string) (admission.Base, error) {
 	if id == "" {
-		return buildgate.Base{}, nil
+		return admission.Base{}, nil
 	}
 	record, err := s.readJob(c, id)
 	if err == nil {
 		err = s.loadSteering(c, record.Job)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return buildgate.Base{}, nil
+		return admission.Base{}, nil
 	}
-	return buildgate.Base{Build: record.Build, Job: record.Job}, err
+	return admission.Base{Build: record.Build, Job: record.Job}, err
 }
 
 // loadSteering loads those few of a base's files that admission reads, such as its projects.
@@ -139,7 +142,7 @@ func (s *server) loadSteering(c *call, job *buildgate.Job) error {
 // cachedVerdict reports false if the submission has to be built.
 func (s *server) cachedVerdict(c *call, submission store.Submission, digest string) (store.Verdict, bool, error) {
 	job, build := submission.Job, submission.Build
-	key := buildgate.CacheKey(job, digest)
+	key := judge.CacheKey(job, digest)
 	result, found, err := s.dispatcher.Cached(c.ctx, job, key)
 	if !found {
 		return store.Verdict{}, false, err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
@@ -73,7 +75,7 @@ func (s *server) receive(c *call, body io.Reader, upload *store.Upload) error {
 		return err
 	}
 	metered := &lineMeter{Reader: body, call: c, most: int(s.Admission.Policy.MaxBodyBytes())}
-	lines, bases := buildgate.NewLines(metered, s.Admission.Policy), lastBase{}
+	lines, bases := decode.NewLines(metered, s.Admission.Policy), lastBase{}
 	for {
 		metered.line, metered.unsent = 0, upload.Unsent()
 		number, text, refusal, err := lines.Next()
@@ -125,11 +127,11 @@ func (m *lineMeter) Read(data []byte) (int, error) {
 // lastBase spares reading a base again for each of the lines that share it.
 type lastBase struct {
 	id   string
-	base buildgate.Base
+	base admission.Base
 }
 
 func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job, *api.Refusal, error) {
-	sub, refusal := buildgate.Decode(text, s.Admission.Policy)
+	sub, refusal := decode.Decode(text, s.Admission.Policy)
 	if refusal != nil {
 		return nil, refusal, nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
@@ -26,7 +27,7 @@ func ReadFields(body []byte, policy buildgate.Policy) (*Fields, error) {
 	if len(bytes.TrimSpace(body)) == 0 {
 		return nil, api.Refuse(api.ReasonInvalidRequest, "", "the request is empty")
 	}
-	if refusal := buildgate.CheckShape(body, policy); refusal != nil {
+	if refusal := decode.CheckShape(body, policy); refusal != nil {
 		return nil, refusal
 	}
 	fields := &Fields{}

@@ -16,6 +16,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/service/auth"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/protocol"
@@ -89,7 +90,7 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	} else if err != nil {
 		return err
 	}
-	if allowed := s.policy.CheckWebhook(record.Job.Webhook) == nil; !allowed {
+	if allowed := admission.CheckWebhook(s.policy, record.Job.Webhook) == nil; !allowed {
 		log.Warn("webhook dropped: its target is no longer on the allowlist")
 		return nil
 	}

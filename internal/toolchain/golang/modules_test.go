@@ -6,6 +6,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest/executortest"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -85,7 +86,7 @@ func TestTheEntrysModuleOrTheShallowestIsBuilt(t *testing.T) {
 }
 
 func TestFilesThatNameNoSingleModuleAreRefused(t *testing.T) {
-	admission := registry.Admission(buildgate.DefaultPolicy())
+	admitting := registry.Admission(buildgate.DefaultPolicy())
 	for _, e := range []example{
 		{files: files{"one/go.mod": shop, "two/go.mod": shop, "one/a.go": library}, want: "entry", says: `"two/go.mod"`},
 		{files: files{"a.go": library}, entry: "a.go", want: "entry", says: "not a go.mod"},
@@ -94,7 +95,7 @@ func TestFilesThatNameNoSingleModuleAreRefused(t *testing.T) {
 	} {
 		submission := e.files.Submission()
 		submission.Entry = e.entry
-		_, refusal := admission.Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, buildgate.Base{})
+		_, refusal := admitting.Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, admission.Base{})
 		if refusal == nil || !strings.HasPrefix(refusal.Target, e.want) || !strings.Contains(refusal.Detail, e.says) {
 			t.Errorf("%v: got %+v", e.files, refusal)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -147,7 +148,7 @@ func (b *Build) finish() {
 }
 
 // Passes reports whether the build is good so far, so that its program is worth making.
-func (b *Build) Passes() bool { return buildgate.BuildFailure(b.Job, b.Compilation) == "" }
+func (b *Build) Passes() bool { return judge.BuildFailure(b.Job, b.Compilation) == "" }
 
 // Fail ends a build that no compiler needs to see, with these errors.
 func (b *Build) Fail(errors ...api.Diagnostic) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet/lanes"
@@ -51,6 +52,6 @@ func Toolchains() buildgate.Toolchains {
 }
 
 // Admission admits submissions in every language, under a policy.
-func Admission(policy buildgate.Policy) buildgate.Admission {
-	return buildgate.Admission{Policy: policy, Toolchains: Toolchains()}
+func Admission(policy buildgate.Policy) admission.Admission {
+	return admission.Admission{Policy: policy, Toolchains: Toolchains()}
 }

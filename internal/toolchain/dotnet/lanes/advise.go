@@ -6,6 +6,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 )
@@ -20,7 +21,7 @@ const (
 // advise has the resident compiler add hints and related places to a build that failed on its code. It is a request of
 // its own, so that if it hangs or crashes, the verdict stands as it is.
 func (b *build) advise(ctx context.Context, p plan, files []buildgate.File) error {
-	if b.seen.Crashed || buildgate.BuildFailure(b.job, b.seen.Compilation) != api.CauseCode {
+	if b.seen.Crashed || judge.BuildFailure(b.job, b.seen.Compilation) != api.CauseCode {
 		return nil
 	}
 	message := toolRequest{Op: "advise", PlanKey: p.key}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
@@ -16,7 +16,7 @@ func (b *build) reveal(ctx context.Context, failed *answer) error {
 	if !b.job.Options.AllErrors || len(failed.body) == 0 || b.seen.Crashed || !allListed {
 		return nil
 	}
-	if buildgate.BuildFailure(b.job, b.seen.Compilation) != api.CauseCode {
+	if judge.BuildFailure(b.job, b.seen.Compilation) != api.CauseCode {
 		return nil
 	}
 	before := b.seen
