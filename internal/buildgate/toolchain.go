@@ -23,18 +23,13 @@ type Toolchain interface {
 	Inspect(job *Job) (Inspection, *api.Refusal)
 	// IsSyntaxError reports an error that others often follow from.
 	IsSyntaxError(d api.Diagnostic) bool
-}
-
-// Superset is a toolchain that builds another's sources too, and is therefore chosen where both have some.
-type Superset interface {
-	// Includes names the other. It may be empty.
+	// Includes names the toolchain whose sources this one builds too, and over which it is therefore chosen, if any.
 	Includes() string
-}
-
-// Accompanied is a toolchain that also compiles files which would not choose it, such as headers.
-type Accompanied interface {
-	// IsCompanion reports whether the path is that of such a file.
+	// IsCompanion reports whether it compiles a file which would not choose it, such as a header.
 	IsCompanion(path string) bool
+	// IsInert reports whether Inspect sees any job alike with the file and with an empty one at its path, so that a round
+	// can be admitted without its content. The answer is stored with the job.
+	IsInert(f File) bool
 }
 
 // Inspection is what a toolchain sees in a job's files.
@@ -55,13 +50,6 @@ type Inspection struct {
 	Variables []string
 }
 
-// Skimmer is a toolchain that can inspect a round without the contents of most of its base's files.
-type Skimmer interface {
-	// IsInert reports whether Inspect sees any job alike with the file and with an empty one at its path. The answer
-	// is stored with the job.
-	IsInert(f File) bool
-}
-
 // Finding says why a file counts as build logic.
 type Finding struct{ Path, Why string }
 
@@ -72,8 +60,7 @@ func IsSource(toolchain Toolchain, p string) bool {
 
 // Compiles reports whether the path is that of one of the toolchain's source files, or of a companion such as a header.
 func Compiles(toolchain Toolchain, p string) bool {
-	accompanied, ok := toolchain.(Accompanied)
-	return IsSource(toolchain, p) || ok && accompanied.IsCompanion(p)
+	return IsSource(toolchain, p) || toolchain.IsCompanion(p)
 }
 
 // Toolchains are all that the gate knows. The default one is first.
@@ -101,9 +88,7 @@ func (all Toolchains) Choose(name string, files []api.File) (Toolchain, *api.Ref
 		}
 	}
 	for _, toolchain := range slices.Clone(present) {
-		if superset, ok := toolchain.(Superset); ok {
-			present = slices.DeleteFunc(present, func(other Toolchain) bool { return other.Name() == superset.Includes() })
-		}
+		present = slices.DeleteFunc(present, func(other Toolchain) bool { return other.Name() == toolchain.Includes() })
 	}
 	switch {
 	case len(present) == 0:

@@ -18,7 +18,7 @@ type bench struct {
 	*station
 	job      *buildgate.Job
 	live     func(string)
-	engineUp func(context.Context) error
+	executor *Executor
 	seen     buildgate.Observation
 	// left is the job's time. Only its own tools use it up: the wait for a sandbox is the gate's.
 	left time.Duration
@@ -28,9 +28,10 @@ type bench struct {
 	reused bool
 }
 
-func (b *bench) Job() *buildgate.Job { return b.job }
-func (b *bench) Limits() api.Limits  { return b.seen.Limits }
-func (b *bench) Prime(pool string)   { b.pools[pool].Prime() }
+func (b *bench) EngineUp(ctx context.Context) error { return b.executor.EngineUp(ctx) }
+func (b *bench) Job() *buildgate.Job                { return b.job }
+func (b *bench) Limits() api.Limits                 { return b.seen.Limits }
+func (b *bench) Prime(pool string)                  { b.pools[pool].Prime() }
 
 func (b *bench) Print(text string) {
 	if shown := b.job.Unvetted(text); shown != "" && b.live != nil {

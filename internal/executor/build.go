@@ -29,10 +29,10 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	if err != nil {
 		return api.Result{}, err
 	}
-	b := &bench{station: s, job: job, live: live, engineUp: e.EngineUp, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
+	b := &bench{station: s, job: job, live: live, executor: e, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
 	b.seen.Limits = e.enforceable(job.Limits)
 	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
-	if err := b.observe(ctx, e.compilations); err != nil {
+	if err := b.observe(ctx); err != nil {
 		return api.Result{}, e.withoutPaths(err)
 	}
 	result := judge.Verdict(job, b.seen)
@@ -41,7 +41,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 }
 
 // observe compiles the job and, if the build passes, runs what the job asks for.
-func (b *bench) observe(ctx context.Context, earlier *compilations) error {
+func (b *bench) observe(ctx context.Context) error {
 	switch limits := b.seen.Limits; {
 	case limits.MemoryMB < leastMemoryMB:
 		b.seen.Limit = buildgate.LimitMemory
@@ -53,7 +53,7 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(), b.defaults) {
 		b.Prime(runners)
 	}
-	built, err := earlier.compile(ctx, b)
+	built, err := b.executor.compilations.compile(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (b *bench) compilePublic(ctx context.Context) error {
 	if seen, refusal := b.language.Inspect(job); refusal != nil || seen.Sources == 0 {
 		return nil
 	}
-	public := &bench{station: b.station, job: job, engineUp: b.engineUp, left: b.left, seen: buildgate.Observation{Limits: b.seen.Limits}}
+	public := &bench{station: b.station, job: job, executor: b.executor, left: b.left, seen: buildgate.Observation{Limits: b.seen.Limits}}
 	if built, err := b.driver.Compile(ctx, public); err == nil {
 		b.seen.Public = built.Diagnostics
 	}

@@ -11,20 +11,29 @@ import (
 // probeBytes is more than a full disk has left, and more than most submissions.
 const probeBytes = 1 << 20
 
-// Probe starts one of a toolchain's sandboxes, and gives it a file. Its error is why no job could be built now.
-func (e *Executor) Probe(ctx context.Context, toolchain string) error {
+// Probe starts one of a toolchain's sandboxes, gives it a file, and returns what it saw from inside. Its error is why no
+// job could be built now.
+func (e *Executor) Probe(ctx context.Context, toolchain string) (api.Isolation, error) {
 	s, err := e.station(ctx, toolchain)
 	if err != nil {
-		return err
+		return api.Isolation{}, err
 	}
+	return e.probe(ctx, s)
+}
+
+func (e *Executor) probe(ctx context.Context, s *station) (api.Isolation, error) {
 	box, err := s.backend.Start(ctx, s.defaults, false)
-	if err != nil {
-		return err
+	if err != nil && e.engine != nil && e.engine.Info.IsGVisor(e.settings.Runtime) {
+		const why = "gVisor shows a sandbox neither its limits nor its seccomp filter, so nothing can be verified; set GATE_RUNTIME=runc"
+		return api.Isolation{}, fmt.Errorf("%s (%w)", why, err)
 	}
-	defer box.Close()
+	if err != nil {
+		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
+	}
+	defer e.upkeep.Go(box.Close)
 	content := make([]byte, probeBytes)
 	_, _ = rand.Read(content) // a file system may store zeros in no room
-	return box.Fill([]buildgate.File{{Path: "probe", Content: content}})
+	return box.Isolation, box.Fill([]buildgate.File{{Path: "probe", Content: content}})
 }
 
 // pathless is a fault whose text has the names of settings in place of this machine's folders.

@@ -71,8 +71,6 @@ func (r *runner) stopped(done run.Process) string {
 	return why
 }
 
-func (r *runner) EngineUp(ctx context.Context) error { return r.engineUp(ctx) }
-
 func (r *runner) Lend(ctx context.Context) (run.Sandbox, error) {
 	box, err := r.pools[runners].Get(ctx, sandbox.Need{Tenant: r.job.Tenant, Limits: r.limits, Unused: !r.reusesRunners})
 	if err != nil {

@@ -100,7 +100,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 		return nil, err
 	}
 	if e.options.Warm { // now, and not at the first build: a sandbox that cannot be started or verified has a cause to name
-		if _, err := e.trySandbox(ctx, s); err != nil {
+		if _, err := e.probe(ctx, s); err != nil {
 			return nil, err
 		}
 	}
@@ -176,28 +176,6 @@ func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sand
 		config.Prepare = func(ctx context.Context, box *sandbox.Box, awaited bool) error { return kind.WarmUp(ctx, box, awaited) }
 	}
 	return sandbox.NewPool(config)
-}
-
-// TrySandbox starts one of a toolchain's sandboxes with the default limits, and returns what it saw from inside.
-func (e *Executor) TrySandbox(ctx context.Context, name string) (api.Isolation, error) {
-	s, err := e.station(ctx, name)
-	if err != nil {
-		return api.Isolation{}, err
-	}
-	return e.trySandbox(ctx, s)
-}
-
-func (e *Executor) trySandbox(ctx context.Context, s *station) (api.Isolation, error) {
-	box, err := s.backend.Start(ctx, s.defaults, false)
-	if err != nil && e.engine != nil && e.engine.Info.IsGVisor(e.settings.Runtime) {
-		const why = "gVisor shows a sandbox neither its limits nor its seccomp filter, so nothing can be verified; set GATE_RUNTIME=runc"
-		return api.Isolation{}, fmt.Errorf("%s (%w)", why, err)
-	}
-	if err != nil {
-		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
-	}
-	e.upkeep.Go(box.Close)
-	return box.Isolation, nil
 }
 
 func (s *station) ready() bool {

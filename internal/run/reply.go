@@ -41,3 +41,15 @@ func SplitFiles(entries []guest.FileEntry, body []byte) ([]buildgate.File, bool)
 	}
 	return files, true
 }
+
+// Unanswered is the ending of a resident tool that gave no answer. Even with exit code 0, that is no success.
+func Unanswered(reply guest.Reply, outOfMemory LastWords) buildgate.Ending {
+	e := Ending(reply)
+	if e.Succeeded() {
+		e.Exit = nil
+	}
+	if e.Limit == "" && e.Exit != nil && outOfMemory.Match(*e.Exit, reply.Stdout.Text()) {
+		e.Limit = buildgate.LimitMemory
+	}
+	return e
+}

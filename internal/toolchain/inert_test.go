@@ -41,7 +41,7 @@ func TestARoundIsAdmittedAlikeWithoutItsBasesInertFiles(t *testing.T) {
 			if skimmed := round(); !reflect.DeepEqual(whole, skimmed) {
 				s.Errorf("%s: got %+v, and with the contents %+v", name, skimmed, whole)
 			}
-			if _, skims := s.language.Toolchain.(buildgate.Skimmer); skims && inert == 0 && name == "good" {
+			if inert == 0 && name == "good" {
 				s.Errorf("no file is inert, so every round would load its whole base")
 			}
 		}

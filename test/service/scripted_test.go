@@ -37,11 +37,11 @@ func (s *scripted) EngineUp(context.Context) error {
 	return nil
 }
 
-func (s *scripted) Probe(_ context.Context, toolchain string) error {
+func (s *scripted) Probe(_ context.Context, toolchain string) (api.Isolation, error) {
 	if s.broken.Load() == toolchain {
-		return errors.New("no space left on device")
+		return api.Isolation{}, errors.New("no space left on device")
 	}
-	return nil
+	return api.Isolation{}, nil
 }
 
 func (s *scripted) Toolchains() []api.Toolchain {
@@ -56,7 +56,7 @@ func (s *scripted) Pools() []api.Pool { return []api.Pool{{Name: "compiler", Idl
 
 func (s *scripted) Build(ctx context.Context, job *buildgate.Job, live func(string)) (api.Result, error) {
 	s.note(func() { s.started = append(s.started, job.Ref) })
-	if err := s.Probe(ctx, job.Toolchain); err != nil {
+	if _, err := s.Probe(ctx, job.Toolchain); err != nil {
 		return api.Result{}, err
 	}
 	result := buildgate.EmptyResult(job, api.StatusPassed)

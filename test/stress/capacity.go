@@ -126,4 +126,4 @@ func (s *stress) rounds() {
 	}
 }
 
-func (pretend) Probe(context.Context, string) error { return nil }
+func (pretend) Probe(context.Context, string) (api.Isolation, error) { return api.Isolation{}, nil }

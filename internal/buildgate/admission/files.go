@@ -58,10 +58,8 @@ func (d *draft) mergeFiles() *api.Refusal {
 	job.Files = append(job.Files, given...)
 	slices.SortFunc(job.Files, func(a, b buildgate.File) int { return strings.Compare(a.Path, b.Path) })
 
-	if skimmer, ok := d.toolchain.(buildgate.Skimmer); ok {
-		for i, f := range job.Files {
-			job.Files[i].Inert = f.Inert || skimmer.IsInert(f)
-		}
+	for i, f := range job.Files {
+		job.Files[i].Inert = f.Inert || d.toolchain.IsInert(f)
 	}
 
 	job.Entry = from.Entry

@@ -146,7 +146,7 @@ func (d *Doctor) checkSandbox(ctx context.Context) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	isolation, err := d.executor.TrySandbox(ctx, d.languages[0].Name())
+	isolation, err := d.executor.Probe(ctx, d.languages[0].Name())
 	return fmt.Sprintf("the engine sees %s, and isolation is %s by %d checks",
 		d.Settings.WorkspaceRoot, isolation.Claim, len(isolation.Checks)), err
 }

@@ -148,8 +148,7 @@ func (c *change) assign(name string, served []string) {
 		// A manifest for the repository's tooling does not make it own every picture and note.
 		isTooling := hasServed && !slices.Contains(served, language.Name()) && !hasProject(name)(language)
 		if !isMain && !isTooling && c.claim(language, name) && own >= 0 {
-			superset, _ := language.Toolchain.(buildgate.Superset)
-			checked = checked || superset != nil && superset.Includes() == c.languages[own].Name()
+			checked = checked || language.Includes() == c.languages[own].Name()
 		}
 	}
 	if checked || own < 0 {

@@ -26,36 +26,21 @@ type fleetView struct {
 	at      time.Time
 }
 
-// servers returns what each live worker that can take the job would build it with. It reports false if workers are
-// live and none of them can. That is never said from memory, since such a worker may just have come up.
-func (f *fleet) servers(ctx context.Context, job *buildgate.Job) (toolchains []api.Toolchain, served bool, err error) {
-	if view := f.last.Load(); view != nil && time.Since(view.at) < fleetMemory {
-		if toolchains := serversOf(view.workers, job); len(toolchains) > 0 {
-			return toolchains, true, nil
-		}
-	}
-	workers, err := f.store.Workers(ctx)
-	if err != nil {
-		return nil, false, err
-	}
-	f.last.Store(&fleetView{workers, time.Now()})
-	toolchains = serversOf(workers, job)
-	return toolchains, len(toolchains) > 0 || len(workers) == 0, nil
-}
-
-func serversOf(workers []api.Worker, job *buildgate.Job) []api.Toolchain {
-	return slices.DeleteFunc(toolchainsOf(workers), func(t api.Toolchain) bool { return t.Name != job.Toolchain })
-}
-
-// digest returns the digest of what the job would be built with, or refuses a job that no live worker can take. The
-// digest is empty with no worker, and while workers differ, as in an upgrade: then no cached verdict is known to be the
-// one that a build would give.
+// digest returns the digest of what the job would be built with. It is empty with no worker, and while workers differ:
+// then no cached verdict is known to be the one that a build would give. It refuses a job if workers are live and none
+// can take it. That is never said from memory, since such a worker may just have come up.
 func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) {
-	toolchains, served, err := f.servers(ctx, job)
-	switch {
-	case err != nil:
-		return "", err
-	case !served:
+	view := f.last.Load()
+	if view == nil || time.Since(view.at) >= fleetMemory || len(view.serving(job)) == 0 {
+		workers, err := f.store.Workers(ctx)
+		if err != nil {
+			return "", err
+		}
+		view = &fleetView{workers, time.Now()}
+		f.last.Store(view)
+	}
+	switch toolchains := view.serving(job); {
+	case len(toolchains) == 0 && len(view.workers) > 0:
 		refusal := api.Refuse(api.ReasonDisabled, "toolchain", "no live worker serves the toolchain %s; see the workers' GATE_TOOLCHAINS", job.Toolchain)
 		refusal.Ref, refusal.Labels = job.Ref, job.Labels
 		return "", refusal
@@ -63,6 +48,10 @@ func (f *fleet) digest(ctx context.Context, job *buildgate.Job) (string, error) 
 		return judge.DigestFor(job, toolchains[0]), nil
 	}
 	return "", nil
+}
+
+func (v *fleetView) serving(job *buildgate.Job) []api.Toolchain {
+	return slices.DeleteFunc(toolchainsOf(v.workers), func(t api.Toolchain) bool { return t.Name != job.Toolchain })
 }
 
 // toolchainsOf lists what the workers build with, each once.

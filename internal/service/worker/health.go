@@ -21,43 +21,12 @@ const (
 	warmUpPatience = 20 * time.Second
 )
 
-// health says which toolchains' builds a worker takes.
-type health struct {
-	toolchains []string
-
-	mu   sync.Mutex
-	open bool
-	// unfit has the toolchains that failed their last probe.
-	unfit map[string]bool
-}
-
-func (h *health) serving() []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(h.toolchains), func(name string) bool { return !h.open || h.unfit[name] })
-}
-
-func (h *health) unfitOnes() []string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Collect(maps.Keys(h.unfit))
-}
-
-func (h *health) setOpen(open bool) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.open = open
-}
-
-// setFit reports whether that is a change.
-func (h *health) setFit(toolchain string, fit bool) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	changed := h.unfit[toolchain] == fit
-	if h.unfit[toolchain] = true; fit {
-		delete(h.unfit, toolchain)
-	}
-	return changed
+// fit returns the toolchains that have not failed their last probe.
+func (w *Worker) fit() []string {
+	return slices.DeleteFunc(slices.Clone(w.toolchains), func(name string) bool {
+		_, unfit := w.unfit.Load(name)
+		return unfit
+	})
 }
 
 // Ready reports whether the worker can build, and the API can know it.
@@ -67,7 +36,7 @@ func (w *Worker) Ready() bool { return w.listed.Load() }
 func (w *Worker) Report() api.Worker {
 	report := w.identity
 	report.Pools, report.Toolchains = append([]api.Pool{}, w.executor.Pools()...), w.executor.Toolchains()
-	report.Ready = w.executor.Ready() && len(w.health.unfitOnes()) < len(report.Toolchains)
+	report.Ready = w.executor.Ready() && len(w.fit()) > 0
 	report.Running, report.SeenAt, report.Toolchain = int(w.running.Load()), time.Now().UTC(), report.Toolchains[0]
 	return report
 }
@@ -84,7 +53,7 @@ func (w *Worker) watchHealth(ctx context.Context, lanes []*lane) {
 		if report.Ready != last.Ready {
 			w.dispatcher.Log.Info("worker's state changed", "worker", report.ID, "ready", report.Ready)
 		}
-		w.health.setOpen(report.Ready || time.Since(readyAt) > warmUpPatience && w.engineUp(ctx))
+		w.open.Store(report.Ready || time.Since(readyAt) > warmUpPatience && w.engineUp(ctx))
 		var serving []store.Track
 		for _, l := range lanes {
 			serving = append(serving, l.tracks()...)
@@ -101,7 +70,7 @@ func (w *Worker) watchHealth(ctx context.Context, lanes []*lane) {
 		}
 		served = serving
 	}
-	w.health.setOpen(false)
+	w.open.Store(false)
 	w.listed.Store(false)
 	_ = w.dispatcher.Store.WithdrawWorker(context.WithoutCancel(ctx), w.identity.ID) // else it lapses by itself
 }
@@ -109,8 +78,8 @@ func (w *Worker) watchHealth(ctx context.Context, lanes []*lane) {
 // watchUnfit probes the toolchains that cannot build, until ctx ends.
 func (w *Worker) watchUnfit(ctx context.Context) {
 	for ; ctx.Err() == nil; pause(ctx, probeInterval) {
-		for _, toolchain := range w.health.unfitOnes() {
-			w.probe(ctx, toolchain)
+		for toolchain := range w.unfit.Range {
+			w.probe(ctx, toolchain.(string))
 		}
 	}
 }
@@ -119,12 +88,15 @@ func (w *Worker) watchUnfit(ctx context.Context) {
 func (w *Worker) probe(ctx context.Context, toolchain string) bool {
 	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	err := w.executor.Probe(bounded, toolchain)
-	switch changed := ctx.Err() == nil && w.health.setFit(toolchain, err == nil); {
-	case changed && err != nil:
-		w.dispatcher.Log.Error("cannot build, so this toolchain's builds wait", "toolchain", toolchain, "error", err)
-	case changed:
-		w.dispatcher.Log.Info("can build again", "toolchain", toolchain)
+	_, err := w.executor.Probe(bounded, toolchain)
+	if err == nil {
+		if _, was := w.unfit.LoadAndDelete(toolchain); was {
+			w.dispatcher.Log.Info("can build again", "toolchain", toolchain)
+		}
+	} else if ctx.Err() == nil {
+		if _, was := w.unfit.Swap(toolchain, err); !was {
+			w.dispatcher.Log.Error("cannot build, so this toolchain's builds wait", "toolchain", toolchain, "error", err)
+		}
 	}
 	return err == nil
 }

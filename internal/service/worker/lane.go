@@ -31,15 +31,19 @@ func (w *Worker) openLane(building context.Context, name api.Lane) (l *lane, err
 		// A build has no task if another's turn used it, if it was lost, or if Redis was too full for it.
 		Idle: func() time.Duration { return l.claim(building, store.Ref{}) },
 	}
-	for _, toolchain := range w.executor.Toolchains() {
-		config.Queues = append(config.Queues, string(store.TrackOf(toolchain.Name, name)))
+	for _, toolchain := range w.toolchains {
+		config.Queues = append(config.Queues, string(store.TrackOf(toolchain, name)))
 	}
 	l.consumer, err = w.dispatcher.Queue.Consume(config)
 	return l, err
 }
 
+// tracks returns those from which it takes builds now.
 func (l *lane) tracks() (tracks []store.Track) {
-	for _, toolchain := range l.health.serving() {
+	if !l.open.Load() {
+		return nil
+	}
+	for _, toolchain := range l.fit() {
 		tracks = append(tracks, store.TrackOf(toolchain, l.name))
 	}
 	return tracks

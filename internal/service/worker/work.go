@@ -84,7 +84,7 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outc
 	case ctx.Err() != nil:
 		return requeue(store.PutBack, "shutdown")
 	case !engineUp:
-		w.health.setOpen(false) // until the next look at its health
+		w.open.Store(false) // until the next look at its health
 		return requeue(store.PutBack, "engine_down")
 	case unfit:
 		return requeue(store.PutBack, "cannot_build")

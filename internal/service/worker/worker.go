@@ -33,7 +33,7 @@ type Executor interface {
 	Ready() bool
 	EngineUp(ctx context.Context) error
 	// Probe returns the reason why no job at all could be built with a toolchain now, if there is one.
-	Probe(ctx context.Context, toolchain string) error
+	Probe(ctx context.Context, toolchain string) (api.Isolation, error)
 	Pools() []api.Pool
 }
 
@@ -55,11 +55,13 @@ type Worker struct {
 	dispatcher *dispatch.Dispatcher
 	executor   Executor
 	identity   api.Worker
+	toolchains []string
 
 	stops   *store.Watcher
 	running atomic.Int64
 	listed  atomic.Bool // Redis has the report that says that the worker is ready
-	health  health
+	open    atomic.Bool // it takes builds
+	unfit   sync.Map    // why it cannot build, by toolchain
 	builds  sync.WaitGroup
 	memory  *budget.Budget
 	sources *lru.Cache[[]byte] // by tenant and digest
@@ -73,9 +75,8 @@ func New(dispatcher *dispatch.Dispatcher, executor Executor, config Config) *Wor
 	w.identity = api.Worker{
 		ID: buildgate.NewID("w"), Host: host, Version: version.String(), Concurrency: config.Concurrency, StartedAt: time.Now().UTC(),
 	}
-	w.health.unfit = map[string]bool{}
 	for _, toolchain := range executor.Toolchains() {
-		w.health.toolchains = append(w.health.toolchains, toolchain.Name)
+		w.toolchains = append(w.toolchains, toolchain.Name)
 	}
 	dispatcher.Metrics.WatchMemory(w.memory.Used, size)
 	return w

@@ -6,7 +6,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
-// IsInert implements [buildgate.Skimmer]. Of a source, Inspect reads only a file-based app's directives.
+// IsInert implements buildgate.Toolchain. Of a source, Inspect reads only a file-based app's directives.
 func (Toolchain) IsInert(f buildgate.File) bool {
 	if !isSource(f.Path) {
 		return isData(f.Path) || hasSuffix(f.Path, ".dll", ".pdb", ".xaml", ".razor", ".cshtml", ".resx")

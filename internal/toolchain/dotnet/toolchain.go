@@ -20,6 +20,12 @@ func (Toolchain) Name() string { return "dotnet" }
 // Extensions implements buildgate.Toolchain.
 func (Toolchain) Extensions() []string { return []string{".cs"} }
 
+// Includes implements buildgate.Toolchain.
+func (Toolchain) Includes() string { return "" }
+
+// IsCompanion implements buildgate.Toolchain.
+func (Toolchain) IsCompanion(string) bool { return false }
+
 // Profile implements toolchain.Toolchain.
 func (Toolchain) Profile() toolchain.Profile {
 	return toolchain.Profile{

@@ -19,7 +19,7 @@ const libraries = "/opt/gate/libraries.ld"
 
 var (
 	definesMain = regexp.MustCompile(`(?m)^(\S+\.o): *main T `)
-	outOfMemory = regexp.MustCompile(`terminate called after throwing an instance of 'std::bad_alloc'`)
+	outOfMemory = run.LastWords{Pattern: `terminate called after throwing an instance of 'std::bad_alloc'`}
 )
 
 // link makes a program of each unit that has a main, with all those that have none. With no main, there is nothing to link.
@@ -72,7 +72,7 @@ func (b *build) takeProgram(ctx context.Context, mains []string) error {
 	executable := b.madeFile(source, "")
 	return b.Take(ctx, &run.Program{
 		Files:       slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool { return f.Hidden && slices.Contains(b.Sources, f.Path) }),
-		Executables: []string{executable}, Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
+		Executables: []string{executable}, Root: guest.WorkDir, OutOfMemory: outOfMemory,
 		Command: run.Command{Argv: []string{path.Join(run.Work, executable)}, Dir: run.Work},
 	})
 }

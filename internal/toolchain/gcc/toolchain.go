@@ -41,9 +41,6 @@ func line(l kit.Basics) toolchain.Language {
 
 type language struct{ kit.Basics }
 
-// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
-func (language) IsInert(buildgate.File) bool { return true }
-
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	seen := kit.Inspection(l.Sources(job), nil)

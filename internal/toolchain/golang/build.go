@@ -1,7 +1,9 @@
 package golang
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"golang.org/x/mod/modfile"
@@ -55,9 +57,13 @@ func (b *build) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.packages = decodeAll[listed](printed)
 	hasError := false
-	for _, p := range b.packages {
+	for decoder := json.NewDecoder(bytes.NewReader(printed)); ; {
+		var p listed
+		if decoder.Decode(&p) != nil { // the end, or where it was cut off
+			break
+		}
+		b.packages = append(b.packages, p)
 		if p.Export != "" {
 			b.Compiled = append(b.Compiled, p.sources()...)
 		}

@@ -1,9 +1,7 @@
 package golang
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"path"
 
 	"github.com/buildgate/buildgate/internal/run"
@@ -37,16 +35,4 @@ func (b *build) runGo(ctx context.Context, args ...string) (printed []byte, whol
 	printed, whole, complaints, err := b.Run(ctx, command)
 	b.LastWords = b.diagnoser.scrub(complaints)
 	return printed, whole, err
-}
-
-// decodeAll reads JSON values up to the first that is cut off.
-func decodeAll[T any](printed []byte) []T {
-	var values []T
-	for decoder := json.NewDecoder(bytes.NewReader(printed)); ; {
-		var value T
-		if decoder.Decode(&value) != nil {
-			return values
-		}
-		values = append(values, value)
-	}
 }

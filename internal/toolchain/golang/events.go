@@ -8,6 +8,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 // event is a line from test2json.
@@ -31,7 +32,7 @@ func readEvents(printed []byte, declared []string) toolchain.SuiteReport {
 	var said []*strings.Builder
 	var outside strings.Builder
 	latest, announced, closed := map[string]int{}, map[int]bool{}, false
-	for _, e := range decodeAll[event](printed) {
+	for e := range kit.Lines[event](printed) {
 		i, known := latest[e.Test]
 		switch {
 		case e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n"):

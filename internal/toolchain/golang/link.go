@@ -88,7 +88,7 @@ func (b *build) linkTo(ctx context.Context, command []string, output string, pac
 		return err
 	}
 	said := map[string]string{}
-	for _, event := range decodeAll[buildEvent](printed) {
+	for event := range kit.Lines[buildEvent](printed) {
 		said[event.ImportPath] += event.Output
 	}
 	for _, p := range b.packages {

@@ -54,6 +54,3 @@ func (language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal)
 	seen.Variables = append(seen.Variables, memoryVariable)
 	return seen, refusal
 }
-
-// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
-func (language) IsInert(buildgate.File) bool { return true }

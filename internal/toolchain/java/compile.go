@@ -43,7 +43,7 @@ type class struct {
 	Main, Public bool
 }
 
-var outOfMemory = regexp.MustCompile(`Exception in thread "main" java\.lang\.OutOfMemoryError(: [^uU]|\n)|Exception: java\.lang\.OutOfMemoryError thrown`)
+var outOfMemory = run.LastWords{Pattern: `Exception in thread "main" java\.lang\.OutOfMemoryError(: [^uU]|\n)|Exception: java\.lang\.OutOfMemoryError thrown`}
 
 func compile(ctx context.Context, b *kit.Build) error {
 	b.Sources, b.HowToInclude = basics.Sources(b.Job), "The gate compiles files that end in .java, but for module-info.java. Rename it"
@@ -65,7 +65,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	if err := json.Unmarshal(answer.More, &classes); err != nil {
 		return fmt.Errorf("the compiler's classes: %w", err)
 	}
-	program := &run.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()}}
+	program := &run.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, OutOfMemory: outOfMemory}
 	for _, made := range answer.Made {
 		program.Files = append(program.Files, buildgate.File{Path: path.Join(classFolder, made.Path), Content: made.Content})
 	}

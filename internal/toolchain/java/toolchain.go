@@ -49,9 +49,6 @@ class A {
 
 type language struct{ kit.Basics }
 
-// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
-func (language) IsInert(buildgate.File) bool { return true }
-
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	steering := kit.Paths(job, func(f buildgate.File) bool {

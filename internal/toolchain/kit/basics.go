@@ -53,11 +53,14 @@ func (l Basics) Name() string { return l.ID }
 // Extensions implements toolchain.Toolchain.
 func (l Basics) Extensions() []string { return l.Own }
 
-// Includes implements buildgate.Superset.
+// Includes implements toolchain.Toolchain.
 func (l Basics) Includes() string { return l.Over }
 
-// IsCompanion implements buildgate.Accompanied.
+// IsCompanion implements toolchain.Toolchain.
 func (l Basics) IsCompanion(p string) bool { return HasExtension(p, l.Companions) }
+
+// IsInert implements toolchain.Toolchain, for an Inspect that goes by the files' paths alone.
+func (Basics) IsInert(buildgate.File) bool { return true }
 
 // Profile implements toolchain.Toolchain.
 func (l Basics) Profile() toolchain.Profile { return l.Facts }

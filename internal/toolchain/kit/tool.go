@@ -102,21 +102,15 @@ func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest strin
 	return answer, nil
 }
 
-// The exit codes with which a tool says why it gives up.
-const (
-	outOfMemory = 3  // its own heap is full
-	ownFault    = 70 // it failed by itself, and not for anything that the code did to the compiler
-)
+// A tool exits with ownFault if it failed by itself, and not for anything that the code did to the compiler.
+const ownFault = 70
+
+// heapFull is how a tool gives up whose own heap is full, whatever it prints.
+var heapFull = run.LastWords{Exit: 3, Pattern: "^"}
 
 // noteDeath returns an error if the tool has owned the fault.
 func (b *Build) noteDeath(reply guest.Reply) error {
-	b.Ending, b.LastWords, b.spent = run.Ending(reply), reply.Stdout.Text(), true
-	if b.Succeeded() {
-		b.Exit = nil
-	}
-	if b.Exit != nil && *b.Exit == outOfMemory {
-		b.Limit = buildgate.LimitMemory
-	}
+	b.Ending, b.LastWords, b.spent = run.Unanswered(reply, heapFull), reply.Stdout.Text(), true
 	b.Crashed = !b.TimedOut && b.Limit == ""
 	if b.Crashed && b.Exit != nil && *b.Exit == ownFault {
 		return &buildgate.Fault{

@@ -35,7 +35,7 @@ var (
 	otherTestName = regexp.MustCompile(`(^|[/._-])(spec|tests)\.\w+$|(^|/)test_[^/]*$`)
 	usesRunner    = regexp.MustCompile(`["']node:test["']`)
 	declaration   = regexp.MustCompile(`\.d\.[cm]?ts$`)
-	outOfMemory   = regexp.MustCompile(`(?m)^FATAL ERROR: .*Allocation failed|^RangeError: Array buffer allocation failed`)
+	outOfMemory   = run.LastWords{Pattern: `(?m)^FATAL ERROR: .*Allocation failed|^RangeError: Array buffer allocation failed`}
 )
 
 func (l language) compile(ctx context.Context, b *kit.Build) error {
@@ -58,7 +58,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
 	})
 	program := &run.Program{
-		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
+		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: outOfMemory,
 	}
 	b.IsMistake = imports.isMistake
 	var tests, others []string

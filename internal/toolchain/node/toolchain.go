@@ -66,7 +66,7 @@ func (l language) line(version string, rehearsals int) toolchain.Language {
 
 func (l language) isTyped() bool { return l.Over != "" }
 
-// IsInert implements [buildgate.Skimmer].
+// IsInert implements buildgate.Toolchain.
 func (language) IsInert(f buildgate.File) bool { return path.Ext(f.Path) != ".json" }
 
 // Inspect implements toolchain.Toolchain.

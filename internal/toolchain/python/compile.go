@@ -37,7 +37,7 @@ func lacksCode(p, source string) bool {
 var (
 	testFile    = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test)\.py$`)
 	mainGuard   = regexp.MustCompile(`(?m)^if +__name__ *== *["']__main__["']`)
-	outOfMemory = regexp.MustCompile(`\nMemoryError\n$`)
+	outOfMemory = run.LastWords{Pattern: `\nMemoryError\n$`}
 )
 
 // findings is what the tool answers beside its diagnostics.
@@ -92,7 +92,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 		return nil
 	}
 	program := &run.Program{
-		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()},
+		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: outOfMemory,
 	}
 	b.IsMistake = isMistake(b.Imports, declared)
 	if b.Job.RunsSuite() {

@@ -7,7 +7,7 @@ import (
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
-// IsInert implements [buildgate.Skimmer]. Inspect goes by the other files' paths alone.
+// IsInert implements buildgate.Toolchain. Inspect goes by the other files' paths alone.
 func (language) IsInert(f buildgate.File) bool { return !loadsPlugins(f) }
 
 // loadsPlugins reports a module that can name others for pytest to take hooks from.

@@ -37,7 +37,7 @@ var (
 	holdsHere   = regexp.MustCompile(`^\s*(test|unix|target_os\s*=\s*"linux")\s*\)`)
 	// asData matches what takes a file as data. Its group is the extension, if the call ends in a plain one.
 	asData      = regexp.MustCompile(`debugger_visualizer|\binclude_(?:str|bytes)\b(?:\s*!\s*\(\s*(?:concat!\(env!\("\w+"\),\s*)?"[^"\\]*(\.\w+)"\s*\))?`)
-	outOfMemory = regexp.MustCompile(`(?m)^memory allocation of \d+ bytes failed`)
+	outOfMemory = run.LastWords{Pattern: `(?m)^memory allocation of \d+ bytes failed`}
 )
 
 func compile(ctx context.Context, job *kit.Build) error {
@@ -147,7 +147,7 @@ func (b *build) discount() {
 }
 
 func (b *build) takeProgram(ctx context.Context) error {
-	made := &run.Program{Files: b.Job.Files, OutOfMemory: run.LastWords{Pattern: outOfMemory.String()}}
+	made := &run.Program{Files: b.Job.Files, OutOfMemory: outOfMemory}
 	if b.Job.RunsSuite() {
 		b.addSuite(made)
 		return b.Take(ctx, made)

@@ -42,7 +42,7 @@ type language struct{ kit.Basics }
 // shadowsMacro matches a file that gives the name of an assertion to a macro of its own, which tests would then use.
 var shadowsMacro = regexp.MustCompile(`(?:macro_rules\s*!|\bas|\*/)\s*(?:r#)?(?:(?:debug_)?assert(?:_eq|_ne)?|panic|matches|test)\s*[({\[;,}]`)
 
-// IsInert implements [buildgate.Skimmer].
+// IsInert implements buildgate.Toolchain.
 func (language) IsInert(f buildgate.File) bool {
 	return path.Base(f.Path) != manifestFile && !shadowsMacro.Match(f.Content)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -47,7 +48,7 @@ func (b *build) compile(ctx context.Context, message toolRequest, plan []byte, f
 			b.noteCrash(got)
 			return nil, errNoted
 		default:
-			b.seen.Ending, b.seen.Crashed, b.seen.LastWords = unanswered(said.reply), true, string(said.reply.Stdout.Head)
+			b.seen.Ending, b.seen.Crashed, b.seen.LastWords = run.Unanswered(said.reply, outOfMemory), true, string(said.reply.Stdout.Head)
 			return nil, errNoted
 		}
 	}

@@ -76,7 +76,7 @@ func (b *build) full(ctx context.Context) error {
 	}
 	b.seen.Output, b.seen.Truncated = scrub(ran.reply.Stdout.Text(), ran.root), ran.reply.Stdout.Dropped > 0
 	if ran.answer == nil {
-		b.seen.Ending = unanswered(ran.reply)
+		b.seen.Ending = run.Unanswered(ran.reply, outOfMemory)
 		return nil
 	}
 	b.seen.Ending = run.Ending(ran.reply)

@@ -6,20 +6,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/run"
-	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
-
-// unanswered is the ending of a tool that gave no answer. Even with exit code 0, that is no success.
-func unanswered(reply guest.Reply) buildgate.Ending {
-	e := run.Ending(reply)
-	if e.Succeeded() {
-		e.Exit = nil
-	}
-	if e.Limit == "" && e.Exit != nil && outOfMemory.Match(*e.Exit, reply.Stdout.Text()) {
-		e.Limit = buildgate.LimitMemory
-	}
-	return e
-}
 
 // outOfMemory recognises the runtime's own abort. It caps its heap below the sandbox's limit, so the kernel often has
 // nothing to kill and nothing to count. Its last words are the only sign that it gives.
