@@ -102,31 +102,21 @@ type Options struct {
 
 // Unusual returns those that differ from the defaults.
 func (o Options) Unusual() api.Options {
-	options := o.Project.Unusual()
+	unless := func(usual, value bool) *bool {
+		if value == usual {
+			return nil
+		}
+		return &value
+	}
+	options := api.Options{
+		Cache: unless(true, o.Cache), WarningsAsErrors: unless(false, o.WarningsAsErrors), AllErrors: unless(false, o.AllErrors),
+		TypeCheck: unless(false, o.TypeCheck), SyntaxOnly: unless(false, o.SyntaxOnly), Standard: o.Standard,
+		Defines: append([]string(nil), o.Defines...), AllowUncompiled: append([]string(nil), o.AllowUncompiled...),
+		Framework: o.Project.Framework, Unsafe: unless(false, o.Project.Unsafe),
+		ImplicitUsings: unless(true, !o.Project.NoImplicitUsings), Nullable: unless(true, !o.Project.NoNullable),
+	}
 	if o.Lane == api.LaneFull {
 		options.Lane = o.Lane
-	}
-	if !o.Cache {
-		options.Cache = new(false)
-	}
-	if o.WarningsAsErrors {
-		options.WarningsAsErrors = new(true)
-	}
-	if o.AllErrors {
-		options.AllErrors = new(true)
-	}
-	if o.TypeCheck {
-		options.TypeCheck = new(true)
-	}
-	if o.SyntaxOnly {
-		options.SyntaxOnly = new(true)
-	}
-	options.Standard = o.Standard
-	if len(o.Defines) > 0 {
-		options.Defines = o.Defines
-	}
-	if len(o.AllowUncompiled) > 0 {
-		options.AllowUncompiled = o.AllowUncompiled
 	}
 	return options
 }

@@ -24,18 +24,3 @@ func (p ProjectOptions) With(given api.Options) ProjectOptions {
 		Unsafe:           *cmp.Or(given.Unsafe, &p.Unsafe),
 	}
 }
-
-// Unusual returns those that differ from the defaults.
-func (p ProjectOptions) Unusual() api.Options {
-	options := api.Options{Framework: p.Framework}
-	if p.NoImplicitUsings {
-		options.ImplicitUsings = new(false)
-	}
-	if p.NoNullable {
-		options.Nullable = new(false)
-	}
-	if p.Unsafe {
-		options.Unsafe = new(true)
-	}
-	return options
-}

@@ -52,7 +52,7 @@ func (b *bench) Take(ctx context.Context, need toolchain.Need) (toolchain.Sandbo
 		b.hasBuilder, b.reused = true, box.Uses > 0
 	}
 	b.noteSandbox(box)
-	return &loan{bench: b, pool: from, box: box, reusable: from.kind.Resident}, nil
+	return &timedLoan{loan{Box: box, bench: b, pool: from, reusable: from.kind.Resident}}, nil
 }
 
 // noteSandbox records where the submission was. The weakest claim of any of its sandboxes is the one that stays.
@@ -65,22 +65,25 @@ func (b *bench) noteSandbox(box *sandbox.Box) {
 	b.seen.Isolation.Reused = b.reused
 }
 
-// loan implements toolchain.Sandbox.
+// loan implements run.Sandbox.
 type loan struct {
+	*sandbox.Box
 	bench    *bench
 	pool     pool
-	box      *sandbox.Box
 	reusable bool
 }
 
-func (l *loan) Fill(files []buildgate.File) error { return l.box.Fill(files) }
-func (l *loan) Folders() (source, work string)    { return l.box.SourceDir, l.box.WorkDir }
-func (l *loan) Uses() int                         { return l.box.Uses }
+func (l *loan) Folders() (source, work string) { return l.SourceDir, l.WorkDir }
 
-func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
+// timedLoan implements toolchain.Sandbox. Its requests use up the job's time.
+type timedLoan struct{ loan }
+
+func (l *timedLoan) Uses() int { return l.Box.Uses }
+
+func (l *timedLoan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
 	began := time.Now()
 	request.Timeout = max(l.bench.left, 1)
-	reply, answer, err := l.box.Do(ctx, request, body, live)
+	reply, answer, err := l.Box.Do(ctx, request, body, live)
 	l.bench.left -= time.Since(began)
 	// Only a submission's own logic could keep the guest from reporting the timeout itself.
 	if reply.TimedOut && reply.Exit == nil && l.bench.job.BuildLogic == api.LogicGate {
@@ -95,12 +98,12 @@ func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, liv
 func (l *loan) Release(fit bool) {
 	fit = fit && l.reusable
 	if fit && l.pool.kind.Reset {
-		fit = wipe(l.box)
+		fit = wipe(l.Box)
 	}
 	if fit {
-		l.pool.Put(l.box, l.bench.job.Tenant)
+		l.pool.Put(l.Box, l.bench.job.Tenant)
 	} else {
-		l.pool.Discard(l.box)
+		l.pool.Discard(l.Box)
 	}
 }
 

@@ -3,8 +3,10 @@ package executor
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"strings"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
 

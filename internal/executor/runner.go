@@ -28,7 +28,8 @@ type runner struct {
 	*bench
 	built   toolchain.Built
 	session run.Session
-	limits  api.Limits // the sandbox's
+	limits  api.Limits   // the sandbox's
+	box     *sandbox.Box // the last that it lent
 
 	// resets counts the resets that held, and replaced the others. The latest of each kind is kept.
 	lastReset, lastDoubt api.Check
@@ -81,26 +82,12 @@ func (r *runner) Lend(ctx context.Context) (run.Sandbox, error) {
 		r.noteReset(box.LastReset)
 	}
 	r.noteSandbox(box)
-	return runLoan{box, r}, nil
+	reusable := r.reusesRunners && box.Uses < maxRunnerUses && buildgate.SameResources(r.limits, r.defaults)
+	r.box = box
+	return &loan{Box: box, bench: r.bench, pool: r.pools[runners], reusable: reusable}, nil
 }
 
-// runLoan implements run.Sandbox.
-type runLoan struct {
-	*sandbox.Box
-	runner *runner
-}
-
-func (l runLoan) Folders() (source, work string) { return l.SourceDir, l.WorkDir }
-func (l runLoan) Reset(ctx context.Context) bool { return l.runner.noteReset(l.Box.Reset(ctx)) }
-
-func (l runLoan) Release(fit bool) {
-	r := l.runner
-	if fit && r.reusesRunners && l.Uses < maxRunnerUses && buildgate.SameResources(r.limits, r.defaults) && wipe(l.Box) {
-		r.pools[runners].Put(l.Box, r.job.Tenant)
-	} else {
-		r.pools[runners].Discard(l.Box)
-	}
-}
+func (r *runner) Reset(ctx context.Context) bool { return r.noteReset(r.box.Reset(ctx)) }
 
 func (r *runner) noteReset(check api.Check) (held bool) {
 	if check.Outcome != api.OutcomeHeld {

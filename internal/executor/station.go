@@ -106,7 +106,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	}
 	// Only the first toolchain's sandboxes are kept ready at all times.
 	onDemand := len(*e.stations.Load()) > 0
-	running := toolchain.Pool{Name: runners, Size: config.Warm}
+	running := toolchain.Pool{Name: runners, Size: config.Warm, Reset: true}
 	if e.settings.SandboxReuse == setup.ReuseByTenant {
 		// One for each of both lanes' slots, so that no job waits; past that, an idle tenant's makes way.
 		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size

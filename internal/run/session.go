@@ -20,15 +20,13 @@ const UsualStackMB = 8
 // filesTimeout bounds the listing or reading of what a program left.
 const filesTimeout = 10 * time.Second
 
-// Sandbox is lent to a session. Its replies are untrusted.
+// Sandbox is where tools and programs are started. Its replies are untrusted.
 type Sandbox interface {
 	// Fill puts files where a request can load them.
 	Fill(files []buildgate.File) error
 	// Folders returns where the filled files are, and where they are loaded to, as a process sees those.
 	Folders() (source, work string)
 	Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error)
-	// Reset removes all that a process left, and reports whether that was verified.
-	Reset(ctx context.Context) bool
 	// Release gives it back. One that is not fit never serves again.
 	Release(fit bool)
 }
@@ -36,6 +34,8 @@ type Sandbox interface {
 // Lender has the sandboxes.
 type Lender interface {
 	Lend(ctx context.Context) (Sandbox, error)
+	// Reset removes all that a process left in the sandbox that was lent last, and reports whether that was verified.
+	Reset(ctx context.Context) bool
 	// EngineUp tells an engine in trouble from a program that has ended its own sandbox.
 	EngineUp(ctx context.Context) error
 }
@@ -100,7 +100,7 @@ func (s *Session) Run(ctx context.Context, start Start) (done Process, err error
 
 // prepare resets the sandbox that the last start used, or else takes another.
 func (s *Session) prepare(ctx context.Context) (err error) {
-	if s.sandbox != nil && s.sandbox.Reset(ctx) {
+	if s.sandbox != nil && s.Lender.Reset(ctx) {
 		return nil
 	}
 	s.release(false)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
@@ -115,15 +116,10 @@ func CompilerNeeds(pool string, limits, usual api.Limits) (warm, own Need) {
 	return Need{Pool: pool, Limits: limits, Lowered: true}, own
 }
 
-// Sandbox is lent to a driver. Each request gets what is left of the job's time, whatever timeout it names.
+// Sandbox is lent to a driver. Each request gets what is left of the job's time, whatever timeout it names. Only a
+// resident one that is released as fit serves again.
 type Sandbox interface {
-	Guest
-	// Fill puts files where a request can load them.
-	Fill(files []buildgate.File) error
-	// Folders returns where the filled files are, and where they are loaded to, as the tools see those.
-	Folders() (source, work string)
+	run.Sandbox
 	// Uses counts the requests for which its pool lent it before.
 	Uses() int
-	// Release gives it back. Only a resident one that is fit serves again.
-	Release(fit bool)
 }

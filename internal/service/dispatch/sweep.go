@@ -85,7 +85,7 @@ func (d *Dispatcher) settleOverdue(ctx context.Context) (bool, error) {
 		why := "No worker took the build in time. See whether the workers are up: GET /readyz."
 		if record.Build.Status == api.StatusRunning {
 			if record.Build.Attempts < record.MaxAttempts {
-				if err := d.Requeue(ctx, record.Ref, record.Token, store.Retry, "lost_worker"); failed(err) {
+				if err := d.Requeue(ctx, record.Ref, record.Token, store.Retry, "lost_worker"); err != nil && !errors.Is(err, store.ErrStale) {
 					return false, err
 				}
 				continue
@@ -144,6 +144,3 @@ func (d *Dispatcher) completeCancels(batches []store.Ref) step {
 		return true, errors.Join(err, d.cancel(ctx, records...))
 	}
 }
-
-// failed leaves out the error of a build that someone else has moved on meanwhile.
-func failed(err error) bool { return err != nil && !errors.Is(err, store.ErrStale) }

@@ -2,9 +2,7 @@ package worker
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/buildgate/buildgate/api"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
+	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
@@ -28,13 +29,10 @@ func (Toolchain) Lines(content []byte) []string {
 	return lines
 }
 
-// noCode matches a source that has only white space and comments.
-var noCode = regexp.MustCompile(`^(?:[\s\pZ\x{FEFF}\x1a]|//[^\n\r\x{85}\x{2028}\x{2029}]*(?:[\n\r\x{85}\x{2028}\x{2029}]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
-
 // BlankSources returns the paths of the sources that have no code.
 func (l *Layout) BlankSources() (paths []string) {
 	for _, f := range l.Files {
-		if isSource(f.Path) && noCode.MatchString(text.String(f.Content)) {
+		if isSource(f.Path) && kit.OnlyComments.MatchString(text.String(f.Content)) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
-// onlyComments matches a source that has only white space and comments, as C writes them.
-var onlyComments = regexp.MustCompile(`^(?:\s|//[^\n\r]*(?:[\n\r]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
+// OnlyComments matches a source that has only white space and comments, as C writes them.
+var OnlyComments = regexp.MustCompile(`^(?:[\s\pZ\x{FEFF}\x1a]|//[^\n\r\x{85}\x{2028}\x{2029}]*(?:[\n\r\x{85}\x{2028}\x{2029}]|$)|/\*(?:[^*]|\*+[^*/])*\*+/)*$`)
 
 // blankSources returns the paths of the sources that have no code, and should have some.
 func (c Compiler) blankSources(b *Build) []string {
@@ -18,6 +18,6 @@ func (c Compiler) blankSources(b *Build) []string {
 		if c.LacksCode != nil {
 			return !c.LacksCode(p, source)
 		}
-		return !onlyComments.MatchString(source)
+		return !OnlyComments.MatchString(source)
 	})
 }

@@ -48,7 +48,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	b.Imports = imports.Imports
 	answer, err := b.Call(ctx, b.Job.Files, config)
 	imports.blameOwn(b)
-	if b.Crashed && outOfMemory.MatchString(b.LastWords) {
+	if b.Crashed && outOfMemory.Match(1, b.LastWords) {
 		b.Crashed, b.Limit = false, buildgate.LimitMemory
 	}
 	if err != nil || !b.Job.Starts() || !b.Passes() {

@@ -640,7 +640,7 @@ class Worker(TypedDict):
     toolchain: "Toolchain"
     """The first of toolchains."""
     toolchains: NotRequired[list["Toolchain"]]
-    """All that it serves. A worker of the first release leaves it out."""
+    """All that it serves."""
     version: str
 
 

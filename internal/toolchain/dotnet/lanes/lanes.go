@@ -95,8 +95,8 @@ func (d *driver) Pools() []toolchain.Pool {
 	size := min(d.config.Warm+min(d.config.Warm, 1), d.config.MaxCompilers)
 	return []toolchain.Pool{
 		{Name: compilers, Size: size, Max: d.config.MaxCompilers, Resident: true, WarmUp: d.warmCompiler},
-		{Name: planners, Size: min(d.config.Warm, 1), Max: max(d.config.MaxCompilers/2, 1), Resident: true, Ancillary: true, WarmUp: d.warmPlanner},
-		{Name: builders, Size: d.config.Warm, WarmUp: d.warmBuilder},
+		{Name: planners, Size: min(d.config.Warm, 1), Max: max(d.config.MaxCompilers/2, 1), Resident: true, Ancillary: true, WarmUp: d.warmMSBuild(true)},
+		{Name: builders, Size: d.config.Warm, WarmUp: d.warmMSBuild(false)},
 	}
 }
 

@@ -53,18 +53,14 @@ func (d *driver) warmCompiler(ctx context.Context, sandbox toolchain.Guest, awai
 	return d.warm(ctx, sandbox, "compiler", toolRequest{Rounds: d.config.WarmUpBuilds})
 }
 
-func (d *driver) warmBuilder(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
-	if awaited {
-		return nil
+// warmMSBuild returns the warm-up of a sandbox that builds or, with no compiler, of one that only plans.
+func (d *driver) warmMSBuild(skipCompiler bool) func(context.Context, toolchain.Guest, bool) error {
+	return func(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
+		if awaited {
+			return nil
+		}
+		return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: min(builderRounds, d.config.WarmUpBuilds), SkipCompiler: skipCompiler})
 	}
-	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: min(builderRounds, d.config.WarmUpBuilds)})
-}
-
-func (d *driver) warmPlanner(ctx context.Context, sandbox toolchain.Guest, awaited bool) error {
-	if awaited {
-		return nil
-	}
-	return d.warm(ctx, sandbox, "msbuild", toolRequest{Rounds: min(builderRounds, d.config.WarmUpBuilds), SkipCompiler: true})
 }
 
 func (d *driver) warm(ctx context.Context, sandbox toolchain.Guest, mode string, how toolRequest) error {
