@@ -18,7 +18,7 @@ linters:
           deny:
             - { pkg: github.com/hibiken/asynq, desc: only internal/service/queue knows asynq }
         api-without-docker:
-          files: ["**/internal/service/**", "**/cmd/gate-api/**", "**/internal/toolchain/**", "**/internal/report/**", "!$test"]
+          files: ["**/internal/service/**", "**/cmd/gate-api/**", "**/internal/toolchain/**", "**/internal/report/**", "**/internal/run/**", "!$test"]
           deny:
             - { pkg: "github.com/buildgate/buildgate/internal/sandbox$", desc: only the executor reaches Docker }
             - { pkg: "github.com/buildgate/buildgate/internal/executor$", desc: only the executor reaches Docker }

@@ -218,7 +218,7 @@ type Baseline struct {
 	Counts map[string]int `json:"counts"`
 	// Open lists as many as fit maxOpenBytes.
 	Open []api.Unchecked `json:"open,omitempty"`
-	// Cut says that the base's list was, so that a diagnostic which it lacks need not be new.
+	// Cut is true if the base's diagnostics were truncated. Then one that it lacks need not be new.
 	Cut bool `json:"cut,omitempty"`
 	// Ran names the tests of a pinned suite that ran in the base, or in a round before it.
 	Ran []string `json:"ran,omitempty"`

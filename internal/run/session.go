@@ -79,7 +79,7 @@ func (p Process) ExitCode() int {
 	return *cmp.Or(p.Exit, new(killed))
 }
 
-// Truncated reports whether either stream was.
+// Truncated reports whether some of either stream was dropped.
 func (p Process) Truncated() bool { return p.Stdout.Dropped > 0 || p.Stderr.Dropped > 0 }
 
 // Run starts the program in a sandbox that holds nothing of an earlier start. If the guest does not report how it

@@ -26,6 +26,7 @@ func TestJavaScriptNamesThatAreSureToFail(t *testing.T) {
 		"require in a module":     wrong("a.mjs", "require('fs');", "ReferenceError@a.mjs:1:1", "ES module"),
 		"behind a test of Node":   wrong("a.js", "if (typeof module === 'object') module.exports = { f };", "ReferenceError@a.js:1:52", ""),
 		"a renamed import":        wrong("a.mjs", "import { getPrice } from './p.mjs';", "MissingExport@a.mjs:1:10", "'priceOf'"),
+		"one of Node's own":       wrong("a.mjs", "import { readFileSynk, promises } from 'node:fs';", "MissingExport@a.mjs:1:10", "'readFileSync'"),
 		"a default import":        wrong("a.mjs", "import p from './p.mjs';", "MissingExport@a.mjs:1:8", "priceOf, rate"),
 		"a re-export":             wrong("a.mjs", "export { secret } from './p.mjs';", "MissingExport@a.mjs:1:10", "does not export"),
 		"a namespace":             wrong("a.mjs", "import * as p from './p.mjs';\np.total();", "MissingExport@a.mjs:2:3", ""),

@@ -51,6 +51,7 @@ test('a flag', { skip: !loaded }, () => {});
 const found = [];
 found.push(solution.extra);
 test('a list', { skip: !found[0] }, () => {});
+test('a variable that it sets', { skip: !!process.env.SLOW }, () => {});
 test('a global', { skip: !globalThis.extra }, () => {});
 test('a file', { skip: !require('fs').existsSync('extra.js') }, () => {});
 test('a failure', { expectFailure: !solution.extra }, () => { throw new Error(); });
@@ -94,7 +95,7 @@ func TestASkipCountsAsDeclaredOnlyIfTheSolutionHasNoSayInIt(t *testing.T) {
 		"JavaScript": {files: files{
 			"a.test.js":   skipsInJavaScript,
 			"helpers.js":  "exports.onWindows = process.platform === 'win32';\nexports.needsWindows = (t) => {\n  if (!exports.onWindows) t.skip();\n};",
-			"solution.js": "module.exports = Object({ options: { skip: true }, run: (f) => f(), skip: (t) => t.skip() });\nrequire('node:test').skip('its own');",
+			"solution.js": "module.exports = Object({ options: { skip: true }, run: (f) => f(), skip: (t) => t.skip() });\nprocess.env.SLOW = '1';\nrequire('node:test').skip('its own');",
 		}},
 		"TypeScript": {files: files{"a.test.ts": skipsInTypeScript, "solution.ts": "export const n = 1;"}},
 	}

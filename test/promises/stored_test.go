@@ -7,6 +7,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
@@ -53,6 +55,10 @@ func TestTheMigrationLeavesOnlyWhatStopsAnOlderProcessAndRunsOnce(t *testing.T) 
 		stack, _ := upgrade(t, r)
 		client := gatetest.RedisClient(t, stack.RedisURL)
 		left := slices.Concat(client.Keys(t.Context(), "gate:v1:*").Val(), client.Keys(t.Context(), "asynq:{gate-*").Val())
+		if built := client.Keys(t.Context(), "gate:v1:build:*").Val(); len(built) == 0 || !redis.HasErrorPrefix(client.HGet(t.Context(), built[0], "state").Err(), "WRONGTYPE") {
+			t.Error("an older API would say that the builds do not exist")
+		}
+		left = slices.DeleteFunc(left, func(key string) bool { return client.TTL(t.Context(), key).Val() > 0 })
 		slices.Sort(left)
 		if got := strings.Join(left, " "); got != "gate:v1:alive gate:v1:sweep gate:v1:tenants" {
 			t.Errorf("the older keys are %s", got)

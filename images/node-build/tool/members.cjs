@@ -15,6 +15,25 @@ const {calledName, keyOf, memberOn, nameIn, parentOf, stringIn} = require('./tre
 /** @typedef {Pick<Load, 'specifier' | 'target' | 'form'> & {name: string | undefined, node: Node}} Need */
 
 const MOCKS = /^(mock|doMock|module|unstable_mockModule)$/;
+// These have the same names on every platform, and loading them does nothing else.
+const PORTABLE = /^(node:)?(assert(\/strict)?|child_process|crypto|events|fs(\/promises)?|os|path|readline(\/promises)?|stream|url|util)$/;
+
+/**
+ * Finds the names in import statements that one of Node's own modules lacks.
+ * @type {(script: Script) => Finding[]}
+ */
+function notInNode(script) {
+  return script.tree.body.filter((statement) => statement.type === 'ImportDeclaration').flatMap(({source, specifiers}) => {
+    const specifier = stringIn(source) ?? '';
+    if (!PORTABLE.test(specifier)) return [];
+    const names = new Set(['default', ...Object.keys(process.getBuiltinModule(specifier) ?? {})]);
+    return specifiers.filter((part) => part.type === 'ImportSpecifier').flatMap(({imported}) => {
+      const name = nameIn(imported) ?? '';
+      const message = `The module '${specifier}' has no export named '${name}'`;
+      return names.has(name) ? [] : [{...error('MissingExport', message, script.placeOf(imported)), hint: exportHint(name, names)}];
+    });
+  });
+}
 
 /**
  * Returns the names in import and export statements, which must be there even if nothing uses them.
@@ -105,12 +124,13 @@ function isLacking({target, form, name}, exports) {
 function notExported(script, submission, exports) {
   const lacking = [...linked(script, submission), ...used(script, submission)].filter((need) => isLacking(need, exports));
   const replaced = lacking.length > 0 ? mocked(script, submission) : [];
-  return lacking.filter(({target}) => !replaced.includes(target)).map(({specifier, target, name = '', node}) => {
+  const found = lacking.filter(({target}) => !replaced.includes(target)).map(({specifier, target, name = '', node}) => {
     const what = name === 'default' ? 'default export' : `export named '${name}'`;
     const isUnexported = submission.scriptAt(target)?.scopes[1].variables.some((variable) => variable.name === name);
     const hint = isUnexported ? `${target} declares '${name}', but does not export it.` : exportHint(name, exports.of(target)?.names ?? new Set());
     return {...error('MissingExport', `The module '${specifier}' has no ${what}`, script.placeOf(node)), hint};
   });
+  return [...notInNode(script), ...found];
 }
 
 module.exports = {notExported};

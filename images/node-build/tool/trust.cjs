@@ -20,12 +20,16 @@ function specifierOf(node) {
   return loader.type === 'Identifier' && loader.name === 'require' ? node.arguments[0] : undefined;
 }
 
+// What code can set for the whole process: a variable of the environment, or a property such as process.platform.
+const SETTING = /\bprocess(?:\.env)?(?:\.(\w+)|\[["'](\w+)["']\])\s*(?:\|\||\?\?)?=(?!=)|defineProperty\(process,\s*["'](\w+)/g;
+
 class Trust {
   /** @type {Map<string, boolean>} */
   #known = new Map();
   #submission;
   #guarded;
   #unguardedNames;
+  #settings;
 
   /**
    * @param {Submission} submission
@@ -37,6 +41,8 @@ class Trust {
     // Guarded tests pin a manifest, so the tested code has no say in it.
     const unguarded = [...submission.files.keys()].filter((path) => !this.#guarded.has(path)).map((path) => posix.basename(path));
     this.#unguardedNames = new Set(unguarded.filter((name) => name !== 'package.json'));
+    const code = [...submission.sources].filter((path) => !this.#guarded.has(path)).map((path) => submission.textOf(path));
+    this.#settings = new Set(code.flatMap((text) => [...text.matchAll(SETTING)].map((match) => match[1] ?? match[2] ?? match[3])));
   }
 
   /**
@@ -45,7 +51,7 @@ class Trust {
    * @type {(script: Script, node: Node) => boolean}
    */
   allows(script, node) {
-    if (isForeign(script, node)) return false;
+    if (isForeign(script, node) || this.#settings.has(keyOf(node) ?? '')) return false;
     const specifier = specifierOf(node);
     if (specifier) return this.allowsImport(script.path, stringIn(specifier));
     const text = node.type === 'TemplateElement' ? node.value.raw : node.type === 'Literal' ? node.value : undefined;

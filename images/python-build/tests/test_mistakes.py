@@ -9,6 +9,9 @@ POINT = "from dataclasses import dataclass, field\n@dataclass\nclass P:\n    x: 
 
 MISTAKES: dict[str, tuple[Files, str, str]] = {
     "a misspelt name": ("def total(cart):\n    return sum(carts)\n", "NameError@a.py:2", "'cart'"),
+    "a misspelt name of the library": ("from collections import OrderDict\n", "ImportError@a.py:1", "'OrderedDict'"),
+    "a name that the library has lost": ("from collections import Mapping\n", "ImportError@a.py:1", ""),
+    "a misspelt part of the library": ("import os.pth\n", "ModuleNotFoundError@a.py:1", "'os.path'"),
     "a misspelt builtin": ("pritn(1)\n", "NameError@a.py:1", "'print'"),
     "a forgotten import": ("math.sqrt(2)\n", "NameError@a.py:1", "import math"),
     "a forgotten name of the library": ("defaultdict(int)\n", "NameError@a.py:1", "from collections import"),

@@ -9,6 +9,8 @@ A = "class A:\n    def m(self): pass\n    def n(self): self.m(1)\n"
 
 RIGHT: dict[str, Files] = {
     "caught": "try:\n    unicode\nexcept (OSError, NameError):\n    pass\n",
+    "the library's own": "import os.path, collections.abc\nfrom json import tool\nfrom os import startfile\n",
+    "put into the library": "import collections\ncollections.Mapping = dict\nfrom collections import Mapping\n",
     "caught broadly": F + "try:\n    f()\nexcept Exception:\n    pass\n",
     "caught by a variable": "ERRORS = (NameError,)\ntry:\n    unicode\nexcept ERRORS:\n    pass\n",
     "caught by a caller": "def f(): unicode\ntry:\n    f()\nexcept NameError:\n    pass\n",

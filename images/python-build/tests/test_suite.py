@@ -13,6 +13,7 @@ from building import build
 
 HEAD = "import importlib.util, os, sys, unittest, pytest\n"
 SOLUTION = "import pytest\ndef skips(): pytest.skip()\ndef wrong(): return 0\nalias = pytest.skip\nmark = pytest.mark.skip\nREADY = False\n"
+SOLUTION += "import os, sys\nos.environ['SLOW'] = 'no'\nsys.is_odd = True\n"
 OPTIONAL = "try:\n    from solution import extra\nexcept ImportError:\n    extra = None\n"
 TEST = "def test(): 1 / 0\n"
 CASE = "class T(unittest.TestCase):\n"
@@ -32,10 +33,10 @@ DECLARED = {
     "a helper": "import solution\ndef need(x):\n    if not x: pytest.skip()\ndef test():\n    need(os.getenv('X'))\n    solution.wrong()\n",
     "a fixture": "@pytest.fixture(scope='module')\ndef db(): pytest.skip()\ndef test(db): pass\ndef test_again(db): pass\n",
     "a parameter": "import solution\n@pytest.mark.parametrize('n', [1])\ndef test(n):\n    if n: pytest.skip()\n    solution.wrong()\n",
-    "importorskip": "import solution\ndef test(): pytest.importorskip('zzz')\n",
-    "a missing package": "try:\n    import zzz\nexcept ImportError:\n    zzz = None\n@pytest.mark.skipif(not zzz, reason='')\n" + TEST,
+    "importorskip": "import solution\ndef test(): pytest.importorskip('numpy')\n",
+    "a missing package": "try:\n    import numpy\nexcept ImportError:\n    numpy = None\n@pytest.mark.skipif(not numpy, reason='')\n" + TEST,
     "the whole file": "import solution\nif os.name:\n    pytest.skip(allow_module_level=True)\n" + TEST,
-    "the whole file, for a package": "import solution\nzzz = pytest.importorskip('zzz')\n" + TEST,
+    "the whole file, for a package": "import solution\nnumpy = pytest.importorskip('numpy')\n" + TEST,
     "skipIf": "import solution\n" + CASE + "    @unittest.skipIf(os.name, 'x')\n    def test(self): solution.wrong()\n",
     "a skipped class": "@unittest.skip('x')\n" + CASE + "    def test(self): pass\n",
     "expectedFailure": "import solution\n" + CASE + "    @unittest.expectedFailure\n    def test(self): assert solution.wrong()\n",
@@ -75,6 +76,10 @@ UNDECLARED = {
     "raised by the solution under unittest": "import solution\n" + CASE + "    def test(self): solution.skips()\n",
     "the solution's alias": "import solution\ndef test(): solution.alias()\n",
     "the solution's mark": "import solution\n@solution.mark\n" + TEST,
+    "a module that was never submitted": "def test(): pytest.importorskip('sol')\n",
+    "its import": "try:\n    import sol\nexcept ImportError:\n    sol = None\n@pytest.mark.skipif(not sol, reason='')\n" + TEST,
+    "a variable that the solution sets": "import solution\n@pytest.mark.skipif(os.getenv('SLOW') == 'no', reason='')\n" + TEST,
+    "an attribute that the solution sets": "import solution\n@pytest.mark.skipif(sys.is_odd, reason='')\n" + TEST,
     "an unguarded conftest": "def test_marked_by_conftest(): 1 / 0\n",
 }
 CONFTEST = """
@@ -88,7 +93,8 @@ HELPER = HEAD + "from solution import READY\nposix_only = pytest.mark.skipif(os.
 
 def run(folder: Path, files: dict[str, str], guarded: list[str]) -> list[dict[str, Any]]:
     """Returns the last event of each test."""
-    plan = build(files, depth="syntax")["more"] | {"expected": [], "guarded": guarded, "unguarded": sorted(set(files) - set(guarded))}
+    plan = build(files, depth="syntax")["more"] | {"expected": [], "packages": ["numpy"]}
+    plan |= {"guarded": guarded, "unguarded": sorted(set(files) - set(guarded))}
     for path, content in (files | {"plan": json.dumps(plan)}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(content)

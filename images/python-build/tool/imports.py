@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 import guards
 import nearest
+import standard
 from findings import Finding
 from layout import Module, is_installed
 from patches import Patches
@@ -45,6 +46,7 @@ def missing_packages(project: Project, patches: Patches, source: Source) -> Iter
 def check(project: Project, patches: Patches, source: Source) -> Iterator[Finding]:
     for statement in source.imports:
         yield from missing_submodules(project, patches, source, statement)
+        yield from missing_standard(project, patches, source, statement)
         if isinstance(statement, ast.ImportFrom) and (module := project.module(source, statement.level, statement.module)):
             written = "." * statement.level + (statement.module or "")
             for alias in statement.names:
@@ -72,6 +74,31 @@ def missing_submodules(project: Project, patches: Patches, source: Source, state
             if module.is_package:
                 advice = nearest.hint(left[0], module.name, submodules(project, module) - {source.path.rpartition("/")[2][:-3]})
             yield source.error(statement, "ModuleNotFoundError", f"No module named {written!r}", advice)
+
+
+def missing_standard(project: Project, patches: Patches, source: Source, statement: ast.Import | ast.ImportFrom) -> Iterator[Finding]:
+    for dotted in (dotted for level, dotted in imported(statement) if dotted and not level):
+        top = dotted.partition(".")[0]
+        if top not in standard.PORTABLE | {"os"} or project.layout.has_name(top) or patches.may_stub(dotted.rpartition(".")[2]):
+            continue
+        if not (module := standard.load(dotted)):
+            if not guards.is_excused(source, statement, ModuleNotFoundError):
+                advice = nearest.did_you_mean(nearest.misspelt(dotted, [name for name in sys.modules if name.startswith(top + ".")]))
+                yield source.error(statement, "ModuleNotFoundError", f"No module named {dotted!r}", advice)
+            continue
+        for alias in statement.names if isinstance(statement, ast.ImportFrom) and top != "os" else ():
+            if alias.name == "*" or hasattr(module, alias.name) or standard.load(f"{dotted}.{alias.name}") or is_added(project, alias.name):
+                continue
+            if not guards.is_excused(source, alias, ImportError):
+                advice = nearest.did_you_mean(nearest.misspelt(alias.name, dir(module)))
+                finding = source.error(alias, "ImportError", f"cannot import name {alias.name!r} from {dotted!r}", advice)
+                yield finding | {"statement_line": statement.lineno}
+
+
+def is_added(project: Project, name: str) -> bool:
+    """Reports a name that some file may put into a module, as in `collections.Mapping = collections.abc.Mapping`."""
+    stores = (node for source in project.sources.values() for node in source.attributes if isinstance(node.ctx, ast.Store))
+    return any(node.attr == name for node in stores) or any("setattr" in source.words for source in project.sources.values())
 
 
 def lacks(project: Project, patches: Patches, module: Module, name: str) -> bool:

@@ -1,16 +1,17 @@
 """Decides whether the unguarded submitted code has any say in a value of a guarded file, or in reaching one of its lines.
 
-It reads only the guarded files. Where it cannot tell, the answer is that it has.
+Of the unguarded files it reads only what they set in the process. Where it cannot tell, the answer is that it has.
 """
 
 import ast
 import functools
 import posixpath
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 from flow import SKIPPING, Place, effect, history, is_changed
-from layout import Layout
+from layout import Layout, is_installed
 from scopes import Function, Source, last_name, string_of
 
 # These reach a value without naming it.
@@ -18,13 +19,25 @@ INDIRECT = {"globals", "locals", "vars", "eval", "exec", "modules", "getfixturev
 PYTEST_FIXTURES = {"request", "pytestconfig", "tmp_path", "tmp_path_factory", "tmpdir", "monkeypatch", "subtests", "capsys", "capfd"}
 CONDITIONAL = {"skipif", "skipIf", "skipUnless"}
 
+# These take a module's name, and tell whether it is there.
+LOADING = {"importorskip", "find_spec", "import_module", "__import__"}
+# What code can set for the whole process: a variable of the environment, or an attribute such as sys.platform.
+SETTING = re.compile(
+    r"""environ\[["'](\w+)["']\]\s*=(?!=)|(?:environ\.setdefault|putenv)\(["'](\w+)|\b((?:sys|os|platform)\.\w+)\s*=(?!=)"""
+)
+
+
+def settings_in(code: str) -> set[str]:
+    return {name for match in SETTING.findall(code) for name in match if name}
+
 
 class Unguarded(Exception):
     """The search has come to something of the unguarded code."""
 
 
 class Influence:
-    def __init__(self, guarded: dict[str, bytes], unguarded: Iterable[str]) -> None:
+    def __init__(self, guarded: dict[str, bytes], unguarded: Iterable[str], packages: Iterable[str], settings: set[str]) -> None:
+        self.packages, self.settings = set(packages), settings
         self.contents, self.unguarded = guarded, set(unguarded)
         self.layout = Layout([*guarded, *self.unguarded])
         self.parse = functools.cache(lambda path: Source(path, guarded[path]))
@@ -66,6 +79,8 @@ class Influence:
         name = last_name(call.func)
         if name == "dir" and not call.args:
             raise Unguarded
+        if name in LOADING and call.args:
+            self._refuse_absent(string_of(call.args[0]) or "")
         is_conditional = name in CONDITIONAL or (name == "xfail" and last_name(getattr(call.func, "value", None)) == "mark")
         arguments = call.args[:1] if name in ("skipIf", "skipUnless") else [] if name in SKIPPING and not is_conditional else call.args
         yield source, call.func
@@ -90,9 +105,9 @@ class Influence:
             yield from ((source, star.names[0]) for star in source.stars)
 
     def _attribute(self, source: Source, node: ast.Attribute) -> Iterator[Place]:
-        if node.attr in INDIRECT:
-            raise Unguarded
         holder = last_name(node.value)
+        if node.attr in INDIRECT or f"{holder}.{node.attr}" in self.settings:
+            raise Unguarded
         is_own = holder in ("self", "cls")
         classes = [parent.name for parent, _ in source.ancestors(node) if isinstance(parent, ast.ClassDef)]
         for other in self.sources_with(node.attr):
@@ -112,6 +127,8 @@ class Influence:
         statement = source.parents[alias]
         is_from = isinstance(statement, ast.ImportFrom)
         dotted = ".".join(filter(None, [getattr(statement, "module", None), alias.name]))
+        if not getattr(statement, "level", 0):
+            self._refuse_absent(dotted)
         for file in self._files(source, getattr(statement, "level", 0), dotted):
             if file not in self.contents:
                 raise Unguarded
@@ -121,6 +138,13 @@ class Influence:
             else:
                 yield other, other.tree
         if is_from and alias.name in INDIRECT:
+            raise Unguarded
+
+    def _refuse_absent(self, dotted: str) -> None:
+        """A module that is nowhere, and is no known package, may be the very one that should have been submitted."""
+        name = dotted.partition(".")[0]
+        is_known = name in sys.stdlib_module_names or name.lower() in self.packages
+        if name and not is_known and not self.layout.has_name(name) and not is_installed(name):
             raise Unguarded
 
     def _files(self, source: Source, level: int, dotted: str) -> Iterator[str]:
@@ -142,7 +166,7 @@ class Influence:
 
     def _refuse_mention(self, source: Source, text: str) -> None:
         """Text can name a module or a file, as in importorskip("solution") or exists("solution.py")."""
-        if any(f"/{path}".endswith("/" + text.removeprefix("./")) for path in self.unguarded):
+        if text in self.settings or any(f"/{path}".endswith("/" + text.removeprefix("./")) for path in self.unguarded):
             raise Unguarded
         dotted = text.partition(":")[0]
         if re.fullmatch(r"\w+(\.\w+)*", dotted) and any(file not in self.contents for file in self._files(source, 0, dotted)):

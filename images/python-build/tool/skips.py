@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 import pytest
 from flow import Place, control
-from influence import Influence
+from influence import Influence, settings_in
 from scopes import Function, Source, end, last_name, start
 
 ORIGIN = "_gate_origin"
@@ -33,14 +33,18 @@ Stack = tuple[Frame, ...]  # the innermost first
 
 
 class Skips:
-    def __init__(self, guarded: list[str], unguarded: list[str]) -> None:
+    def __init__(self, guarded: list[str], unguarded: list[str], packages: list[str]) -> None:
         self.work = os.getcwd() + os.sep
         self.image = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep, "<frozen ")
         contents = {}
         for path in guarded:  # now, before any submitted code can change them
             with open(path, "rb") as file:
                 contents[path] = file.read()
-        self.influence = Influence(contents, unguarded)
+        settings = set()
+        for path in (path for path in unguarded if path.endswith(".py")):
+            with open(path, errors="replace") as code:
+                settings |= settings_in(code.read())
+        self.influence = Influence(contents, unguarded, packages, settings)
         self.raised: list[Stack] = []  # since the current test or file began
         self.is_declared = functools.cache(self._is_declared)
 

@@ -107,7 +107,7 @@ def watch_skips(plan: dict[str, list[str]]) -> "Skips | None":
         return None
     from skips import Skips  # most suites do without
 
-    skips = Skips(plan["guarded"], plan["unguarded"])
+    skips = Skips(plan["guarded"], plan["unguarded"], plan["packages"])
     skips.watch()
     return skips
 

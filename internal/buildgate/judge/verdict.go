@@ -26,7 +26,7 @@ func Verdict(job *buildgate.Job, seen buildgate.Observation) api.Result {
 	case job.Tests != nil:
 		cause, errors = judgeTests(job, seen, index)
 	}
-	return report(job, seen, cause, slices.Concat(seen.Diagnostics, errors, slips(job, seen.Compilation)))
+	return report(job, seen, cause, slices.Concat(seen.Diagnostics, errors, likelyMistakes(job, seen.Compilation)))
 }
 
 // BuildFailure returns why the build alone fails. It is empty for a build whose program may be run.

@@ -73,7 +73,9 @@ func (x *Index) missingNames(message string) set {
 		return names
 	}
 	for _, m := range x.language.Missing.FindAllStringSubmatch(message, -1) {
-		names.add(slices.DeleteFunc(token.Words(strings.Join(m[1:], " ")), func(name string) bool { return !x.hiddenNames[name] }))
+		names.add(slices.DeleteFunc(token.Words(strings.Join(m[1:], " ")), func(name string) bool {
+			return !x.hiddenNames[name] || x.keys[name] && !x.standalone[name] // in count("zebra").zebra, it is the test's input
+		}))
 	}
 	return names
 }

@@ -67,6 +67,8 @@ type Index struct {
 	hiddenNames, hiddenSymbols set
 	// literals are the hidden sources' strings, whole. data has the words of the other hidden files.
 	literals, data set
+	// keys has the words of the hidden strings that are no test's title, and standalone the hidden names that follow no dot.
+	keys, standalone set
 	// phrases has each three words in a row of a hidden string, comment or data file.
 	phrases map[[3]string]bool
 	// runs has the hashes of the runs of words in the hidden sources.
@@ -93,7 +95,7 @@ type declaration struct {
 func NewIndex(language Language, files []File) *Index {
 	x := &Index{
 		language: language, files: map[string]*source{}, visibleNames: set{}, visibleWords: set{}, hiddenNames: set{}, hiddenSymbols: set{},
-		literals: set{}, data: set{}, phrases: map[[3]string]bool{}, declared: map[string]declaration{},
+		keys: set{}, standalone: set{}, literals: set{}, data: set{}, phrases: map[[3]string]bool{}, declared: map[string]declaration{},
 		tests: map[string][]string{}, titles: map[string][]string{}, runs: map[uint64]bool{}, seed: maphash.MakeSeed(),
 	}
 	for _, f := range files {
@@ -140,12 +142,16 @@ func (x *Index) addHidden(s *source, comments []token.Token) {
 		switch t.Kind {
 		case token.Name:
 			x.hiddenNames[t.Text] = true
+			x.standalone[t.Text] = x.standalone[t.Text] || !s.code.At(i-1).Is(".")
 			if s.code.At(i+1).Is("(") || s.code.DeclaresType(i) || s.code.At(i-1).Is("package", "namespace") {
 				x.hiddenSymbols[t.Text] = true
 			}
 		case token.String:
 			x.literals[t.Text] = true
 			x.addPhrases(t.Text)
+			if !isTitle(s.code, i) {
+				x.keys.add(token.Words(t.Text))
+			}
 		}
 	}
 	for _, comment := range comments {

@@ -13,7 +13,7 @@ var index = NewIndex(Language{Missing: regexp.MustCompile(`undefined: (\w+)`)}, 
 	{Path: "rev_test.x", IsSource: true, Hidden: true, Content: []byte(`const wanted = 42 // the result should be empty
 func TestRev(t T) {
 	got := Rev("kumquat")
-	check(got, '(', "yes", "index", Absent)
+	check(got, '(', "yes", "index", Absent, got.kumquat, got.Size)
 	t.Run("plain title", body); t.Run(name, body); test("a title", body); test("a " + name, body)
 }`)},
 	{Path: "key.txt", Hidden: true, Content: []byte("empty quince")},
@@ -28,6 +28,7 @@ func TestAMessageKeepsOnlyWhatIsKnownToBeHarmless(t *testing.T) {
 		{"rev_test.x", `cannot use '(' or 'index' as 'Widget'`, `cannot use '…' or '…' as 'Widget'`},
 		{"rev_test.x", `cannot use kumquat, xhzdhng or 😀`, `cannot use … or …`},
 		{"rev_test.x", `undefined: Absent`, `undefined: Absent`},
+		{"rev_test.x", `undefined: Size`, `undefined: Size`},
 		{"rev_test.x", `undefined: kumquat`, `undefined: …`},
 		{"rev_test.x", `Expected 2 arguments, but got 1.`, `Expected 2 arguments, but got 1.`},
 		{"rev.x", `cannot use "mine" and 7 in own, or "kumquat" and 9`, `cannot use "mine" and 7 in own, or "…" and …`},

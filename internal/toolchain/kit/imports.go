@@ -47,5 +47,8 @@ func (b *Build) NoteMissing(d *api.Diagnostic, missing string) {
 		return
 	}
 	d.Hint, d.MissingPackage = OfflineHint, missing
+	if b.Job.Guards(d.Path) && !slices.Contains(b.Imports.Real, missing) {
+		d.Hint = "If this is a module that you are to write, no submitted file has its name. " + OfflineHint
+	}
 	b.Unavailable = b.Unavailable || d.Severity == api.SeverityError
 }

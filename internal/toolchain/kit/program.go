@@ -51,7 +51,7 @@ func (b *Build) Choose(candidates []string, noneIs string, isProgram func(path s
 // Any holds for every file.
 func Any(string) bool { return true }
 
-// IsHidden reports whether that file of the job's is.
+// IsHidden reports whether the job's file at that path is hidden.
 func (b *Build) IsHidden(p string) bool {
 	f, _ := b.Job.File(p)
 	return f.Hidden

@@ -23,10 +23,12 @@ type plan struct {
 	// Guarded are the hidden and protected sources, which may declare skips. Unguarded are all the files that are neither.
 	Guarded   []string `json:"guarded"`
 	Unguarded []string `json:"unguarded"`
+	// Packages are the well-known and the declared ones, for whose absence a test may be skipped.
+	Packages []string `json:"packages"`
 }
 
-func planOf(job *buildgate.Job, files []buildgate.File, expected []string, modules layout) buildgate.File {
-	p := plan{layout: modules, Expected: expected}
+func planOf(b *kit.Build, files []buildgate.File, expected []string, modules layout) buildgate.File {
+	job, p := b.Job, plan{layout: modules, Expected: expected, Packages: b.Imports.Real}
 	if modules.environment(job, "") == nil {
 		p.PythonPath = nil
 	}
@@ -55,7 +57,7 @@ func addSuite(program *run.Program, b *kit.Build, modules layout) {
 	if b.Job.Tests.Suite.Filter == "" {
 		b.MustReport = expected
 	}
-	program.Files = append(program.Files, planOf(b.Job, program.Files, expected, modules))
+	program.Files = append(program.Files, planOf(b, program.Files, expected, modules))
 	argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(run.Work, kit.ReportFile), path.Join(run.Work, planFile)}
 	if filter := b.Job.Tests.Suite.Filter; filter != "" {
 		argv = append(argv, "-k="+filter)

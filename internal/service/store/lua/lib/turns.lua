@@ -9,7 +9,8 @@
 local advance = 20
 -- The slot for interactive builds admits a tenant whose mark leads by this much, as running builds are charged late.
 local lead = 1000
-local marks_life = 24 * 3600
+-- Once no build has run in a group for this many seconds, all its tenants start level.
+local marks_life = 5
 
 local function raise_mark(build, ms)
   redis.call('HINCRBYFLOAT', key('marks', build.group), build.tenant, ms / build.weight)

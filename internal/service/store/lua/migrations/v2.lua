@@ -49,7 +49,7 @@ for kind in string.gmatch('alive claim contenders queued slots stand-ins sweep t
   dropped[kind] = true
 end
 local by_track = { backlog = true, turns = true, waiting = true, window = true }
-local update = {}
+local update, records = {}, {}
 
 function update.build(key, ref)
   local lane, queue, state, bounded = unpack(redis.call('HMGET', key, 'lane', 'queue', 'state', 'max_bytes'))
@@ -122,6 +122,9 @@ each_key(old .. '*', function(key)
   if update[kind] then
     update[kind](key, rest)
   end
+  if kind == 'build' or kind == 'batch' or kind == 'batches' or kind == 'index' and string.find(rest, ':all$') then
+    records[#records + 1] = name
+  end
   move(key, new .. (by_track[kind] and string.gsub(name, '[^:]+$', named) or name))
 end)
 
@@ -135,6 +138,10 @@ each_key('asynq:{gate-*', function(key)
   redis.call('UNLINK', key)
 end)
 
+-- For a day, an older API that reads or deletes a record fails, and does not say that there is none.
+for _, name in ipairs(records) do
+  redis.call('SET', old .. name, '', 'EX', 24 * 3600)
+end
 -- An older process fails on these keys of the wrong type. So it accepts no build, and is never ready.
 for _, name in ipairs({ 'alive', 'sweep', 'tenants' }) do
   redis.call('SET', old .. name, 'moved to gate:v2; upgrade this process')

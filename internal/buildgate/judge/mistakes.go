@@ -13,8 +13,8 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// slips returns warnings on what is allowed, but was hardly meant.
-func slips(job *buildgate.Job, built buildgate.Compilation) []api.Diagnostic {
+// likelyMistakes warns about valid input that was probably not meant, such as a glob that matches no file.
+func likelyMistakes(job *buildgate.Job, built buildgate.Compilation) []api.Diagnostic {
 	list := idleGlobs(job)
 	for _, p := range built.SwitchedOff {
 		list = append(list, buildgate.GateWarning(api.CodeSwitchedOff, p, "All the code in this file is switched off by #if, so none of it was checked."))
