@@ -19,21 +19,23 @@ demo: build
 # Only root can start the second engine that one test needs.
 NOT_ROOT := $(if $(filter 0,$(shell id -u)),,-skip TwoEngines)
 
-# The slowest tests, by the start of their names.
-LONG := TestEveryAcceptedBuild|TestSuitesRunOnVSTest|TestASolutionWithAWebProject|TestABuildThatRunsOutOfTime|TestGoInstall|TestALimitBinds
-LONG := $(LONG)|TestNoReaderEverGets|TestAThousandCases|TestHintsComeFromSymbols|TestAnUntidyBatch|TestMutationsGetThePlainCompilers
-LONG := $(LONG)|TestTwoEngines|TestStoppedWorkerLeavesNothing|TestKilledWorkersBuildIsFinished
+# These have goroutines that share memory, so they run under the race detector. The other tests mostly wait for a compiler.
+CONCURRENT := ./client/... ./internal/service/... ./internal/sandbox/... ./internal/executor/... ./internal/cli/... \
+	./internal/buildgate/lru ./internal/toolchain/dotnet/... ./test/service ./test/programs
 
-# Two packages at a time, since each starts sandboxes. All of it runs under the race detector.
-GO_TEST := $(ENV) go test -race -count=1 -p 2 -timeout 30m
-
-test: build
+# Two packages at a time, since each starts sandboxes.
+define go_test
 	@scripts/setup.sh test
-	$(GO_TEST) -skip '$(LONG)' $(ARGS) ./...
+	$(ENV) go test -count=1 -p 2 -timeout 30m $(1) $(ARGS) -race $(CONCURRENT)
+	$(ENV) go test -count=1 -p 2 -timeout 30m $(1) $(ARGS) $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))")
+endef
+
+# A test whose name ends in _long is left to test-long.
+test: build
+	$(call go_test,-skip '_long$$')
 
 test-long: build
-	@scripts/setup.sh test
-	$(GO_TEST) -run '$(LONG)' $(NOT_ROOT) $(ARGS) ./...
+	$(call go_test,-run '_long$$' $(NOT_ROOT))
 
 lint:
 	@scripts/setup.sh lint

@@ -91,7 +91,7 @@ func TestAMissingPackageIsUnavailableAndNotTheCodesFault(t *testing.T) {
 	})
 }
 
-func TestABuildThatRunsOutOfTimeFailsOnItsLimitAndHarmsNoOther(t *testing.T) {
+func TestABuildThatRunsOutOfTimeFailsOnItsLimitAndHarmsNoOther_long(t *testing.T) {
 	inBothLanes(t, func(s subject, asked api.Lane) {
 		submission := inLane(asked, s.fixture("good"))
 		submission.Limits.TimeoutMS = 1

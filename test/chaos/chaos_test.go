@@ -27,7 +27,7 @@ const (
 	crowded = 200
 )
 
-func TestEveryAcceptedBuildGetsOneRightVerdict(t *testing.T) {
+func TestEveryAcceptedBuildGetsOneRightVerdict_long(t *testing.T) {
 	for *seed == 0 {
 		*seed = rand.Uint64()
 	}

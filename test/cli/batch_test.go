@@ -26,7 +26,7 @@ func wantResults(t *testing.T, text string, want ...string) {
 	}
 }
 
-func TestAnUntidyBatchGivesTheSameResultsEmbeddedAndRemote(t *testing.T) {
+func TestAnUntidyBatchGivesTheSameResultsEmbeddedAndRemote_long(t *testing.T) {
 	input := "\ufeff" + strings.ReplaceAll(submission("a", good)+"\n{not JSON\n"+submission("b", broken)+submission("c", good), "\n", "\r\n")
 	for _, u := range []user{embedded(t), remote(t)} {
 		stdout, stderr := u.typing(input).gate(2, "batch", "-")

@@ -52,7 +52,7 @@ func TestTheHostBackendNeedsBothOptInsAndNoEngine(t *testing.T) {
 	contains(t, said, "no Docker engine answers")
 }
 
-func TestTheHostBackendBuildsSaysSoAndClaimsNone(t *testing.T) {
+func TestTheHostBackendBuildsSaysSoAndClaimsNone_long(t *testing.T) {
 	u := embedded(t)
 	if runtime.GOOS != "linux" {
 		t.Fatal("this test takes its SDK from the image, so it needs Linux")

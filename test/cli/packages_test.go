@@ -54,7 +54,7 @@ func (u user) refersTo(packages ...string) {
 <NoWarn>NU1701</NoWarn></PropertyGroup><ItemGroup>`+items+"</ItemGroup></Project>")
 }
 
-func TestAWorkerFetchesAnAllowedPackageAndKeepsItsCaches(t *testing.T) {
+func TestAWorkerFetchesAnAllowedPackageAndKeepsItsCaches_long(t *testing.T) {
 	source, settings, down := publishing(t)
 	stack := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker(append(settings, "GATE_TOOLCHAINS=go,dotnet")...)}) // .NET is not warmed ahead
 	u := offline(t).with("GATE_URL="+stack.URL, "GATE_TOKEN="+stack.Token)
@@ -107,7 +107,7 @@ func TestAWorkerFetchesAnAllowedPackageAndKeepsItsCaches(t *testing.T) {
 	}
 }
 
-func TestAWarmProcessFetchesWithoutShowingTheCredentialsOrStartingAgain(t *testing.T) {
+func TestAWarmProcessFetchesWithoutShowingTheCredentialsOrStartingAgain_long(t *testing.T) {
 	_, settings, _ := publishing(t)
 	u := keepingWarm(embedded(t).with(settings...))
 	u.refersTo("Acme.Json@2.0.0")

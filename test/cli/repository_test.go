@@ -44,7 +44,7 @@ func (u user) showsLines(page string) (printed string) {
 }
 
 // The parts share a feed, and the sandboxes that are kept warm.
-func TestARepositoryAsRealOnesAre(t *testing.T) {
+func TestARepositoryAsRealOnesAre_long(t *testing.T) {
 	owner := keepingWarm(embedded(t)).with("GATE_FEED_DIR=" + filepath.Join(t.TempDir(), "feed"))
 	owner.inShop(t).gate(0, "packages", "add", "src/Lib/Lib.csproj", "--source", gatetest.Packages(t))
 

@@ -43,7 +43,7 @@ func use(t *testing.T, gate, version string) {
 	}
 }
 
-func TestGoInstallFromAGitURL(t *testing.T) {
+func TestGoInstallFromAGitURL_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	dir := t.TempDir()
 	// A repository of the files as they are now. Only it is fetched: its dependencies come from the module cache.
@@ -57,7 +57,7 @@ func TestGoInstallFromAGitURL(t *testing.T) {
 	use(t, filepath.Join(dir, "gate"), "v0.0.0-")
 }
 
-func TestTheReleaseArchive(t *testing.T) {
+func TestTheReleaseArchive_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	dir := t.TempDir()
 	sh(t, gatetest.Root(t), `scripts/dist.sh v1.2.3 "$1" "$2"`, dir, runtime.GOOS+"/"+runtime.GOARCH)

@@ -47,7 +47,7 @@ func TestACompilerThatHoldsOnlyGarbageServesOn(t *testing.T) {
 	}
 }
 
-func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded(t *testing.T) {
+func TestALimitBindsTheFastLaneAndMoreMemoryIsGivenWhereItIsNeeded_long(t *testing.T) {
 	g := newOwnGate(t)
 	hungry := doubling(23)
 	for _, step := range []struct {

@@ -51,7 +51,7 @@ func reference(name, version string) string {
 	return fmt.Sprintf(`<ItemGroup><PackageReference Include="%s" Version="%s" /></ItemGroup>`, name, version)
 }
 
-func TestASolutionWithAWebProjectAndARealPackageBuildsOffline(t *testing.T) {
+func TestASolutionWithAWebProjectAndARealPackageBuildsOffline_long(t *testing.T) {
 	g := newOwnGate(t)
 	if err := g.Serve(t.Context(), "dotnet"); err != nil {
 		t.Fatal(err)

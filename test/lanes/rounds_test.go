@@ -152,7 +152,7 @@ func (c partCounter) Handle(_ context.Context, record slog.Record) error {
 	return nil
 }
 
-func TestRoundsOnManyFilesGetWhatAWholeCompilationGets(t *testing.T) {
+func TestRoundsOnManyFilesGetWhatAWholeCompilationGets_long(t *testing.T) {
 	counter := partCounter{slog.DiscardHandler, new(atomic.Int64)}
 	g, random, start := newLoggedGate(t, slog.New(counter)), rand.New(rand.NewPCG(2026, 12)), withFiller(hazards)
 	rounds, seen := 0, map[api.Status]int{}

@@ -34,7 +34,7 @@ var switches = []struct{ path, from, to string }{
 	{"App/Program.cs", "var item", "var idle = 0; var item"},
 }
 
-func TestASequenceOfEditsToASolutionGetsWhatAWholeCompilationGets(t *testing.T) {
+func TestASequenceOfEditsToASolutionGetsWhatAWholeCompilationGets_long(t *testing.T) {
 	g, random, edited := newGate(t), rand.New(rand.NewPCG(2026, 14)), maps.Clone(chain)
 	edits, seen := 40, map[api.Status]int{}
 	if *all {

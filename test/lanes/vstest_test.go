@@ -62,7 +62,7 @@ var (
 )
 
 // The steps share one feed, which gains a package at a time.
-func TestSuitesRunOnVSTest(t *testing.T) {
+func TestSuitesRunOnVSTest_long(t *testing.T) {
 	g := newOwnGate(t)
 	source := g.packTestPackages()
 	add := func(what string) {

@@ -56,7 +56,7 @@ func onDisk(t *testing.T, all files) string {
 	return folder
 }
 
-func TestMutationsGetThePlainCompilersVerdict(t *testing.T) {
+func TestMutationsGetThePlainCompilersVerdict_long(t *testing.T) {
 	count := map[bool]int{false: 4, true: 60}[*all]
 	for _, sample := range Samples {
 		t.Run(sample.Toolchain, func(t *testing.T) {

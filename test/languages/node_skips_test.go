@@ -101,8 +101,10 @@ func TestASkipCountsAsDeclaredOnlyIfTheSolutionHasNoSayInIt(t *testing.T) {
 	}
 	for name, e := range examples {
 		t.Run(name, func(t *testing.T) {
-			e.suite, e.hidden = suite, []string{"a.test.js", "a.test.ts", "helpers.js"}
-			result := executortest.Shared(t).Build(e.submission())
+			e.suite = suite
+			submission := e.submission()
+			submission.Protect = []string{"{a.test.*,helpers.js}"} // hiding would turn the names that are worked out into numbers
+			result := executortest.Shared(t).Build(submission)
 			if result.Cause != api.CauseTests || len(result.Tests.Results) < 5 {
 				t.Fatal(executortest.Said(result))
 			}

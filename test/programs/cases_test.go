@@ -23,7 +23,7 @@ func TestOutputIsComparedToItsLastByteThoughLittleIsKept(t *testing.T) {
 	}
 }
 
-func TestAThousandCasesKeepTheirOrderAndABoundedVerdict(t *testing.T) {
+func TestAThousandCasesKeepTheirOrderAndABoundedVerdict_long(t *testing.T) {
 	g := newGate(t)
 	cases := make([]api.Case, 1000)
 	for i := range cases {

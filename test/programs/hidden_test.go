@@ -86,7 +86,7 @@ var plants = map[string]plant{
 	},
 }
 
-func TestNoReaderEverGetsWhatIsHidden(t *testing.T) {
+func TestNoReaderEverGetsWhatIsHidden_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	t.Parallel()
 	hooks := make(chan string, 100)

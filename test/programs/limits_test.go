@@ -104,7 +104,7 @@ func TestGarbageDoesNotCountAgainstAManagedProgramsMemory(t *testing.T) {
 	g.expect(g.Build(submission), "passed")
 }
 
-func TestCasesPastTheCeilingOnTimeAreNotRunAndFailTheBuild(t *testing.T) {
+func TestCasesPastTheCeilingOnTimeAreNotRunAndFailTheBuild_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	t.Parallel()
 	limits := []string{"GATE_DEFAULT_TIMEOUT_MS=20000", "GATE_MAX_TIMEOUT_MS=20000"}

@@ -15,7 +15,7 @@ import (
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
-func TestComposeStackBuildsOverHTTP(t *testing.T) {
+func TestComposeStackBuildsOverHTTP_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	dir, project, address := t.TempDir(), fmt.Sprint("buildgate-test-", os.Getpid()), gatetest.FreeAddress(t)
 	_, port, _ := net.SplitHostPort(address)

@@ -18,7 +18,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
-func TestTwoEnginesShareARedisOverTLSAndOneRestarts(t *testing.T) {
+func TestTwoEnginesShareARedisOverTLSAndOneRestarts_long(t *testing.T) {
 	gatetest.SkipShort(t)
 	engine := newEngine(t)
 	redisURL := "GATE_REDIS_URL=" + redisOverTLS(t)

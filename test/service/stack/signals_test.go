@@ -10,7 +10,7 @@ import (
 	"github.com/buildgate/buildgate/internal/gatetest"
 )
 
-func TestStoppedWorkerLeavesNothingAndLosesNothing(t *testing.T) {
+func TestStoppedWorkerLeavesNothingAndLosesNothing_long(t *testing.T) {
 	s := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker("WORKER_SECRET=hunter2", "GATE_SHUTDOWN_GRACE=2m")})
 	caller, worker := s.Caller(t), s.Workers[0]
 	stop := func(when string, signal syscall.Signal) {
@@ -50,7 +50,7 @@ func TestStoppedWorkerLeavesNothingAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestKilledWorkersBuildIsFinishedAndItsLeftoversAreReaped(t *testing.T) {
+func TestKilledWorkersBuildIsFinishedAndItsLeftoversAreReaped_long(t *testing.T) {
 	s := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker()})
 	caller := s.Caller(t)
 	build := startSleeper(t, caller, 1)
