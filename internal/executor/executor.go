@@ -176,6 +176,9 @@ func (e *Executor) Close() (err error) {
 	closing.Wait()
 	e.upkeep.Wait()
 	if e.engine != nil {
+		if e.options.Warm && !e.engineDown.Load() { // an engine that has just come back may still have some from before
+			e.reap(context.Background())
+		}
 		err = e.engine.Close()
 	}
 	if e.owner != nil {
