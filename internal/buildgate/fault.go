@@ -7,6 +7,9 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
+// ErrSandboxLost says that a sandbox ended before it answered.
+var ErrSandboxLost = errors.New("the container ended before it answered")
+
 // Fault is an error of the gate's that has a diagnostic code of its own.
 type Fault struct {
 	Code      string
@@ -32,4 +35,11 @@ func FaultResult(job *Job, err error) api.Result {
 // GateError returns an error diagnostic of the gate's own.
 func GateError(code, path, message string) api.Diagnostic {
 	return api.Diagnostic{Severity: api.SeverityError, Code: code, Origin: api.OriginGate, Path: path, Message: message}
+}
+
+// GateWarning returns a warning of the gate's own.
+func GateWarning(code, path, message string) api.Diagnostic {
+	warning := GateError(code, path, message)
+	warning.Severity = api.SeverityWarning
+	return warning
 }

@@ -1,12 +1,11 @@
-// Package buildgate holds the rules of the gate: which submissions it admits, and which verdict follows from what was
-// observed. It knows no HTTP, Redis, Docker or language.
+// Package buildgate has what the gate's rules are about: a job, the operator's policy, and what was observed. The rules
+// are in the packages below it. None of them knows HTTP, Redis, Docker or language.
 package buildgate
 
 import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -101,33 +100,23 @@ type Options struct {
 	Project ProjectOptions `json:"project,omitzero"`
 }
 
-// unusual returns those that differ from the defaults.
-func (o Options) unusual() api.Options {
-	options := o.Project.unusual()
+// Unusual returns those that differ from the defaults.
+func (o Options) Unusual() api.Options {
+	unless := func(usual, value bool) *bool {
+		if value == usual {
+			return nil
+		}
+		return &value
+	}
+	options := api.Options{
+		Cache: unless(true, o.Cache), WarningsAsErrors: unless(false, o.WarningsAsErrors), AllErrors: unless(false, o.AllErrors),
+		TypeCheck: unless(false, o.TypeCheck), SyntaxOnly: unless(false, o.SyntaxOnly), Standard: o.Standard,
+		Defines: append([]string(nil), o.Defines...), AllowUncompiled: append([]string(nil), o.AllowUncompiled...),
+		Framework: o.Project.Framework, Unsafe: unless(false, o.Project.Unsafe),
+		ImplicitUsings: unless(true, !o.Project.NoImplicitUsings), Nullable: unless(true, !o.Project.NoNullable),
+	}
 	if o.Lane == api.LaneFull {
 		options.Lane = o.Lane
-	}
-	if !o.Cache {
-		options.Cache = new(false)
-	}
-	if o.WarningsAsErrors {
-		options.WarningsAsErrors = new(true)
-	}
-	if o.AllErrors {
-		options.AllErrors = new(true)
-	}
-	if o.TypeCheck {
-		options.TypeCheck = new(true)
-	}
-	if o.SyntaxOnly {
-		options.SyntaxOnly = new(true)
-	}
-	options.Standard = o.Standard
-	if len(o.Defines) > 0 {
-		options.Defines = o.Defines
-	}
-	if len(o.AllowUncompiled) > 0 {
-		options.AllowUncompiled = o.AllowUncompiled
 	}
 	return options
 }
@@ -138,7 +127,7 @@ type File struct {
 	Author string `json:"author,omitempty"`
 	Hidden bool   `json:"hidden,omitempty"`
 	Digest string `json:"digest"` // the SHA-256 of Content, in hex
-	// Size is that of Content. A job of the first release lacks it.
+	// Size is that of Content.
 	Size int `json:"size,omitempty"`
 	// Inert says that a round is admitted alike with and without this file's content.
 	Inert   bool   `json:"inert,omitempty"`
@@ -149,13 +138,6 @@ type File struct {
 func NewFile(path string, content []byte) File {
 	sum := sha256.Sum256(content)
 	return File{Path: path, Digest: hex.EncodeToString(sum[:]), Size: len(content), Content: content}
-}
-
-// FitsFirstRelease reports whether a worker of the first release would do all that the job asks for.
-func (j *Job) FitsFirstRelease() bool {
-	plainRun := j.Run == nil || len(j.Run.Fetch) == 0 && reflect.DeepEqual(j.Run.Launch, api.Launch{})
-	plainProject := j.Options.Project == ProjectOptions{}
-	return j.Toolchain == DefaultToolchain && plainRun && plainProject && j.Tests == nil && !j.HasHiddenFiles()
 }
 
 // Starts reports whether anything is run after a good build.
@@ -211,7 +193,7 @@ func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Ma
 func NewBuild(job *Job, now time.Time) api.Build {
 	build := api.Build{
 		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Base: job.Base, Protect: job.Protect,
-		Options: job.Options.unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
+		Options: job.Options.Unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
 	}
 	if len(job.Owners) > 0 {
 		build.Owners = map[string]string{}
@@ -230,29 +212,14 @@ func EmptyResult(job *Job, status api.Status) api.Result {
 	}
 }
 
-// Finish returns the ended build. It marks the diagnostics with this job's authors and against this job's baseline, so
-// the result may be a cached one from another job.
-func Finish(build api.Build, job *Job, result api.Result, now time.Time) api.Build {
-	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
-	result.Counts.Fixed = nil
-	if judged := result.Status == api.StatusPassed || result.Status == api.StatusFailed; judged && job.Idle {
-		result.Diagnostics = append(result.Diagnostics, idleRound(job))
-		result.Counts.Warnings++
-	}
-	for i := range result.Diagnostics {
-		result.Diagnostics[i].New = nil
-		attribute(job, &result.Diagnostics[i])
-	}
-	build.Result, build.FinishedAt, build.Fixed, build.Unchecked = result, now.UTC(), nil, nil
-	if job.Base != "" {
-		job.Baseline.mark(job, &build)
-	}
-	// Two machines' clocks can differ, and a time is never negative.
-	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
-	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}
-	if !build.StartedAt.IsZero() {
-		build.Timings.BuildMS = since(build.StartedAt)
-	}
-	build.Timings.QueuedMS = max(build.Timings.TotalMS-build.Timings.BuildMS, 0)
-	return build
+// Baseline is what a base left open: its diagnostics, and those that it carried unchecked.
+type Baseline struct {
+	// Counts has them all, by a fingerprint that leaves out their position, so that one which only moved is the same.
+	Counts map[string]int `json:"counts"`
+	// Open lists as many as fit maxOpenBytes.
+	Open []api.Unchecked `json:"open,omitempty"`
+	// Cut is true if the base's diagnostics were truncated. Then one that it lacks need not be new.
+	Cut bool `json:"cut,omitempty"`
+	// Ran names the tests of a pinned suite that ran in the base, or in a round before it.
+	Ran []string `json:"ran,omitempty"`
 }

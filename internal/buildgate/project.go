@@ -15,27 +15,12 @@ type ProjectOptions struct {
 	Unsafe           bool   `json:"unsafe,omitempty"`
 }
 
-// with returns the options as a submission changes them.
-func (p ProjectOptions) with(given api.Options) ProjectOptions {
+// With returns the options as a submission changes them.
+func (p ProjectOptions) With(given api.Options) ProjectOptions {
 	return ProjectOptions{
 		Framework:        cmp.Or(strings.ToLower(strings.TrimSpace(given.Framework)), p.Framework),
 		NoImplicitUsings: !*cmp.Or(given.ImplicitUsings, new(!p.NoImplicitUsings)),
 		NoNullable:       !*cmp.Or(given.Nullable, new(!p.NoNullable)),
 		Unsafe:           *cmp.Or(given.Unsafe, &p.Unsafe),
 	}
-}
-
-// unusual returns those that differ from the defaults.
-func (p ProjectOptions) unusual() api.Options {
-	options := api.Options{Framework: p.Framework}
-	if p.NoImplicitUsings {
-		options.ImplicitUsings = new(false)
-	}
-	if p.NoNullable {
-		options.Nullable = new(false)
-	}
-	if p.Unsafe {
-		options.Unsafe = new(true)
-	}
-	return options
 }

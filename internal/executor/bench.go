@@ -18,7 +18,7 @@ type bench struct {
 	*station
 	job      *buildgate.Job
 	live     func(string)
-	engineUp func(context.Context) error
+	executor *Executor
 	seen     buildgate.Observation
 	// left is the job's time. Only its own tools use it up: the wait for a sandbox is the gate's.
 	left time.Duration
@@ -28,9 +28,10 @@ type bench struct {
 	reused bool
 }
 
-func (b *bench) Job() *buildgate.Job { return b.job }
-func (b *bench) Limits() api.Limits  { return b.seen.Limits }
-func (b *bench) Prime(pool string)   { b.pools[pool].Prime() }
+func (b *bench) EngineUp(ctx context.Context) error { return b.executor.EngineUp(ctx) }
+func (b *bench) Job() *buildgate.Job                { return b.job }
+func (b *bench) Limits() api.Limits                 { return b.seen.Limits }
+func (b *bench) Prime(pool string)                  { b.pools[pool].Prime() }
 
 func (b *bench) Print(text string) {
 	if shown := b.job.Unvetted(text); shown != "" && b.live != nil {
@@ -38,10 +39,10 @@ func (b *bench) Print(text string) {
 	}
 }
 
-func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sandbox, error) {
-	from := b.pools[claim.Pool]
-	box, err := from.Get(ctx, sandbox.Claim{
-		Tenant: b.job.Tenant, Limits: claim.Limits, Unused: claim.Unused || !from.kind.Resident, Lowered: claim.Lowered,
+func (b *bench) Take(ctx context.Context, need toolchain.Need) (toolchain.Sandbox, error) {
+	from := b.pools[need.Pool]
+	box, err := from.Get(ctx, sandbox.Need{
+		Tenant: b.job.Tenant, Limits: need.Limits, Unused: need.Unused || !from.kind.Resident, Lowered: need.Lowered,
 	})
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func (b *bench) Take(ctx context.Context, claim toolchain.Claim) (toolchain.Sand
 		b.hasBuilder, b.reused = true, box.Uses > 0
 	}
 	b.noteSandbox(box)
-	return &loan{bench: b, pool: from, box: box, reusable: from.kind.Resident}, nil
+	return &timedLoan{loan{Box: box, bench: b, pool: from, reusable: from.kind.Resident}}, nil
 }
 
 // noteSandbox records where the submission was. The weakest claim of any of its sandboxes is the one that stays.
@@ -64,22 +65,25 @@ func (b *bench) noteSandbox(box *sandbox.Box) {
 	b.seen.Isolation.Reused = b.reused
 }
 
-// loan implements toolchain.Sandbox.
+// loan implements run.Sandbox.
 type loan struct {
+	*sandbox.Box
 	bench    *bench
 	pool     pool
-	box      *sandbox.Box
 	reusable bool
 }
 
-func (l *loan) Fill(files []buildgate.File) error { return l.box.Fill(files) }
-func (l *loan) Folders() (source, work string)    { return l.box.SourceDir, l.box.WorkDir }
-func (l *loan) Uses() int                         { return l.box.Uses }
+func (l *loan) Folders() (source, work string) { return l.SourceDir, l.WorkDir }
 
-func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
+// timedLoan implements toolchain.Sandbox. Its requests use up the job's time.
+type timedLoan struct{ loan }
+
+func (l *timedLoan) Uses() int { return l.Box.Uses }
+
+func (l *timedLoan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
 	began := time.Now()
 	request.Timeout = max(l.bench.left, 1)
-	reply, answer, err := l.box.Do(ctx, request, body, live)
+	reply, answer, err := l.Box.Do(ctx, request, body, live)
 	l.bench.left -= time.Since(began)
 	// Only a submission's own logic could keep the guest from reporting the timeout itself.
 	if reply.TimedOut && reply.Exit == nil && l.bench.job.BuildLogic == api.LogicGate {
@@ -94,12 +98,12 @@ func (l *loan) Do(ctx context.Context, request guest.Request, body [][]byte, liv
 func (l *loan) Release(fit bool) {
 	fit = fit && l.reusable
 	if fit && l.pool.kind.Reset {
-		fit = wipe(l.box)
+		fit = wipe(l.Box)
 	}
 	if fit {
-		l.pool.Put(l.box, l.bench.job.Tenant)
+		l.pool.Put(l.Box, l.bench.job.Tenant)
 	} else {
-		l.pool.Discard(l.box)
+		l.pool.Discard(l.Box)
 	}
 }
 

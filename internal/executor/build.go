@@ -7,6 +7,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 )
 
 // Below these a sandbox cannot even report, which would make the submission's choice look like the gate's fault.
@@ -28,19 +29,19 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	if err != nil {
 		return api.Result{}, err
 	}
-	b := &bench{station: s, job: job, live: live, engineUp: e.EngineUp, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
+	b := &bench{station: s, job: job, live: live, executor: e, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
 	b.seen.Limits = e.enforceable(job.Limits)
 	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
-	if err := b.observe(ctx, e.compilations); err != nil {
-		return api.Result{}, err
+	if err := b.observe(ctx); err != nil {
+		return api.Result{}, e.withoutPaths(err)
 	}
-	result := buildgate.Judge(job, b.seen)
+	result := judge.Verdict(job, b.seen)
 	s.language.AddHints(job, result.Diagnostics)
 	return result, nil
 }
 
 // observe compiles the job and, if the build passes, runs what the job asks for.
-func (b *bench) observe(ctx context.Context, earlier *compilations) error {
+func (b *bench) observe(ctx context.Context) error {
 	switch limits := b.seen.Limits; {
 	case limits.MemoryMB < leastMemoryMB:
 		b.seen.Limit = buildgate.LimitMemory
@@ -52,19 +53,19 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(), b.defaults) {
 		b.Prime(runners)
 	}
-	built, err := earlier.compile(ctx, b)
+	built, err := b.executor.compilations.compile(ctx, b)
 	if err != nil {
 		return err
 	}
 	b.seen.Compilation = built.Compilation
-	if built.Program == nil || buildgate.BuildFailure(b.job, built.Compilation) != "" {
+	if built.Program == nil || judge.BuildFailure(b.job, built.Compilation) != "" {
 		return b.compilePublic(ctx)
 	}
-	r := b.newRunner(built.Program)
+	r := b.newRunner(built)
 	defer r.close()
 	switch {
 	case b.job.Run != nil:
-		return r.run(ctx)
+		return r.runOnce(ctx)
 	case b.job.RunsSuite():
 		return r.runSuite(ctx)
 	}
@@ -74,14 +75,14 @@ func (b *bench) observe(ctx context.Context, earlier *compilations) error {
 // compilePublic builds the job again without its hidden files, if that could let more of its errors be shown. If that
 // build comes to nothing, they only stay masked.
 func (b *bench) compilePublic(ctx context.Context) error {
-	job := buildgate.PublicJob(b.job, b.seen)
+	job := judge.PublicJob(b.job, b.seen)
 	if job == nil {
 		return nil
 	}
 	if seen, refusal := b.language.Inspect(job); refusal != nil || seen.Sources == 0 {
 		return nil
 	}
-	public := &bench{station: b.station, job: job, engineUp: b.engineUp, left: b.left, seen: buildgate.Observation{Limits: b.seen.Limits}}
+	public := &bench{station: b.station, job: job, executor: b.executor, left: b.left, seen: buildgate.Observation{Limits: b.seen.Limits}}
 	if built, err := b.driver.Compile(ctx, public); err == nil {
 		b.seen.Public = built.Diagnostics
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -98,14 +100,14 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 		return nil, err
 	}
 	if e.options.Warm { // now, and not at the first build: a sandbox that cannot be started or verified has a cause to name
-		if _, err := e.trySandbox(ctx, s); err != nil {
+		if _, err := e.probe(ctx, s); err != nil {
 			return nil, err
 		}
 	}
 	// Only the first toolchain's sandboxes are kept ready at all times.
 	onDemand := len(*e.stations.Load()) > 0
-	running := toolchain.Pool{Name: runners, Size: config.Warm}
-	if e.settings.SandboxReuse == reuseByTenant {
+	running := toolchain.Pool{Name: runners, Size: config.Warm, Reset: true}
+	if e.settings.SandboxReuse == setup.ReuseByTenant {
 		// One for each of both lanes' slots, so that no job waits; past that, an idle tenant's makes way.
 		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size
 	}
@@ -125,7 +127,7 @@ func (e *Executor) compilersThatFit() int {
 }
 
 func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain.Config) error {
-	docker, err := e.docker(ctx, s.language)
+	docker, err := e.Docker(ctx, s.language)
 	if err != nil {
 		return err
 	}
@@ -134,9 +136,9 @@ func (e *Executor) openInImage(ctx context.Context, s *station, config toolchain
 	return nil
 }
 
-// docker returns what starts a language's containers.
-func (e *Executor) docker(ctx context.Context, language toolchain.Language) (*sandbox.Docker, error) {
-	image, err := FindImage(ctx, e.engine, e.settings, language)
+// Docker returns what starts a language's containers.
+func (e *Executor) Docker(ctx context.Context, language toolchain.Language) (*sandbox.Docker, error) {
+	image, err := images.Find(ctx, e.engine, e.settings, language)
 	if _, stale := errors.AsType[*sandbox.StaleImageError](err); stale {
 		e.log.Warn(err.Error()) // it serves if its guest still speaks this protocol
 	} else if err != nil {
@@ -174,28 +176,6 @@ func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sand
 		config.Prepare = func(ctx context.Context, box *sandbox.Box, awaited bool) error { return kind.WarmUp(ctx, box, awaited) }
 	}
 	return sandbox.NewPool(config)
-}
-
-// TrySandbox starts one of a toolchain's sandboxes with the default limits, and returns what it saw from inside.
-func (e *Executor) TrySandbox(ctx context.Context, name string) (api.Isolation, error) {
-	s, err := e.station(ctx, name)
-	if err != nil {
-		return api.Isolation{}, err
-	}
-	return e.trySandbox(ctx, s)
-}
-
-func (e *Executor) trySandbox(ctx context.Context, s *station) (api.Isolation, error) {
-	box, err := s.backend.Start(ctx, s.defaults, false)
-	if err != nil && e.engine != nil && e.engine.Info.IsGVisor(e.settings.Runtime) {
-		const why = "gVisor shows a sandbox neither its limits nor its seccomp filter, so nothing can be verified; set GATE_RUNTIME=runc"
-		return api.Isolation{}, fmt.Errorf("%s (%w)", why, err)
-	}
-	if err != nil {
-		return api.Isolation{}, fmt.Errorf("no sandbox can be started: %w", err)
-	}
-	e.upkeep.Go(box.Close)
-	return box.Isolation, nil
 }
 
 func (s *station) ready() bool {

@@ -19,7 +19,10 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/settings"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -31,7 +34,7 @@ const secret = "hunter2-from-the-worker"
 
 var (
 	scratch   string
-	admission = registry.Admission(buildgate.DefaultPolicy())
+	admitting = registry.Admission(buildgate.DefaultPolicy())
 	opened    *executor.Executor
 	shared    = sync.OnceValues(func() (e *executor.Executor, err error) {
 		opened, err = open(scratch, nil)
@@ -40,14 +43,14 @@ var (
 )
 
 func open(dir string, log *slog.Logger) (*executor.Executor, error) {
-	s := executor.DefaultSettings()
+	s := setup.DefaultSettings()
 	s.WorkspaceRoot, s.FeedDir, s.MaxCompilers = filepath.Join(dir, "workspaces"), filepath.Join(dir, "feed"), 3
 	images := pflag.NewFlagSet("", pflag.ContinueOnError)
 	s.BindImages(images)
 	if err := settings.FromEnv(images); err != nil {
 		return nil, err
 	}
-	return executor.Open(context.Background(), s, executor.Options{Log: log, Defaults: admission.Policy.Defaults})
+	return executor.Open(context.Background(), s, executor.Options{Log: log, Defaults: admitting.Policy.Defaults})
 }
 
 func TestMain(m *testing.M) {
@@ -100,11 +103,11 @@ func newLoggedGate(t *testing.T, log *slog.Logger) gate {
 	return g
 }
 
-func (g gate) submit(submission api.Submission, base buildgate.Base) (buildgate.Base, *api.Refusal) {
+func (g gate) submit(submission api.Submission, base admission.Base) (admission.Base, *api.Refusal) {
 	g.Helper()
-	job, refusal := admission.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
+	job, refusal := admitting.Admit(submission, buildgate.Grant{Tenant: g.tenant, Scopes: buildgate.AllScopes()}, base)
 	if refusal != nil {
-		return buildgate.Base{}, refusal
+		return admission.Base{}, refusal
 	}
 	var live strings.Builder
 	result, err := g.Build(g.Context(), job, func(text string) { live.WriteString(text) })
@@ -119,14 +122,14 @@ func (g gate) submit(submission api.Submission, base buildgate.Base) (buildgate.
 	if !strings.HasPrefix(result.Output, live.String()) {
 		g.Errorf("the live output %.300q is not the start of %.300q", live.String(), result.Output)
 	}
-	return buildgate.Base{Job: job, Build: buildgate.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
+	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
 }
 
 func isHandOver(err error) bool { return errors.As(err, new(*buildgate.HandOver)) }
 
 func (g gate) build(submission api.Submission) api.Build {
 	g.Helper()
-	built, refusal := g.submit(submission, buildgate.Base{})
+	built, refusal := g.submit(submission, admission.Base{})
 	if refusal != nil {
 		g.Fatal(refusal)
 	}

@@ -2,9 +2,12 @@ package promises
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
@@ -22,10 +25,13 @@ const (
 	webhooksFile = "stored/webhooks.jsonl"
 )
 
+// toolchains are those that the recordings use.
+const toolchains = "GATE_TOOLCHAINS=dotnet,go"
+
 // upgrade starts today's API, with no worker yet, on what the release stored.
 func upgrade(t *testing.T, r release) (*gatetest.Stack, *receiver) {
 	hooks := startReceiver(t)
-	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker()})
+	stack := gatetest.Start(t, gatetest.Options{Workers: -1, APIEnv: hooks.settings(), WorkerEnv: gatetest.SmallWorker(toolchains)})
 	// The API must find the data there when it starts, and nothing of its own, in case it migrates then.
 	stack.API.Stop(syscall.SIGINT)
 	client := gatetest.RedisClient(t, stack.RedisURL)
@@ -40,6 +46,38 @@ func TestEveryStoredRecordReadsBackWithTheSameValues(t *testing.T) {
 	eachRelease(t, func(t *testing.T, r release) {
 		stack, _ := upgrade(t, r)
 		replay(t, stack, r.exchanges(t, endedFile))
+		replay(t, stack, r.exchanges(t, waitingFile))
+	})
+}
+
+func TestTheMigrationLeavesOnlyWhatStopsAnOlderProcessAndRunsOnce(t *testing.T) {
+	eachRelease(t, func(t *testing.T, r release) {
+		stack, _ := upgrade(t, r)
+		client := gatetest.RedisClient(t, stack.RedisURL)
+		left := slices.Concat(client.Keys(t.Context(), "gate:v1:*").Val(), client.Keys(t.Context(), "asynq:{gate-*").Val())
+		if built := client.Keys(t.Context(), "gate:v1:build:*").Val(); len(built) == 0 || !redis.HasErrorPrefix(client.HGet(t.Context(), built[0], "state").Err(), "WRONGTYPE") {
+			t.Error("an older API would say that the builds do not exist")
+		}
+		left = slices.DeleteFunc(left, func(key string) bool { return client.TTL(t.Context(), key).Val() > 0 })
+		slices.Sort(left)
+		if got := strings.Join(left, " "); got != "gate:v1:alive gate:v1:sweep gate:v1:tenants" {
+			t.Errorf("the older keys are %s", got)
+		}
+		// An older process makes these calls before it accepts a build, and before it sweeps.
+		for _, call := range [][]any{{"ZCARD", "gate:v1:alive"}, {"SADD", "gate:v1:tenants", "default"}, {"HGET", "gate:v1:sweep", "at"}} {
+			if client.Do(t.Context(), call...).Err() == nil {
+				t.Errorf("%v works", call)
+			}
+		}
+		// What it writes all the same must never replace today's.
+		check(t, client.HSet(t.Context(), "gate:v1:usage:default", "bytes", 1).Err())
+		before := client.HGet(t.Context(), "gate:v2:usage:default", "bytes").Val()
+		stack.API.Stop(syscall.SIGKILL)
+		stack.API.Restart()
+		stack.WaitReady()
+		if after := client.HGet(t.Context(), "gate:v2:usage:default", "bytes").Val(); after != before || before == "" {
+			t.Errorf("the stored bytes were %q, and are %q", before, after)
+		}
 		replay(t, stack, r.exchanges(t, waitingFile))
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/gatetest"
 	"github.com/buildgate/buildgate/internal/service/httpapi"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -90,13 +91,13 @@ func TestUploadThatBreaksOffOrIsRefusedStartsNothing(t *testing.T) {
 func TestSweeperDropsAnUploadWhoseAPIDied(t *testing.T) {
 	g := newGate(t)
 	upload := g.dispatcher.Store.NewUpload("default", g.config.Rules)
-	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, _ := g.config.Admission.Admit(script("print"), buildgate.Grant{Tenant: "default", Scopes: buildgate.AllScopes()}, admission.Base{})
 	for line := range 100 {
 		must(t, upload.AddJob(t.Context(), line+1, job))
 	}
 	want(t, "unfinished", g.stats().Unfinished, 100)
 	raw := g.rawRedis() // to let its five minutes pass
-	must(t, raw.ZAdd(t.Context(), "gate:v1:expiry", redis.Z{Member: raw.ZRange(t.Context(), "gate:v1:expiry", 0, 0).Val()[0]}).Err())
+	must(t, raw.ZAdd(t.Context(), "gate:v2:expiry", redis.Z{Member: raw.ZRange(t.Context(), "gate:v2:expiry", 0, 0).Val()[0]}).Err())
 	gatetest.Eventually(t, patience, "the upload is dropped", func() bool { return g.stats().StoredBytes == 0 })
 	want(t, "unfinished afterwards", g.stats().Unfinished, 0)
 	if _, err := g.dispatcher.OpenBatch(t.Context(), upload, store.Idempotency{}); err == nil {
@@ -175,7 +176,7 @@ func TestLinesThatAreHandedOverKeepToTheWindowAndCanBeCancelled(t *testing.T) {
 	gatetest.Eventually(t, patience, "every line has left the fast lane", func() bool {
 		return !slices.ContainsFunc(g.Results(batch.ID), func(r api.BatchResult) bool { return r.Build.Lane != api.LaneFull })
 	})
-	want(t, "lines in the full lane's window", g.rawRedis().SCard(t.Context(), "gate:v1:window:default:full").Val(), 2)
+	want(t, "lines in the full lane's window", g.rawRedis().SCard(t.Context(), "gate:v2:window:default:dotnet.full").Val(), 2)
 	for range 5 {
 		w.release <- struct{}{}
 	}

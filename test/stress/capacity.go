@@ -125,3 +125,5 @@ func (s *stress) rounds() {
 		}
 	}
 }
+
+func (pretend) Probe(context.Context, string) (api.Isolation, error) { return api.Isolation{}, nil }

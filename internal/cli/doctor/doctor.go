@@ -11,7 +11,10 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/executor"
+	"github.com/buildgate/buildgate/internal/executor/images"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/toolchain"
@@ -27,7 +30,7 @@ type Finding struct {
 
 // Doctor holds the settings to check.
 type Doctor struct {
-	Settings *executor.Settings
+	Settings *setup.Settings
 	Policy   buildgate.Policy
 	RedisURL string // empty if there is no service
 
@@ -128,7 +131,7 @@ func (d *Doctor) checkImage(ctx context.Context) (string, error) {
 	}
 	var matches []string
 	for _, language := range languages {
-		image, err := executor.FindImage(ctx, d.engine, d.Settings, language)
+		image, err := images.Find(ctx, d.engine, d.Settings, language)
 		if err != nil {
 			return "", err
 		}
@@ -143,7 +146,7 @@ func (d *Doctor) checkSandbox(ctx context.Context) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	isolation, err := d.executor.TrySandbox(ctx, d.languages[0].Name())
+	isolation, err := d.executor.Probe(ctx, d.languages[0].Name())
 	return fmt.Sprintf("the engine sees %s, and isolation is %s by %d checks",
 		d.Settings.WorkspaceRoot, isolation.Claim, len(isolation.Checks)), err
 }
@@ -165,7 +168,7 @@ func (d *Doctor) checkBuild(ctx context.Context) (string, error) {
 // try builds one file, and holds its status and first code against want.
 func (d *Doctor) try(ctx context.Context, path, source string, lane api.Lane, want string) error {
 	submission := api.Submission{Files: []api.File{api.NewFile(path, []byte(source), "")}, Options: api.Options{Lane: lane}}
-	job, refusal := registry.Admission(d.Policy).Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, buildgate.Base{})
+	job, refusal := registry.Admission(d.Policy).Admit(submission, buildgate.Grant{Scopes: buildgate.AllScopes()}, admission.Base{})
 	if refusal != nil {
 		return fmt.Errorf("the limits admit not even one line: %w", refusal)
 	}

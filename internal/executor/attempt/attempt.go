@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/judge"
 )
 
 // Builder builds jobs, and says with what.
@@ -74,12 +75,16 @@ func (a Attempt) Run(ctx context.Context, builder Builder) Outcome {
 // Fail returns what follows a fault of the gate's.
 func (a Attempt) Fail(err error) Outcome {
 	a.Log.Warn("the gate is at fault", "attempt", a.Number, "error", err)
-	// A sandbox that is not isolated will be no better the next time.
-	fault, known := errors.AsType[*buildgate.Fault](err)
-	if a.Number >= a.Max || known && fault.Code == api.CodeNotIsolated {
+	if a.Number >= a.Max || Unisolated(err) {
 		return Outcome{Next: Ended, Result: buildgate.FaultResult(a.Job, err), Fault: err}
 	}
 	return Outcome{Next: Retry, Fault: err}
+}
+
+// Unisolated reports whether the fault is a sandbox that failed its checks. That will be no better the next time.
+func Unisolated(err error) bool {
+	fault, known := errors.AsType[*buildgate.Fault](err)
+	return known && fault.Code == api.CodeNotIsolated
 }
 
 func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, err error) {
@@ -90,7 +95,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 		}
 	}()
 	digest := digestOf(builder, a.Job)
-	key := buildgate.CacheKey(a.Job, digest)
+	key := judge.CacheKey(a.Job, digest)
 	if key != "" && a.Job.Options.Cache && a.Cached != nil {
 		if result, found := a.Cached(key); found {
 			return Outcome{Result: result, Cached: true, CacheKey: key}, nil
@@ -98,7 +103,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 	}
 	outcome.Result, err = builder.Build(ctx, a.Job, a.Live)
 	// If the feed changed during the build, it is unknown which one the verdict follows from.
-	if buildgate.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
+	if judge.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
 		outcome.CacheKey = key
 	}
 	return outcome, err
@@ -107,7 +112,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 func digestOf(builder Builder, job *buildgate.Job) string {
 	for _, toolchain := range builder.Toolchains() {
 		if toolchain.Name == job.Toolchain {
-			return buildgate.DigestFor(job, toolchain)
+			return judge.DigestFor(job, toolchain)
 		}
 	}
 	return ""

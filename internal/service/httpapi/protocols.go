@@ -16,6 +16,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/api/openapi"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/service/protocol"
 	"github.com/buildgate/buildgate/internal/service/protocol/judge0"
 	"github.com/buildgate/buildgate/internal/service/protocol/sandboxfusion"
@@ -116,7 +117,7 @@ func (f foreignCall) Bounds() protocol.Bounds {
 }
 
 func (f foreignCall) Body() ([]byte, error) {
-	body, refusal := buildgate.ReadBody(f.c.Request().Body, f.c.Request().ContentLength, f.Policy())
+	body, refusal := decode.ReadBody(f.c.Request().Body, f.c.Request().ContentLength, f.Policy())
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -153,7 +154,7 @@ func (f foreignCall) Read(id string, withSources bool) (protocol.Record, bool, e
 
 func (f foreignCall) loadSources(job *buildgate.Job) error {
 	blobs := job.Blobs()
-	if err := f.s.store.Measure(f.c.ctx, job.Tenant, blobs); err != nil {
+	if err := f.s.store.CheckSources(f.c.ctx, job.Tenant, blobs); err != nil {
 		return err
 	}
 	if err := f.c.hold(forSources, recordCopies*store.TotalSize(blobs)); err != nil {

@@ -16,6 +16,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/admission"
 	"github.com/buildgate/buildgate/internal/service/auth"
 	"github.com/buildgate/buildgate/internal/service/dispatch"
 	"github.com/buildgate/buildgate/internal/service/protocol"
@@ -69,13 +70,12 @@ func (s *Sender) keyOf(tenant string) []byte {
 // Run sends webhooks until ctx ends. One that is cut short is tried again later.
 func (s *Sender) Run(ctx context.Context) error {
 	consumer, err := s.dispatcher.Queue.Consume(queue.Config{
-		Urgent: [][]string{{store.WebhookQueue}}, Slots: atOnce, Log: s.dispatcher.Log,
-		Handle: func(_ string, ref store.Ref) error { return s.deliver(ctx, ref) },
+		Queues: []string{store.WebhookQueue}, AtOnce: atOnce, Log: s.dispatcher.Log,
+		Handle: func(ref store.Ref) error { return s.deliver(ctx, ref) },
 	})
 	if err != nil {
 		return err
 	}
-	consumer.SetOpen(true)
 	<-ctx.Done()
 	consumer.Close()
 	return nil
@@ -90,7 +90,7 @@ func (s *Sender) deliver(ctx context.Context, ref store.Ref) error {
 	} else if err != nil {
 		return err
 	}
-	if allowed := s.policy.CheckWebhook(record.Job.Webhook) == nil; !allowed {
+	if allowed := admission.CheckWebhook(s.policy, record.Job.Webhook) == nil; !allowed {
 		log.Warn("webhook dropped: its target is no longer on the allowlist")
 		return nil
 	}

@@ -15,7 +15,7 @@ import (
 // Language is the registry's line.
 var Language = toolchain.Language{
 	Toolchain: language{basics},
-	Backend: toolchain.Backend{
+	Tooling: toolchain.Tooling{
 		Image: toolchain.Image{Folder: "java-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "JAVA_IMAGE", Setting: "java-image", Made: true,
 			Usage: "an image with JDK 25, and JUnit 5 in /opt/packages; by default, one that is made from the official image",
@@ -48,9 +48,6 @@ class A {
 `
 
 type language struct{ kit.Basics }
-
-// IsInert implements [buildgate.Skimmer]. Inspect goes by the files' paths alone.
-func (language) IsInert(buildgate.File) bool { return true }
 
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {

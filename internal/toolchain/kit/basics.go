@@ -37,6 +37,8 @@ type Basics struct {
 	LineEnd, Renumbering *regexp.Regexp
 	// Syntax and CutOff are matched against "code: message". They match syntax errors, and those about a file's end.
 	Syntax, CutOff *regexp.Regexp
+	// OnlyUTF8 says that a source in any other encoding is an error, wherever its odd bytes are.
+	OnlyUTF8 bool
 }
 
 // What ends a line in most languages.
@@ -51,11 +53,14 @@ func (l Basics) Name() string { return l.ID }
 // Extensions implements toolchain.Toolchain.
 func (l Basics) Extensions() []string { return l.Own }
 
-// Includes implements buildgate.Superset.
+// Includes implements toolchain.Toolchain.
 func (l Basics) Includes() string { return l.Over }
 
-// IsCompanion implements buildgate.Accompanied.
+// IsCompanion implements toolchain.Toolchain.
 func (l Basics) IsCompanion(p string) bool { return HasExtension(p, l.Companions) }
+
+// IsInert implements toolchain.Toolchain, for an Inspect that goes by the files' paths alone.
+func (Basics) IsInert(buildgate.File) bool { return true }
 
 // Profile implements toolchain.Toolchain.
 func (l Basics) Profile() toolchain.Profile { return l.Facts }

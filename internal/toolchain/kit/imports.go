@@ -33,7 +33,7 @@ func (i Imports) Meant(missing string) (string, bool) {
 // DidYouMean is the hint on a misspelt name.
 func DidYouMean(name string) string { return "Did you mean '" + name + "'?" }
 
-// IsMistake is a toolchain.Program's.
+// IsMistake is a toolchain.Built's.
 func (i Imports) IsMistake(missing string) bool {
 	_, misspelt := i.Meant(missing)
 	return misspelt
@@ -47,5 +47,8 @@ func (b *Build) NoteMissing(d *api.Diagnostic, missing string) {
 		return
 	}
 	d.Hint, d.MissingPackage = OfflineHint, missing
+	if b.Job.Guards(d.Path) && !slices.Contains(b.Imports.Real, missing) {
+		d.Hint = "If this is a module that you are to write, no submitted file has its name. " + OfflineHint
+	}
 	b.Unavailable = b.Unavailable || d.Severity == api.SeverityError
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
@@ -64,7 +65,7 @@ func (b *build) msbuild(ctx context.Context, sandbox toolchain.Sandbox, message 
 func (b *build) full(ctx context.Context) error {
 	message := b.msbuildMessage()
 	message.AllErrors = b.job.Options.AllErrors
-	sandbox, err := b.bench.Take(ctx, toolchain.Claim{Pool: builders, Limits: b.bench.Limits()})
+	sandbox, err := b.bench.Take(ctx, toolchain.Need{Pool: builders, Limits: b.bench.Limits()})
 	if err != nil {
 		return err
 	}
@@ -75,10 +76,10 @@ func (b *build) full(ctx context.Context) error {
 	}
 	b.seen.Output, b.seen.Truncated = scrub(ran.reply.Stdout.Text(), ran.root), ran.reply.Stdout.Dropped > 0
 	if ran.answer == nil {
-		b.seen.Ending = unanswered(ran.reply)
+		b.seen.Ending = run.Unanswered(ran.reply, outOfMemory)
 		return nil
 	}
-	b.seen.Ending = toolchain.Ending(ran.reply)
+	b.seen.Ending = run.Ending(ran.reply)
 	b.seen.Exit = &ran.answer.ExitCode
 	b.noteFindings(ran.answer, ran.root)
 	b.noteCrash(ran.answer)
