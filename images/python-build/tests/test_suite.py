@@ -34,7 +34,7 @@ DECLARED = {
     "a fixture": "@pytest.fixture(scope='module')\ndef db(): pytest.skip()\ndef test(db): pass\ndef test_again(db): pass\n",
     "a parameter": "import solution\n@pytest.mark.parametrize('n', [1])\ndef test(n):\n    if n: pytest.skip()\n    solution.wrong()\n",
     "importorskip": "import solution\ndef test(): pytest.importorskip('numpy')\n",
-    "a missing package": "try:\n    import numpy\nexcept ImportError:\n    numpy = None\n@pytest.mark.skipif(not numpy, reason='')\n" + TEST,
+    "no package": "try:\n    import numpy\nexcept ImportError:\n    numpy = None\n@pytest.mark.skipif(not numpy, reason='')\n" + TEST,
     "the whole file": "import solution\nif os.name:\n    pytest.skip(allow_module_level=True)\n" + TEST,
     "the whole file, for a package": "import solution\nnumpy = pytest.importorskip('numpy')\n" + TEST,
     "skipIf": "import solution\n" + CASE + "    @unittest.skipIf(os.name, 'x')\n    def test(self): solution.wrong()\n",

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Grammar describes a language's comments and strings. Its zero value is that of C, Java and C#.
+// Grammar describes a language's comments and strings. Its zero value is that of C and Java.
 type Grammar struct {
 	// HashComments says that # starts a comment, and that // and /* do not.
 	HashComments bool
