@@ -21,7 +21,7 @@ func Covers(globs []string, p string) bool {
 	})
 }
 
-// Protects is Covers in any case, so that "contracts/X" is no way around "Contracts/**".
+// Protects is Covers, ignoring letter case, so that "contracts/X" is no way around "Contracts/**".
 func Protects(globs []string, p string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return Covers([]string{workspace.Fold(glob)}, workspace.Fold(p)) })
 }

@@ -47,7 +47,7 @@ func (j *Job) ShownBlobs() []*File {
 	return slices.DeleteFunc(j.Blobs()[:len(j.Files)], func(f *File) bool { return f.Hidden })
 }
 
-// Unvetted returns text from a sandbox that is to be shown or logged before there is a verdict. Beside a hidden file,
+// Unvetted returns text from a sandbox that is to be shown or logged before there is a verdict. If the job has a hidden file,
 // it returns nothing.
 func (j *Job) Unvetted(text string) string {
 	if j.HasHiddenFiles() {

@@ -1,5 +1,5 @@
 // Package buildgate has what the gate's rules are about: a job, the operator's policy, and what was observed. The rules
-// are in the packages below it. None of them knows HTTP, Redis, Docker or language.
+// are in the packages below it. None of them knows HTTP, Redis or Docker, or more of a language than its options' names.
 package buildgate
 
 import (
@@ -129,7 +129,7 @@ type File struct {
 	Digest string `json:"digest"` // the SHA-256 of Content, in hex
 	// Size is that of Content.
 	Size int `json:"size,omitempty"`
-	// Inert says that a round is admitted alike with and without this file's content.
+	// Inert says that admission does not need this file's content.
 	Inert   bool   `json:"inert,omitempty"`
 	Content []byte `json:"-"`
 }

@@ -25,7 +25,7 @@ type Toolchain interface {
 	IsSyntaxError(d api.Diagnostic) bool
 	// Includes names the toolchain whose sources this one builds too, and over which it is therefore chosen, if any.
 	Includes() string
-	// IsCompanion reports whether it compiles a file which would not choose it, such as a header.
+	// IsCompanion reports a file that it compiles but that does not select this toolchain, such as a header.
 	IsCompanion(path string) bool
 	// IsInert reports whether Inspect sees any job alike with the file and with an empty one at its path, so that a round
 	// can be admitted without its content. The answer is stored with the job.

@@ -46,7 +46,7 @@ func (a *allowance) fit(result api.TestResult) api.TestResult {
 	return result
 }
 
-// trim is fit for a case.
+// trim adds a failed case's input and expectation to its result, and then calls fit.
 func (a *allowance) trim(result api.TestResult, c buildgate.Case) api.TestResult {
 	if result.Outcome.Failed() && !c.Hidden && a.given > 0 {
 		a.given--

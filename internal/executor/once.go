@@ -44,7 +44,7 @@ func (r *runner) runOnce(ctx context.Context) error {
 	return r.fetch(ctx, done.Dir, result)
 }
 
-// firstTryTo returns a start's stdout. A second try would only say again what live has been told.
+// firstTryTo streams standard output on the first try only, so that a second does not repeat it.
 func (r *runner) firstTryTo(live func(string)) func() io.Writer {
 	var next io.Writer = &wholeCharacters{pass: func(text string) {
 		if shown := r.job.Unvetted(text); shown != "" {

@@ -31,7 +31,7 @@ type runner struct {
 	limits  api.Limits   // the sandbox's
 	box     *sandbox.Box // the last that it lent
 
-	// resets counts the resets that held, and replaced the others. The latest of each kind is kept.
+	// resets counts the verified resets, and replaced the sandboxes dropped after another. The latest of each kind is kept.
 	lastReset, lastDoubt api.Check
 	resets, replaced     int
 }

@@ -28,7 +28,7 @@ type station struct {
 	language toolchain.Language
 	driver   toolchain.Driver
 	backend  sandbox.Backend
-	// image is the id of the image, and holds tells what is in it.
+	// image is the id of the image, and holds identifies its contents.
 	image, holds string
 	defaults     api.Limits
 	pools        map[string]pool
@@ -108,7 +108,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	onDemand := len(*e.stations.Load()) > 0
 	running := toolchain.Pool{Name: runners, Size: config.Warm, Reset: true}
 	if e.settings.SandboxReuse == setup.ReuseByTenant {
-		// One for each of both lanes' slots, so that no job waits; past that, an idle tenant's makes way.
+		// One for each of both lanes' slots, but for the spare; past that, an idle tenant's makes way.
 		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size
 	}
 	for _, kind := range append(s.driver.Pools(), running) {
@@ -117,7 +117,8 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	return s, nil
 }
 
-// compilersThatFit is how many take half of the engine's memory at their limit, and at least one for each slot of both lanes.
+// compilersThatFit is how many take half of the engine's memory at their limit, and at least one for each slot of both
+// lanes, but for the spare.
 func (e *Executor) compilersThatFit() int {
 	least := 2 * (e.settings.Concurrency + 1)
 	if e.engine == nil {

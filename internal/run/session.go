@@ -31,7 +31,7 @@ type Sandbox interface {
 	Release(fit bool)
 }
 
-// Lender has the sandboxes.
+// Lender supplies sandboxes, and resets them.
 type Lender interface {
 	Lend(ctx context.Context) (Sandbox, error)
 	// Reset removes all that a process left in the sandbox that was lent last, and reports whether that was verified.
@@ -57,7 +57,7 @@ type Start struct {
 	Args    []string
 	Stdin   []byte
 	Timeout time.Duration
-	// Keep is how much of each stream the process has.
+	// Keep is how many bytes of standard output, and of standard error, are kept.
 	Keep int
 	// Stdout, if not nil, returns a writer for the first Stream bytes of standard output. It is called for each try.
 	Stdout func() io.Writer
@@ -73,7 +73,7 @@ type Process struct {
 	NotStarted     bool   // then the exit code is the guest's
 }
 
-// ExitCode is that of a kill for a program that the gate ended.
+// ExitCode returns the exit code, or 137 if the gate ended the program.
 func (p Process) ExitCode() int {
 	const killed = 128 + 9
 	return *cmp.Or(p.Exit, new(killed))

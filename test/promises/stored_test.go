@@ -60,11 +60,11 @@ func TestTheMigrationLeavesOnlyWhatStopsAnOlderProcessAndRunsOnce(t *testing.T) 
 		}
 		left = slices.DeleteFunc(left, func(key string) bool { return client.TTL(t.Context(), key).Val() > 0 })
 		slices.Sort(left)
-		if got := strings.Join(left, " "); got != "gate:v1:alive gate:v1:sweep gate:v1:tenants" {
+		if got := strings.Join(left, " "); got != "gate:v1:alive gate:v1:expiry gate:v1:sweep gate:v1:tenants" {
 			t.Errorf("the older keys are %s", got)
 		}
-		// An older process makes these calls before it accepts a build, and before it sweeps.
-		for _, call := range [][]any{{"ZCARD", "gate:v1:alive"}, {"SADD", "gate:v1:tenants", "default"}, {"HGET", "gate:v1:sweep", "at"}} {
+		// An older process makes these calls before it accepts a build or a batch, and before it sweeps.
+		for _, call := range [][]any{{"ZCARD", "gate:v1:alive"}, {"SADD", "gate:v1:tenants", "default"}, {"ZCARD", "gate:v1:expiry"}, {"HGET", "gate:v1:sweep", "at"}} {
 			if client.Do(t.Context(), call...).Err() == nil {
 				t.Errorf("%v works", call)
 			}

@@ -182,7 +182,7 @@ func (g *gate) waitUntilAllHasExpired() {
 	t, raw := g.t, g.rawRedis()
 	fixed := []string{"gate:v2:sweep", "gate:v2:usage:default", "gate:v2:toolchains", "gate:v2:served", "gate:v2:tenants",
 		"gate:v2:alive", "gate:v2:slots", "gate:v2:workers", "asynq:queues", "asynq:workers",
-		"gate:v2:format", "gate:v1:alive", "gate:v1:sweep", "gate:v1:tenants"}
+		"gate:v2:format", "gate:v1:alive", "gate:v1:expiry", "gate:v1:sweep", "gate:v1:tenants"}
 	var left []string
 	defer func() { t.Log("keys left:", left) }()
 	gatetest.Eventually(t, patience, "only keys of a fixed number are left", func() bool {

@@ -27,8 +27,8 @@ func CacheKey(job *buildgate.Job, toolchainDigest string) string {
 	}
 	options := job.Options
 	options.Cache = true
-	key := fmt.Appendf(nil, "%q %q %q %q %#v %#v %d %d\n",
-		job.Tenant, job.Toolchain, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput)
+	key := fmt.Appendf(nil, "%q %q %q %q %#v %#v %d %d %q %q\n",
+		job.Tenant, job.Toolchain, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput, job.Depth, job.OtherSources)
 	for _, f := range job.Files {
 		key = fmt.Appendf(key, "%q %s %t %t\n", f.Path, f.Digest, f.Hidden, job.Guards(f.Path))
 	}

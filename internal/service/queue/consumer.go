@@ -15,7 +15,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
-// IdlePoll is how often an idle consumer looks, in case it missed the doorbell.
+// IdlePoll is how often an idle consumer looks, in case it missed the doorbell, which is the message that [Queue.Put] publishes.
 const IdlePoll = time.Second
 
 // Config says what a consumer takes, and what it does with it.

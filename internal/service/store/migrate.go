@@ -14,7 +14,8 @@ const unmigrated = "UNMIGRATED"
 var migration string
 
 // Migrate brings what an older release stored up to date, and returns how many builds that was. It is one script, so
-// Redis does all of it or none, even if the caller dies, and a second run does nothing. Any other call runs it first
+// nothing else runs meanwhile, and it finishes even if the caller dies. A second run does nothing.
+// Any other call runs it first
 // if need be, since Redis may be away when a process starts.
 func (s *Store) Migrate(ctx context.Context) (builds int, err error) {
 	return redis.NewScript(migration).Run(ctx, s.client, nil).Int()

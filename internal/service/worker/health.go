@@ -82,7 +82,8 @@ func (w *Worker) watchUnfit(ctx context.Context) {
 	}
 }
 
-// probe reports whether the worker can build with a toolchain. Its builds are left alone for as long as it cannot.
+// probe reports whether the worker can build with a toolchain. While it cannot, as with a full disk or no image, it
+// takes none of those builds.
 func (w *Worker) probe(ctx context.Context, toolchain string) bool {
 	bounded, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()

@@ -28,7 +28,7 @@ func (w *Worker) openLane(building context.Context, name api.Lane) (l *lane, err
 			_ = l.claim(building, task) // the record, not the queue, says what is tried again
 			return nil
 		},
-		// A build has no task if another's turn used it, if it was lost, or if Redis was too full for it.
+		// A build has no task if that started another build, if it was lost, or if Redis was too full for it.
 		Idle: func() time.Duration { return l.claim(building, store.Ref{}) },
 	}
 	for _, toolchain := range w.toolchains {

@@ -94,7 +94,7 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outc
 	return w.finish(ctx, record, o)
 }
 
-// awaitBase lets a base end that its round has overtaken, so that the round can say which diagnostics are new.
+// awaitBase waits for the base of a round that has finished first, so that the round can say which diagnostics are new.
 func (w *Worker) awaitBase(ctx context.Context, record store.Record) {
 	job := record.Job
 	if job.Base == "" || job.Baseline != nil {

@@ -1,4 +1,4 @@
-// Package worker takes builds from the queues, has them built, and writes their verdicts. It holds each build under a
+// Package worker claims builds when the queue wakes it, has them built, and writes their verdicts. It holds each build under a
 // lease, so a worker that dies or freezes loses its builds to another. It knows no HTTP or Docker.
 package worker
 
@@ -39,13 +39,13 @@ type Executor interface {
 
 // Config is a worker's settings.
 type Config struct {
-	// Concurrency is how many builds run at once in each lane.
+	// Concurrency is the number of ordinary slots in each lane. Up to two more builds may run.
 	Concurrency int
 	// Lease is how long a build stays with a worker that is not heard from.
 	Lease time.Duration
 	// BaseWait is how long after its submission a round waits for a base that has not ended. It holds a slot meanwhile.
 	BaseWait time.Duration
-	// InFlightBytes bounds the sources of the running builds. A quarter as much again is kept for later ones.
+	// InFlightBytes bounds the sources of the running builds. A further quarter caches sources for later builds.
 	InFlightBytes int
 }
 

@@ -20,6 +20,7 @@ type bench struct {
 	replies []guest.Reply
 	uses    int
 	took    []string
+	told    []byte
 }
 
 func (b *bench) Job() *buildgate.Job { return &b.job }
@@ -34,6 +35,7 @@ func (b *bench) Take(_ context.Context, need toolchain.Need) (toolchain.Sandbox,
 
 func (b *bench) Do(_ context.Context, request guest.Request, _ [][]byte, _ func([]byte)) (guest.Reply, []byte, error) {
 	reply := b.replies[0]
+	b.told = request.Message
 	b.replies, b.took = b.replies[1:], append(b.took, request.Argv[0])
 	return reply, nil, nil
 }
@@ -76,5 +78,13 @@ func TestWhichCompilerHasTheLastWord(t *testing.T) {
 		if got := strings.Join(b.took, " ") + ": " + end; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestTypeCheckReachesTheToolEvenIfTheStoredJobHasNoDepth(t *testing.T) {
+	b := &bench{job: buildgate.Job{Options: buildgate.Options{TypeCheck: true}}, replies: []guest.Reply{{Message: []byte("{}")}}}
+	_, err := (&Build{Job: &b.job, tool: []string{"tool"}, sandbox: b}).Call(t.Context(), nil, "")
+	if err != nil || !strings.Contains(string(b.told), `"depth":"types"`) {
+		t.Errorf("the tool was told %s: %v", b.told, err)
 	}
 }

@@ -79,7 +79,7 @@ func unpack(body []byte) ([]buildgate.File, error) {
 func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest string) (Answer, error) {
 	job := b.Job
 	request, body := toolRequest(b.tool, toolOptions{
-		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: job.Depth, NamesWarn: job.Starts() && !job.RunsSuite(),
+		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: Depth(job, job.Depth), NamesWarn: job.Starts() && !job.RunsSuite(),
 		Guarded: Paths(job, func(f buildgate.File) bool { return job.RunsSuite() && job.Guards(f.Path) }),
 		Hidden:  Paths(job, func(f buildgate.File) bool { return f.Hidden }),
 	}, files)

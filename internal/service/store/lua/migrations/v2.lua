@@ -143,7 +143,7 @@ for _, name in ipairs(records) do
   redis.call('SET', old .. name, '', 'EX', 24 * 3600)
 end
 -- An older process fails on these keys of the wrong type. So it accepts no build, and is never ready.
-for _, name in ipairs({ 'alive', 'sweep', 'tenants' }) do
+for _, name in ipairs({ 'alive', 'expiry', 'sweep', 'tenants' }) do
   redis.call('SET', old .. name, 'moved to gate:v2; upgrade this process')
 end
 redis.call('SET', new .. 'format', 2)
