@@ -66,7 +66,7 @@ func readCases(t *testing.T, pattern string) (cases []testCase) {
 }
 
 // Every case runs in the lane that it takes by itself. If that is the fast one, it runs in the full lane too.
-func TestCasesGetTheirVerdictInBothLanes(t *testing.T) {
+func TestCasesGetTheirVerdictInBothLanes_long(t *testing.T) {
 	t.Parallel()
 	for _, c := range readCases(t, "*") {
 		t.Run(c.Name, func(t *testing.T) {
