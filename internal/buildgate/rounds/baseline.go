@@ -95,9 +95,4 @@ func mark(job *buildgate.Job, build *api.Build) {
 		}
 	}
 	*build.Counts.Fixed = len(build.Fixed)
-	if len(b.Open) == 0 && hasCheckedAll(build.Result) {
-		for _, n := range left {
-			*build.Counts.Fixed += n
-		}
-	}
 }

@@ -59,16 +59,6 @@ func TestWhatARoundCouldNotCheckIsCarriedForward(t *testing.T) {
 	}
 }
 
-func TestABaselineOfTheFirstReleaseCountsAsFixedOnlyInARoundThatCheckedAll(t *testing.T) {
-	for status, want := range map[api.Status]int{api.StatusPassed: 2, api.StatusFailed: 0} {
-		round := api.Build{Result: api.Result{Status: status}}
-		markAgainst((&buildgate.Baseline{Counts: map[string]int{"0123": 2}}), &buildgate.Job{}, &round)
-		if *round.Counts.Fixed != want {
-			t.Errorf("%s: %d fixed", status, *round.Counts.Fixed)
-		}
-	}
-}
-
 func TestAnErrorIsNotFixedByBreakingWhatItsFileUsesOrByLeavingItOut(t *testing.T) {
 	inA := func(code string) api.Build {
 		d := api.Diagnostic{Severity: api.SeverityError, Code: code, Origin: api.OriginCompiler, Path: "a"}

@@ -1,7 +1,6 @@
 package rounds
 
 import (
-	"maps"
 	"path"
 	"slices"
 
@@ -52,12 +51,6 @@ func hasChecked(round api.Result, old api.Unchecked) bool {
 		return false
 	}
 	return judge.CompareStages(judge.StageIn(round.Checked, path.Dir(old.Path)), old.Needs) >= 0
-}
-
-// hasCheckedAll reports whether a round would have listed any error of the compiler's.
-func hasCheckedAll(round api.Result) bool {
-	stages := slices.Compact(slices.Collect(maps.Values(round.Checked)))
-	return judge.Compiled(round) || round.Counts.Omitted == 0 && slices.Equal(stages, []api.Stage{api.StageBodies})
 }
 
 // brokeOthers reports whether a round brought a new error into a file that it did not change. Then a declaration has

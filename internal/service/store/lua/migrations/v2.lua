@@ -58,6 +58,7 @@ function update.build(key, ref)
   end
   if not bounded then -- the first release had no toolchains, sizes, weights or bound on a verdict
     local build, job = unpack(redis.call('HMGET', key, 'build', 'job'))
+    job = string.gsub(job, '"baseline":%b{},', '') -- it listed no diagnostics, so it is made again from the base
     redis.call('HSET', key, 'max_bytes', '9007199254740991', 'weight', 1, 'build', with_field(build, 'toolchain', 'dotnet'),
       'job', with_field(with_sizes(job, string.match(ref, '^[^:]+')), 'toolchain', 'dotnet'))
   end
