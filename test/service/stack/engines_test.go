@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/gatetest"
@@ -34,9 +35,8 @@ func TestTwoEnginesShareARedisOverTLSAndOneRestarts_long(t *testing.T) {
 		wantVerdict(t, caller.Wait(build.ID), api.StatusPassed, 1)
 	}
 	for _, worker := range []*gatetest.Process{first, second} {
-		if !strings.Contains(worker.Log(), "build ended") {
-			t.Errorf("a worker built nothing")
-		}
+		// A worker logs a build's end after it has stored the verdict.
+		gatetest.Eventually(t, time.Minute, "each worker has built one", func() bool { return strings.Contains(worker.Log(), "build ended") })
 	}
 
 	first.Stop(syscall.SIGINT)
