@@ -90,7 +90,7 @@ type Evidence struct {
 	Image      string     `json:"image,omitempty" doc:"The digest of the sandbox's image."`
 	Isolation  *Isolation `json:"isolation,omitempty" doc:"Absent until a sandbox was checked."`
 
-	CompiledEarlier bool `json:"compiled_earlier,omitempty" doc:"Only through another service's protocol: the worker had compiled these files for an earlier build."`
+	CompiledEarlier bool `json:"compiled_earlier,omitempty" doc:"The worker had compiled this program for an earlier run or earlier cases."`
 }
 
 // Depth says how deeply a build checks its sources.
@@ -160,7 +160,7 @@ type RunResult struct {
 	Stdout     string `json:"stdout"`
 	Stderr     string `json:"stderr"`
 	Truncated  bool   `json:"truncated"`
-	DurationMS int64  `json:"duration_ms"`
+	DurationMS int64  `json:"duration_ms" doc:"By the wall clock, less its wait for a processor that others held."`
 	CPUMS      int64  `json:"cpu_ms" required:"false" doc:"The processor time of the program and its children."`
 	MemoryKB   int64  `json:"memory_kb" required:"false" doc:"Their peak memory."`
 	Withheld   bool   `json:"withheld,omitempty" doc:"The output is left out, since the program could have read a hidden file."`

@@ -5,8 +5,8 @@ package api
 type Launch struct {
 	MemoryMB    int64             `json:"memory_mb,omitempty" doc:"The build's limit by default."`
 	CPUMS       int64             `json:"cpu_ms,omitempty" doc:"Processor time; no limit by default."`
-	StackMB     int64             `json:"stack_mb,omitempty" doc:"8 by default."`
-	OutputBytes int64             `json:"output_bytes,omitempty" doc:"Of both streams together. By default none for a run, and 16 MiB for tests."`
+	StackMB     int64             `json:"stack_mb,omitempty" doc:"By default 256, less in a managed runtime, and at most three quarters of the memory."`
+	OutputBytes int64             `json:"output_bytes,omitempty" doc:"Of both streams together. By default none for a run, and for tests 16 MiB or twice the longest expected output."`
 	Entry       string            `json:"entry,omitempty" doc:"A file or folder of the program to start, where there are several."`
 	Env         map[string]string `json:"env,omitempty" doc:"Variables to add. A name that the gate sets itself is refused."`
 }
@@ -19,6 +19,7 @@ type Tests struct {
 	Tolerance     *float64 `json:"tolerance,omitempty" doc:"With tokens: two numbers agree within this absolute or relative difference."`
 	StopOnFailure bool     `json:"stop_on_failure,omitempty" doc:"After a failure, the remaining cases are not run."`
 	TimeoutMS     int64    `json:"timeout_ms,omitempty" doc:"For each case, 10000 by default; or for the whole suite, 60000 by default."`
+	TotalMS       int64    `json:"total_ms,omitempty" doc:"For the sum of the cases' times, in their order. Past it, the rest are not run."`
 	Launch
 }
 

@@ -13,15 +13,21 @@ import (
 )
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == jail.LauncherArgument {
-		jail.BeLauncher()
-		return
-	}
-	container, err := jail.Enter()
-	if err != nil {
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "gate-init:", err)
 		os.Exit(1)
 	}
+}
+
+func run() error {
+	if len(os.Args) > 1 && os.Args[1] == jail.LauncherArgument {
+		return jail.BeLauncher()
+	}
+	container, err := jail.Enter()
+	if err != nil {
+		return err
+	}
 	supervisor := guest.Supervisor{SourceDir: guest.SourceDir, WorkDir: guest.WorkDir, Jail: container}
 	supervisor.Serve(os.Stdin, os.Stdout)
+	return nil
 }

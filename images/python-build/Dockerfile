@@ -17,6 +17,7 @@ COPY images/python-build/tool /opt/gate
 RUN python3 -m compileall -q /opt/gate \
  && python3 -c 'import pyflakes, pytest' \
  && python3 /opt/gate/typecheck.py \
+ && python3 /opt/gate/forker_imports.py \
  && chmod -R a+rX,go-w /opt/gate
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532

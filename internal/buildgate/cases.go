@@ -18,8 +18,9 @@ const MaxCases = 1000
 type Tests struct {
 	api.Launch
 	TimeoutMS int64 `json:"timeout_ms"`
-	// TotalMS bounds all the cases together.
+	// TotalMS is the operator's bound on all the cases together, and BudgetMS the caller's, if there is one.
 	TotalMS       int64       `json:"total_ms"`
+	BudgetMS      int64       `json:"budget_ms,omitempty"`
 	Compare       api.Compare `json:"compare,omitempty"`
 	Tolerance     *float64    `json:"tolerance,omitempty"`
 	StopOnFailure bool        `json:"stop_on_failure,omitempty"`
@@ -28,6 +29,9 @@ type Tests struct {
 	// problem share it. Its content is a line of JSON that lists them, and then each one's input and expected output.
 	Data *File `json:"data,omitempty"`
 }
+
+// Budget is the time, in milliseconds, that all the cases have together.
+func (t *Tests) Budget() int64 { return cmp.Or(t.BudgetMS, t.TotalMS) }
 
 // Case is one start of the program. Its bytes are part of the job's data, and must not be changed.
 type Case struct {

@@ -5,8 +5,8 @@ import "encoding/json"
 // MaxWholeOutput bounds what a foreign job's program may print, since all of that is kept.
 const MaxWholeOutput = 4 << 20
 
-// Foreign marks a job that came in another service's protocol. Such callers read all of a program's output, and send
-// the same code once for each input. So its output is kept whole, and its compiled program serves the next such job.
+// Foreign marks a job that came in another service's protocol. Such callers read all of a program's output, so
+// that is kept whole.
 type Foreign struct {
 	Protocol string `json:"protocol"`
 	// Note is what the translator needs to answer a later request about the build.

@@ -64,5 +64,10 @@ func (j *Job) Guards(p string) bool {
 
 // Pins reports whether rounds on this job must keep its options, its build logic and its tests.
 func (j *Job) Pins() bool {
-	return len(j.Protect) > 0 || slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
+	return len(j.Protect) > 0 || j.HasHiddenData()
+}
+
+// HasHiddenData reports whether any of the job's files or tests is hidden.
+func (j *Job) HasHiddenData() bool {
+	return slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
 }

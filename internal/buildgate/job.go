@@ -3,6 +3,7 @@
 package buildgate
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -156,6 +157,9 @@ func (j *Job) Launch() api.Launch {
 	}
 	return api.Launch{}
 }
+
+// ProgramMemoryMB is how much memory the job's program may hold.
+func (j *Job) ProgramMemoryMB() int64 { return cmp.Or(j.Launch().MemoryMB, j.Limits.MemoryMB) }
 
 // ProgramTimeoutMS is the time limit of the job's run, of each of its cases, or of its whole suite.
 func (j *Job) ProgramTimeoutMS() int64 {

@@ -26,6 +26,8 @@ type bench struct {
 	hasBuilder bool
 	// reused says that it, or one that ran the program, had served an earlier job.
 	reused bool
+	// programKey is the same for one tenant's jobs that make the same program. It is empty if that is not known.
+	programKey string
 }
 
 func (b *bench) EngineUp(ctx context.Context) error { return b.executor.EngineUp(ctx) }
@@ -52,7 +54,7 @@ func (b *bench) Take(ctx context.Context, need toolchain.Need) (toolchain.Sandbo
 		b.hasBuilder, b.reused = true, box.Uses > 0
 	}
 	b.noteSandbox(box)
-	return &timedLoan{loan{Box: box, bench: b, pool: from, reusable: from.kind.Resident}}, nil
+	return &timedLoan{loan{Box: box, bench: b, pool: from, sharers: b.job.Tenant, reusable: from.kind.Resident}}, nil
 }
 
 // noteSandbox records where the submission was. The weakest claim of any of its sandboxes is the one that stays.
@@ -65,20 +67,22 @@ func (b *bench) noteSandbox(box *sandbox.Box) {
 	b.seen.Isolation.Reused = b.reused
 }
 
-// loan implements run.Sandbox.
+// loan implements run.Stage.
 type loan struct {
 	*sandbox.Box
-	bench    *bench
-	pool     pool
+	bench *bench
+	pool  pool
+	// sharers says for whom it is kept, if it is reusable.
+	sharers  string
 	reusable bool
 }
 
 func (l *loan) Folders() (source, work string) { return l.SourceDir, l.WorkDir }
 
+func (l *loan) Uses() int { return l.Box.Uses }
+
 // timedLoan implements toolchain.Sandbox. Its requests use up the job's time.
 type timedLoan struct{ loan }
-
-func (l *timedLoan) Uses() int { return l.Box.Uses }
 
 func (l *timedLoan) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
 	began := time.Now()
@@ -101,7 +105,7 @@ func (l *loan) Release(fit bool) {
 		fit = wipe(l.Box)
 	}
 	if fit {
-		l.pool.Put(l.Box, l.bench.job.Tenant)
+		l.pool.Put(l.Box, l.sharers)
 	} else {
 		l.pool.Discard(l.Box)
 	}

@@ -50,7 +50,11 @@ func (b *bench) observe(ctx context.Context) error {
 		b.seen.Limit = buildgate.LimitProcesses
 		return nil
 	}
-	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(), b.defaults) {
+	cases, inputBytes, err := inputsOf(b.job)
+	if err != nil {
+		return err
+	}
+	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(inputBytes), b.defaults) {
 		b.Prime(runners)
 	}
 	built, err := b.executor.compilations.compile(ctx, b)
@@ -61,7 +65,7 @@ func (b *bench) observe(ctx context.Context) error {
 	if built.Program == nil || judge.BuildFailure(b.job, built.Compilation) != "" {
 		return b.compilePublic(ctx)
 	}
-	r := b.newRunner(built)
+	r := b.newRunner(built, inputBytes)
 	defer r.close()
 	switch {
 	case b.job.Run != nil:
@@ -69,7 +73,21 @@ func (b *bench) observe(ctx context.Context) error {
 	case b.job.RunsSuite():
 		return r.runSuite(ctx)
 	}
-	return r.runCases(ctx)
+	return r.runCases(ctx, cases)
+}
+
+// inputsOf returns the job's cases, and the size of the largest input that its program gets.
+func inputsOf(job *buildgate.Job) (cases []buildgate.Case, largest int, err error) {
+	if job.Run != nil {
+		return nil, len(job.Run.Stdin), nil
+	}
+	if job.Tests != nil && job.Tests.Data != nil {
+		cases, err = job.Tests.Cases()
+	}
+	for _, c := range cases {
+		largest = max(largest, len(c.Stdin))
+	}
+	return cases, largest, err
 }
 
 // compilePublic builds the job again without its hidden files, if that could let more of its errors be shown. If that

@@ -8,62 +8,92 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/run/check"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
+)
+
+const (
+	// seriesBytes bounds the input of the cases that are sent together, since some may have to be sent again.
+	seriesBytes = 128 << 10
+	// oftenCases is how many starts pay for a forker.
+	oftenCases = 3
 )
 
 // runCases starts the program once for each case. The expected output stays here, and is compared as the output arrives.
-func (r *runner) runCases(ctx context.Context) error {
+func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 	tests := r.job.Tests
-	cases, err := tests.Cases()
-	if err != nil {
-		return err
-	}
 	seen, kept := &buildgate.TestsObservation{}, newAllowance(r.job)
-	r.seen.Tests = seen
-	each := time.Duration(tests.TimeoutMS) * time.Millisecond
-	deadline := time.Now().Add(time.Duration(tests.TotalMS) * time.Millisecond)
-	stopped := false
-	for i, c := range cases {
-		result := api.TestResult{Name: c.Name, Outcome: api.TestNotRun, Hidden: c.Hidden}
-		timeout := each
-		if i > 0 {
-			timeout = min(each, time.Until(deadline))
+	r.seen.Tests, r.session.Often = seen, len(cases) >= oftenCases
+	each, left := time.Duration(tests.TimeoutMS)*time.Millisecond, time.Duration(tests.Budget())*time.Millisecond
+	for stopped, most := false, guest.MaxSeries; len(cases) > 0 && !stopped && !seen.OutOfTime; {
+		next := cases[:seriesLength(cases, most)]
+		if left < each+time.Second { // the later ones of a series could not be held to what is left
+			next = next[:1]
 		}
-		seen.OutOfTime = seen.OutOfTime || !stopped && timeout <= 0
-		if !stopped && !seen.OutOfTime {
-			ran, cutShort, err := r.runCase(ctx, c, timeout)
-			if err != nil {
-				return err
-			}
+		timeout := min(each, left)
+		ran, err := r.runSome(ctx, next, timeout)
+		if err != nil {
+			return err
+		}
+		for _, one := range ran {
 			// A case that did not get its whole time has not been judged.
-			seen.OutOfTime = cutShort && timeout < each
-			if !seen.OutOfTime {
-				result = kept.trim(ran, c)
+			if seen.OutOfTime = one.TimedOut && timeout < each; seen.OutOfTime || stopped {
+				break
 			}
+			seen.Results, cases = append(seen.Results, kept.trim(one.result, cases[0])), cases[1:]
+			left, stopped = left-one.Time, tests.StopOnFailure && one.result.Outcome.Failed()
 		}
-		seen.Results = append(seen.Results, result)
-		stopped = stopped || tests.StopOnFailure && result.Outcome.Failed()
+		most = min(2*len(ran), guest.MaxSeries)
+		seen.OutOfTime = seen.OutOfTime || left <= 0 && len(cases) > 0 && !stopped
+	}
+	for _, c := range cases {
+		seen.Results = append(seen.Results, api.TestResult{Name: c.Name, Outcome: api.TestNotRun, Hidden: c.Hidden})
 	}
 	return nil
 }
 
-// runCase also reports whether the case's time ran out.
-func (r *runner) runCase(ctx context.Context, c buildgate.Case, timeout time.Duration) (api.TestResult, bool, error) {
-	start, expected := run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: keptForOne(r.job)}, check.For(r.job.Tests, c)
-	expected.Prepare(&start)
-	done, err := r.exec(ctx, start)
-	if err != nil {
-		return api.TestResult{}, false, err
+// seriesLength is how many of the cases are sent together: at least one, and at most that many.
+func seriesLength(cases []buildgate.Case, most int) int {
+	size := 0
+	for i, c := range cases[:min(len(cases), most)] {
+		if size += len(c.Stdin); size > seriesBytes {
+			return max(i, 1)
+		}
 	}
-	result := api.TestResult{
-		Name: c.Name, Hidden: c.Hidden, ExitCode: new(done.ExitCode()),
-		Stdout: done.Stdout.Text(), Stderr: done.Stderr.Text(), Truncated: done.Truncated(),
-		CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB, DurationMS: done.Wall.Milliseconds(),
+	return min(len(cases), most)
+}
+
+// judged is a case that has run.
+type judged struct {
+	run.Process
+	result api.TestResult
+}
+
+// runSome runs the first of the cases, and perhaps some of the next.
+func (r *runner) runSome(ctx context.Context, cases []buildgate.Case, timeout time.Duration) ([]judged, error) {
+	starts, checks := make([]run.Start, len(cases)), make([]check.Check, len(cases))
+	for i, c := range cases {
+		starts[i] = run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: r.keep(keptForOne(r.job)), Tentative: r.job.Tests.StopOnFailure}
+		checks[i] = check.For(r.job.Tests, c)
+		checks[i].Prepare(&starts[i])
 	}
-	result.Outcome, result.Message = expected.Judge(done, r.stopped(done))
-	if result.Outcome == api.TestCrashed {
-		if crash := r.crashOf(done); crash != nil {
+	all, err := r.session.RunSome(ctx, starts)
+	ran := make([]judged, len(all))
+	for i, done := range all {
+		ended, crash := r.account(done)
+		ran[i] = judged{done, resultOf(cases[i], ended.Process)}
+		result := &ran[i].result
+		result.Outcome, result.Message = checks[i].Judge(ended)
+		if crash != nil && (result.Outcome == api.TestCrashed || result.Outcome == api.TestTimedOut) {
 			result.Path, result.Line, result.MissingPackage = crash.Frames[0].Path, crash.Frames[0].Line, crash.MissingPackage
 		}
 	}
-	return result, done.TimedOut, nil
+	return ran, err
+}
+
+func resultOf(c buildgate.Case, done run.Process) api.TestResult {
+	return api.TestResult{
+		Name: c.Name, Hidden: c.Hidden, ExitCode: new(done.ExitCode()),
+		Stdout: done.Stdout.Text(), Stderr: done.Stderr.Text(), Truncated: done.Truncated(),
+		CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB, DurationMS: done.Time.Milliseconds(),
+	}
 }

@@ -21,7 +21,7 @@ const (
 	compilationOverhead = 8 << 10
 )
 
-// compilations keeps the programs of foreign jobs, so that the same code is compiled once however many inputs it is sent with.
+// compilations keeps programs, so that the same code is compiled once however many inputs it is sent with.
 type compilations struct {
 	kept *lru.Cache[compilation]
 	// underWay has, by key, a channel that is closed when that compilation ends.
@@ -37,10 +37,11 @@ type compilation struct {
 
 // compile has the driver compile the bench's job, unless that has been done or is being done for another.
 func (c *compilations) compile(ctx context.Context, b *bench) (toolchain.Built, error) {
-	if !b.job.KeepsWholeOutput() || b.job.BuildLogic != api.LogicGate {
+	if !b.job.Starts() || b.job.RunsSuite() || !b.job.Options.Cache || b.job.BuildLogic != api.LogicGate {
 		return b.driver.Compile(ctx, b)
 	}
 	key := compilationKey(b.job, b.describe().Digest)
+	b.programKey = key
 	release, err := c.takeTurn(ctx, key)
 	if err != nil {
 		return toolchain.Built{}, err
@@ -81,7 +82,7 @@ func (c *compilations) takeTurn(ctx context.Context, key string) (release func()
 func compilationKey(job *buildgate.Job, toolchainDigest string) string {
 	same := *job
 	same.Ref, same.Labels, same.Webhook, same.Foreign, same.Run, same.Tests = "", nil, "", nil, nil, nil
-	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch()}) // a job is stored as JSON
+	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil}) // a job is stored as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 

@@ -17,7 +17,7 @@ const (
 
 // crashOf returns the crash that ended a program, with the frames in submitted files. It is nil if there are none.
 func (r *runner) crashOf(done run.Process) *buildgate.Crash {
-	if done.Succeeded() {
+	if done.Succeeded() && !r.built.Program.LostThread(done.Stderr.Text()) {
 		return nil
 	}
 	crash, _ := r.language.ReadCrash(done.Stderr.Text(), r.built.Program.Root)

@@ -23,21 +23,22 @@ func (r *runner) runOnce(ctx context.Context) error {
 	asked := r.job.Run
 	once := run.Start{
 		Command: r.built.Program.Command, Args: asked.Args, Stdin: []byte(asked.Stdin),
-		Timeout: time.Duration(asked.TimeoutMS) * time.Millisecond, Keep: r.job.MaxOutput,
+		Timeout: time.Duration(asked.TimeoutMS) * time.Millisecond, Keep: r.keep(r.job.MaxOutput),
 	}
 	if live := buildgate.RunWatcher(ctx); live != nil {
 		once.Stream = int64(r.job.MaxOutput / 2) // the half that the verdict's stdout starts with
-		once.Stdout = r.firstTryTo(live)
+		once.Stdout, once.Follow = r.firstTryTo(live), true
 	}
-	done, err := r.exec(ctx, once)
+	process, err := r.session.Run(ctx, once)
 	if err != nil {
 		return err
 	}
+	done, crash := r.account(process)
 	result := &api.RunResult{
 		ExitCode: done.ExitCode(), Stdout: done.Stdout.Text(), Stderr: done.Stderr.Text(), Truncated: done.Truncated(),
-		DurationMS: done.Wall.Milliseconds(), CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB,
+		DurationMS: done.Time.Milliseconds(), CPUMS: done.CPU.Milliseconds(), MemoryKB: done.MemoryKB,
 	}
-	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result, Crash: r.crashOf(done)}
+	r.seen.Run = &buildgate.RunObservation{Ending: done.Ending, Result: result, Crash: crash}
 	if len(asked.Fetch) == 0 {
 		return nil
 	}

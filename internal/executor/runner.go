@@ -9,61 +9,72 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/judge"
+	"github.com/buildgate/buildgate/internal/executor/setup"
 	"github.com/buildgate/buildgate/internal/run"
+	"github.com/buildgate/buildgate/internal/run/check"
 	"github.com/buildgate/buildgate/internal/sandbox"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
 
-const (
-	// guestRoomMB is for the guest and the program's files, in a sandbox that is sized for the program.
-	guestRoomMB = 64
-	// maxRunnerUses bounds how many jobs follow each other in one sandbox.
-	maxRunnerUses = 1000
-)
+// maxRunnerUses bounds how many jobs follow each other in one sandbox.
+const maxRunnerUses = 1000
 
 // runner runs what one job asks for. It lends its session the station's sandboxes, and keeps the evidence of them.
 type runner struct {
 	*bench
 	built   toolchain.Built
 	session run.Session
-	limits  api.Limits   // the sandbox's
-	box     *sandbox.Box // the last that it lent
+	limits  api.Limits // the sandbox's
 
 	// resets counts the verified resets, and replaced the sandboxes dropped after another. The latest of each kind is kept.
-	lastReset, lastDoubt api.Check
+	lastReset, lastDoubt string
 	resets, replaced     int
 }
 
-// runnerLimits are those of the sandbox that a job's program runs in. The guest enforces a smaller memory limit itself,
-// so that such a job still gets a warm sandbox.
-func (b *bench) runnerLimits() api.Limits {
-	limits := b.seen.Limits
-	if asked := b.job.Launch().MemoryMB; asked > limits.MemoryMB {
-		limits.MemoryMB = asked + guestRoomMB
-	}
+// runnerLimits are those of the sandbox that a job's program runs in, given its largest input. The guest enforces a
+// smaller memory limit itself, so that such a job still gets a warm sandbox.
+func (b *bench) runnerLimits(inputBytes int) api.Limits {
+	const guestMB = 48
+	limits, launch := b.seen.Limits, b.job.Launch()
+	// The guest holds the input while it writes it to a file.
+	streamsMB := (3*int64(inputBytes) + launch.OutputBytes) >> 20
+	needed := b.job.ProgramMemoryMB() + guestMB + streamsMB - sandbox.ProgramRoom.MemoryMB
+	limits.MemoryMB = max(limits.MemoryMB, launch.MemoryMB, needed)
 	return limits
 }
 
 // newRunner returns a runner, which must be closed. It leaves out the hidden sources, which the program has no need to read.
-func (b *bench) newRunner(built toolchain.Built) *runner {
+func (b *bench) newRunner(built toolchain.Built, inputBytes int) *runner {
 	program := *built.Program
 	program.Files = slices.DeleteFunc(slices.Clone(program.Files), func(f buildgate.File) bool { return f.Hidden && buildgate.IsSource(b.language, f.Path) })
-	r := &runner{bench: b, built: built, limits: b.runnerLimits()}
+	// Another service's callers get just what the program printed, and a suite's runner reports as it goes.
+	program.Interruptible = program.Interruptible && b.job.Foreign == nil && !b.job.RunsSuite()
+	r := &runner{bench: b, built: built, limits: b.runnerLimits(inputBytes)}
 	r.session = run.Session{Program: &program, Launch: b.job.Launch(), Lender: r}
+	r.session.Launch.MemoryMB = b.job.ProgramMemoryMB()
 	return r
 }
 
-func (r *runner) exec(ctx context.Context, start run.Start) (run.Process, error) {
+// keep is how much of each stream a start keeps.
+func (r *runner) keep(usual int) int {
 	if r.job.KeepsWholeOutput() {
-		start.Keep = 2 * buildgate.MaxWholeOutput // the guest keeps half from the start of a stream, and half from its end
+		return 2 * buildgate.MaxWholeOutput // the guest keeps half from the start of a stream, and half from its end
 	}
-	done, err := r.session.Run(ctx, start)
+	return usual
+}
+
+// account says what can be told of a process's end. The crash is nil unless its runtime named a submitted line.
+func (r *runner) account(done run.Process) (check.Ended, *buildgate.Crash) {
 	if r.job.KeepsWholeOutput() && done.Exit == nil { // nobody compares what an endless loop printed
 		done.Stdout, done.Stderr = startOf(done.Stdout, r.job.MaxOutput), startOf(done.Stderr, r.job.MaxOutput)
 	}
-	return done, err
+	ended, crash := check.Ended{Process: done, Why: r.stopped(done)}, r.crashOf(done)
+	if crash != nil && (r.job.Foreign == nil || !done.Succeeded()) {
+		ended.Crash = crash.What
+	}
+	return ended, crash
 }
 
 // stopped says which limit a process ran into, if any.
@@ -72,32 +83,41 @@ func (r *runner) stopped(done run.Process) string {
 	return why
 }
 
-func (r *runner) Lend(ctx context.Context) (run.Sandbox, error) {
-	box, err := r.pools[runners].Get(ctx, sandbox.Need{Tenant: r.job.Tenant, Limits: r.limits, Unused: !r.reusesRunners})
+// Lend implements run.Lender.
+func (r *runner) Lend(ctx context.Context) (run.Stage, error) {
+	sharers, keeps := r.sharers()
+	box, err := r.pools[runners].Get(ctx, sandbox.Need{Tenant: sharers, Limits: r.limits, Unused: sharers == ""})
 	if err != nil {
 		return nil, err
 	}
 	if box.Uses > 0 {
 		r.reused = true
-		r.noteReset(box.LastReset)
+		r.NoteReset(isolation.Check{Outcome: isolation.Outcome(box.LastReset.Outcome), Detail: box.LastReset.Detail})
 	}
 	r.noteSandbox(box)
-	reusable := r.reusesRunners && box.Uses < maxRunnerUses && buildgate.SameResources(r.limits, r.defaults)
-	r.box = box
-	return &loan{Box: box, bench: r.bench, pool: r.pools[runners], reusable: reusable}, nil
+	reusable := keeps && box.Uses < maxRunnerUses && buildgate.SameResources(r.limits, r.defaults)
+	return &loan{Box: box, bench: r.bench, pool: r.pools[runners], sharers: sharers, reusable: reusable}, nil
 }
 
-func (r *runner) Reset(ctx context.Context) bool { return r.noteReset(r.box.Reset(ctx)) }
-
-func (r *runner) noteReset(check api.Check) (held bool) {
-	if check.Outcome != api.OutcomeHeld {
-		r.lastDoubt = check
-		r.replaced++
-		return false
+// sharers names the jobs whose programs may follow each other in a sandbox, and is empty if there are none. It also
+// reports whether another may follow this one.
+func (r *runner) sharers() (name string, keeps bool) {
+	switch {
+	case r.reuse == setup.ReuseByTenant:
+		return r.job.Tenant, true
+	case r.reuse == setup.ReuseByProgram && r.programKey != "":
+		return r.programKey, !r.job.HasHiddenData()
 	}
-	r.lastReset = check
-	r.resets++
-	return true
+	return "", false
+}
+
+// NoteReset implements run.Lender.
+func (r *runner) NoteReset(check isolation.Check) {
+	if check.Outcome == isolation.Held {
+		r.lastReset, r.resets = check.Detail, r.resets+1
+	} else {
+		r.lastDoubt, r.replaced = check.Detail, r.replaced+1
+	}
 }
 
 // startOf keeps the first bytes of an output.
@@ -118,10 +138,10 @@ func (r *runner) close() {
 func (r *runner) resetEvidence() api.Check {
 	var facts []string
 	if r.resets > 0 {
-		facts = append(facts, fmt.Sprintf("%d verified: %s", r.resets, r.lastReset.Detail))
+		facts = append(facts, fmt.Sprintf("%d verified: %s", r.resets, r.lastReset))
 	}
 	if r.replaced > 0 {
-		facts = append(facts, fmt.Sprintf("%d not verified, and each of those sandboxes was replaced by a new one: %s", r.replaced, r.lastDoubt.Detail))
+		facts = append(facts, fmt.Sprintf("%d not verified, and each of those sandboxes was replaced by a new one: %s", r.replaced, r.lastDoubt))
 	}
 	return api.Check{Name: isolation.ResetCheck, Outcome: api.OutcomeHeld, Detail: strings.Join(facts, "; ")}
 }

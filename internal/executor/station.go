@@ -23,6 +23,9 @@ import (
 // runners is the pool in which programs run. Every station has one, besides its driver's pools.
 const runners = "run"
 
+// leastAside is how many sandboxes a station keeps for programs that may be sent again.
+const leastAside = 16
+
 // station is all that the executor keeps for one toolchain: its driver, its image and its pools.
 type station struct {
 	language toolchain.Language
@@ -32,8 +35,8 @@ type station struct {
 	image, holds string
 	defaults     api.Limits
 	pools        map[string]pool
-	// reusesRunners lets one tenant's programs follow each other in a sandbox.
-	reusesRunners bool
+	// reuse says whose programs may follow each other in a sandbox.
+	reuse string
 }
 
 type pool struct {
@@ -107,9 +110,9 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 	// Only the first toolchain's sandboxes are kept ready at all times.
 	onDemand := len(*e.stations.Load()) > 0
 	running := toolchain.Pool{Name: runners, Size: config.Warm, Reset: true}
-	if e.settings.SandboxReuse == setup.ReuseByTenant {
+	if s.reuse = e.settings.SandboxReuse; s.reuse == setup.ReuseByTenant {
 		// One for each of both lanes' slots, but for the spare; past that, an idle tenant's makes way.
-		s.reusesRunners, running.Max = true, 2*(e.settings.Concurrency+1)+running.Size
+		running.Max = 2*(e.settings.Concurrency+1) + running.Size
 	}
 	for _, kind := range append(s.driver.Pools(), running) {
 		s.pools[kind.Name] = pool{e.newPool(s, kind, onDemand), kind}
@@ -169,6 +172,12 @@ func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sand
 	config := sandbox.PoolConfig{
 		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log,
 		Size: kind.Size, Max: kind.Max, Spare: kind.Resident, OnDemand: onDemand, KeepIdle: e.options.KeepIdle,
+	}
+	if kind.Name == runners {
+		config.Backend = s.backend.ForPrograms()
+		if s.reuse == setup.ReuseByProgram {
+			config.Aside = max(leastAside, 4*e.settings.Concurrency)
+		}
 	}
 	if name := s.language.Name(); name != buildgate.DefaultToolchain {
 		config.Name = name + "." + kind.Name

@@ -38,7 +38,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		left -= done.Wall
+		left -= done.Time
 		for _, result := range report.Results {
 			seen.Results = append(seen.Results, kept.fit(r.vet(result, done)))
 		}
@@ -55,7 +55,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 
 func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout time.Duration) (run.Process, toolchain.SuiteReport, error) {
 	var printed bytes.Buffer
-	done, err := r.exec(ctx, run.Start{
+	done, err := r.session.Run(ctx, run.Start{
 		Command: part.Command, Timeout: timeout, Keep: keptForOne(r.job), Stream: maxReportBytes,
 		Stdout: func() io.Writer {
 			printed.Reset()
@@ -81,7 +81,7 @@ func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout 
 // vet bounds a result that the code could have forged. A test that was under way shares its runner's fate.
 func (r *runner) vet(result api.TestResult, done run.Process) api.TestResult {
 	if result.Outcome == "" {
-		outcome, why := check.Explain(done, 0, r.stopped(done))
+		outcome, why := check.Explain(check.Ended{Process: done, Why: r.stopped(done)}, 0)
 		if done.Succeeded() {
 			why = "the program exited while this test was running"
 		}

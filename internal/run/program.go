@@ -3,10 +3,13 @@
 package run
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
 // Program is what a session starts. It holds no function, so it can be kept and compared.
@@ -21,6 +24,21 @@ type Program struct {
 	// Sources has the submitted paths by the names that a crash's frames have in their place, if those are not paths.
 	Sources     map[string]string
 	OutOfMemory LastWords
+	// ThreadCrash is a regular expression for what its runtime prints when a thread dies and the program goes on.
+	ThreadCrash string
+	// StackMB is the most stack that it gets unless it asks, if its runtime needs less than [UsualStackMB].
+	StackMB int64
+	// Interruptible says that on SIGINT its runtime writes out what it has buffered, and says where it was.
+	Interruptible bool
+}
+
+// UsualStackMB is as much as the usual judges give.
+const UsualStackMB = 256
+
+// StackMB returns the size of a program's stack: what its launch names, or else most. By default it leaves a quarter of
+// the memory, so that endless recursion overflows the stack before it fills the memory.
+func StackMB(launch api.Launch, most int64) int64 {
+	return cmp.Or(launch.StackMB, max(min(cmp.Or(most, UsualStackMB), launch.MemoryMB*3/4), 8))
 }
 
 // Work stands for the work folder's path in a [Command], since only a session knows that. No argument can hold it.
@@ -30,6 +48,8 @@ const Work = "\x00"
 type Command struct {
 	Argv, Env []string
 	Dir       string
+	// Forker, if not nil, can start it sooner, once that has been started itself.
+	Forker *guest.Forker
 }
 
 // in returns a copy that has the work folder's path.
@@ -40,7 +60,7 @@ func (c Command) in(work string) Command {
 		}
 		return filled
 	}
-	return Command{Argv: fill(c.Argv), Env: fill(c.Env), Dir: strings.ReplaceAll(c.Dir, Work, work)}
+	return Command{Argv: fill(c.Argv), Env: fill(c.Env), Dir: strings.ReplaceAll(c.Dir, Work, work), Forker: c.Forker}
 }
 
 // LastWords recognises a runtime that gives up by itself, as one does whose heap is full before the kernel has anything to kill.
@@ -53,5 +73,14 @@ type LastWords struct {
 
 // Match reports whether a process ended so.
 func (w LastWords) Match(exit int, said string) bool {
-	return w.Pattern != "" && exit != 0 && (w.Exit == 0 || exit == w.Exit) && regexp.MustCompile(w.Pattern).MatchString(said)
+	return exit != 0 && (w.Exit == 0 || exit == w.Exit) && matches(w.Pattern, said)
+}
+
+// LostThread reports whether one of the program's threads crashed, by what it printed to standard error.
+func (p *Program) LostThread(stderr string) bool {
+	return stderr != "" && matches(p.ThreadCrash, stderr)
+}
+
+func matches(pattern, text string) bool {
+	return pattern != "" && regexp.MustCompile(pattern).MatchString(text)
 }

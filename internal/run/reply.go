@@ -12,7 +12,7 @@ var programLimits = map[guest.Resource]buildgate.Limit{
 // Ending reads from a reply how a tool or a program ended.
 func Ending(reply guest.Reply) buildgate.Ending {
 	e := buildgate.Ending{Exit: reply.Exit, TimedOut: reply.TimedOut}
-	if reply.TimedOut || reply.Garbled {
+	if reply.TimedOut || reply.Garbled || reply.Stopped {
 		e.Exit = nil // the gate ended it
 	}
 	if reply.Exceeded != "" { // then it has not succeeded, even if it ended before the guest could stop it

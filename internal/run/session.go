@@ -12,10 +12,8 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 )
-
-// UsualStackMB is a program's stack, unless its launch names another.
-const UsualStackMB = 8
 
 // filesTimeout bounds the listing or reading of what a program left.
 const filesTimeout = 10 * time.Second
@@ -31,11 +29,22 @@ type Sandbox interface {
 	Release(fit bool)
 }
 
-// Lender supplies sandboxes, and resets them.
+// Stage is a sandbox that is lent to a session.
+type Stage interface {
+	Sandbox
+	// Exchange is Do for several requests at once.
+	Exchange(ctx context.Context, all []guest.Exchange) error
+	// Tell gives input, or a notice, to a program that talks.
+	Tell(input []byte, notice guest.Notice)
+	// Uses counts the jobs that it has served before.
+	Uses() int
+}
+
+// Lender supplies sandboxes.
 type Lender interface {
-	Lend(ctx context.Context) (Sandbox, error)
-	// Reset removes all that a process left in the sandbox that was lent last, and reports whether that was verified.
-	Reset(ctx context.Context) bool
+	Lend(ctx context.Context) (Stage, error)
+	// NoteReset hears of each reset of the sandbox that was lent last.
+	NoteReset(check isolation.Check)
 	// EngineUp tells an engine in trouble from a program that has ended its own sandbox.
 	EngineUp(ctx context.Context) error
 }
@@ -44,24 +53,38 @@ type Lender interface {
 // one goroutine, and must be closed.
 type Session struct {
 	Program *Program
-	Launch  api.Launch
-	Lender  Lender
+	// Launch has its memory limit filled in.
+	Launch api.Launch
+	Lender Lender
+	// Often says that enough starts are coming to pay for a forker.
+	Often bool
 
-	sandbox Sandbox // nil if it has none
+	sandbox Stage // nil if it has none
+	used    bool  // the sandbox needs a reset
+	// singly says that a sandbox was lost during a series, so that it is not known which start ended it.
+	singly bool
 }
 
 // Start is one start of the program.
 type Start struct {
 	Command Command
 	// Args follow the command's own, as they are.
-	Args    []string
-	Stdin   []byte
+	Args  []string
+	Stdin []byte
+	// Files are added to the work folder.
+	Files   []buildgate.File
 	Timeout time.Duration
 	// Keep is how many bytes of standard output, and of standard error, are kept.
 	Keep int
 	// Stdout, if not nil, returns a writer for the first Stream bytes of standard output. It is called for each try.
 	Stdout func() io.Writer
 	Stream int64
+	// Follow passes those on while the program runs, and not once it has ended.
+	Follow bool
+	// Channel makes Stdin and Stdout those of descriptors 3 and 4, and leaves standard output to the program.
+	Channel bool
+	// Tentative says that its result may not be wanted. After another in a series, it is given up if it takes long.
+	Tentative bool
 }
 
 // Process is what came of a start. With no Exit, no limit and no timeout, the program ended its own sandbox.
@@ -71,6 +94,7 @@ type Process struct {
 	Stdout, Stderr guest.Output
 	Work, Dir      string // the work folder, and the one that it started in
 	NotStarted     bool   // then the exit code is the guest's
+	Stopped        bool   // the other side of a talk had it killed
 }
 
 // ExitCode returns the exit code, or 137 if the gate ended the program.
@@ -82,64 +106,123 @@ func (p Process) ExitCode() int {
 // Truncated reports whether some of either stream was dropped.
 func (p Process) Truncated() bool { return p.Stdout.Dropped > 0 || p.Stderr.Dropped > 0 }
 
-// Run starts the program in a sandbox that holds nothing of an earlier start. If the guest does not report how it
-// ended, a new sandbox gets a try. An engine in trouble cannot start that, so a second silence is the program's doing.
-func (s *Session) Run(ctx context.Context, start Start) (done Process, err error) {
-	for range 2 {
-		if err := s.prepare(ctx); err != nil {
-			return Process{}, err
-		}
-		done, err = s.try(ctx, start)
-		reported := s.sandbox != nil
-		if reported || err != nil && !errors.Is(err, buildgate.ErrSandboxLost) {
-			return done, err
-		}
+// Run starts the program in a sandbox that holds nothing of an earlier start.
+func (s *Session) Run(ctx context.Context, start Start) (Process, error) {
+	done, err := s.RunSome(ctx, []Start{start})
+	if err != nil {
+		return Process{}, err
 	}
-	return done, s.Lender.EngineUp(ctx)
+	return done[0], nil
 }
 
-// prepare resets the sandbox that the last start used, or else takes another.
-func (s *Session) prepare(ctx context.Context) (err error) {
-	if s.sandbox != nil && s.Lender.Reset(ctx) {
+// RunSome is Run for the first of the starts, and for as many of the next as are soon done. If the guest does not report
+// how the first ended, a new sandbox gets a try. An engine in trouble cannot start that, so a second silence is the program's doing.
+func (s *Session) RunSome(ctx context.Context, starts []Start) ([]Process, error) {
+	for silences := 0; ; {
+		if s.singly {
+			starts = starts[:1]
+		}
+		if err := s.take(ctx); err != nil {
+			return nil, err
+		}
+		done, unreported, err := s.try(ctx, starts, nil)
+		switch {
+		case err != nil && !errors.Is(err, buildgate.ErrSandboxLost):
+			return nil, err
+		case len(done) > 0:
+			return done, nil
+		case unreported == nil: // the reset was not verified
+		case len(starts) > 1:
+			s.singly = true
+		case silences > 0:
+			return []Process{*unreported}, s.Lender.EngineUp(ctx)
+		default:
+			silences++
+		}
+	}
+}
+
+// take gets a sandbox, unless the session has one.
+func (s *Session) take(ctx context.Context) (err error) {
+	if s.sandbox != nil {
 		return nil
 	}
-	s.release(false)
 	if s.sandbox, err = s.Lender.Lend(ctx); err != nil {
 		return err
 	}
+	s.used = false
 	return s.sandbox.Fill(s.Program.Files)
 }
 
-func (s *Session) try(ctx context.Context, start Start) (Process, error) {
+// try returns the processes that the guest reported, up to the first that it did not. If it should have, that one is
+// returned too. adapt, if not nil, can change each request.
+func (s *Session) try(ctx context.Context, starts []Start, adapt func(*guest.Exchange)) (done []Process, unreported *Process, err error) {
+	all := make([]guest.Exchange, len(starts))
+	for i, start := range starts {
+		all[i] = s.exchange(start)
+		all[i].Request.Reset, s.used = s.used, true
+		all[i].Request.Series = guest.Series{Follows: i > 0, More: i < len(starts)-1, Tentative: start.Tentative}
+		if adapt != nil {
+			adapt(&all[i])
+		}
+	}
+	_, work := s.sandbox.Folders()
+	began := time.Now()
+	err = s.sandbox.Exchange(ctx, all)
+	for _, e := range all {
+		reply := e.Reply
+		if len(reply.Checks) == 1 && !reply.Skipped {
+			if s.Lender.NoteReset(reply.Checks[0]); reply.Checks[0].Outcome != isolation.Held {
+				s.release(false)
+				return done, nil, err
+			}
+		}
+		process := Process{Ending(reply), reply.Measures, reply.Stdout, reply.Stderr, work, e.Request.Dir, reply.NotStarted, reply.Stopped}
+		if reply.Skipped {
+			break
+		}
+		if reply.Exit == nil { // the guest is gone, or the program has kept it from answering
+			process.Time, unreported = time.Since(began), &process
+			break
+		}
+		if process.Limit == "" && s.Program.OutOfMemory.Match(process.ExitCode(), process.Stderr.Text()) {
+			process.Limit = buildgate.LimitMemory
+		}
+		done = append(done, process)
+	}
+	if err != nil || unreported != nil {
+		s.release(false)
+	}
+	return done, unreported, err
+}
+
+func (s *Session) exchange(start Start) guest.Exchange {
 	_, work := s.sandbox.Folders()
 	launch, command := s.Launch, start.Command.in(work)
-	request := guest.Request{
+	e := guest.Exchange{Request: guest.Request{
 		Op: guest.OpExec, Load: len(s.Program.Files), Executables: s.Program.Executables,
 		Argv: append(command.Argv, start.Args...), Dir: command.Dir, Env: command.Env, Timeout: start.Timeout, MaxOutput: start.Keep,
+		Program: &guest.Program{Interrupt: s.Program.Interruptible, Follow: start.Follow, Channel: start.Channel},
 		Limits: guest.Limits{
 			CPU: time.Duration(launch.CPUMS) * time.Millisecond, MemoryKB: launch.MemoryMB << 10,
-			StackBytes: cmp.Or(launch.StackMB, UsualStackMB) << 20, OutputBytes: launch.OutputBytes,
+			StackBytes: StackMB(launch, s.Program.StackMB) << 20, OutputBytes: launch.OutputBytes,
 		},
+	}}
+	if s.Often || s.sandbox.Uses() > 0 {
+		e.Request.Program.Forker = command.Forker
 	}
 	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
-		request.Env = append(request.Env, name+"="+launch.Env[name])
+		e.Request.Env = append(e.Request.Env, name+"="+launch.Env[name])
 	}
-	var live func([]byte)
+	for _, f := range start.Files {
+		e.Request.Files, e.Body = append(e.Request.Files, guest.FileEntry{Path: f.Path, Size: len(f.Content)}), append(e.Body, f.Content)
+	}
+	e.Body = append(e.Body, start.Stdin)
 	if start.Stdout != nil {
 		sink := start.Stdout()
-		request.Stream, live = start.Stream, func(chunk []byte) { _, _ = sink.Write(chunk) } // these are in memory, and never fail
+		e.Request.Stream, e.Live = start.Stream, func(chunk []byte) { _, _ = sink.Write(chunk) } // these are in memory, and never fail
 	}
-	began := time.Now()
-	reply, _, err := s.sandbox.Do(ctx, request, [][]byte{start.Stdin}, live)
-	done := Process{Ending(reply), reply.Measures, reply.Stdout, reply.Stderr, work, command.Dir, reply.NotStarted}
-	if err != nil || reply.Exit == nil { // the guest is gone, or the program has kept it from answering
-		s.release(false)
-		done.Wall = time.Since(began)
-	}
-	if done.Limit == "" && s.Program.OutOfMemory.Match(done.ExitCode(), done.Stderr.Text()) {
-		done.Limit = buildgate.LimitMemory
-	}
-	return done, err
+	return e
 }
 
 // List returns the files that the last start left below dir, and reports whether that is all of them.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -29,6 +30,8 @@ type Backend interface {
 	Start(ctx context.Context, limits api.Limits, background bool) (*Box, error)
 	// ChangesLimits reports whether a sandbox that runs can be given other limits.
 	ChangesLimits() bool
+	// ForPrograms returns a backend like this one, whose sandboxes have [ProgramRoom] beyond their limits.
+	ForPrograms() Backend
 }
 
 // Box is one sandbox with its workspace. It serves one request at a time, and must be closed.
@@ -44,9 +47,11 @@ type Box struct {
 	// LastReset is the check of its latest reset that the guest reported on.
 	LastReset api.Check
 
-	alone     bool // a pool started it for one caller
+	diskKB    int64 // the size of each folder that can be written to
+	alone     bool  // a pool started it for one caller
 	workspace *workspace.Workspace
 	requests  io.WriteCloser
+	sending   sync.Mutex
 	replies   *bufio.Reader
 	pipe      *io.PipeReader
 	lost      chan struct{} // closed when its output ends
@@ -69,7 +74,7 @@ func newBox(w *workspace.Workspace, sourceDir, workDir string) *Box {
 // connect takes the sandbox's input, and a function that copies its output until that ends.
 func (b *Box) connect(requests io.WriteCloser, copyOutput func(stdout, stderr io.Writer)) {
 	r, w := io.Pipe()
-	b.requests, b.pipe, b.replies = requests, r, bufio.NewReader(r)
+	b.requests, b.pipe, b.replies = requests, r, bufio.NewReaderSize(r, 32<<10)
 	go func() {
 		copyOutput(w, &b.lastWords)
 		close(b.lost)
@@ -91,49 +96,101 @@ func (b *Box) Fill(files []buildgate.File) error {
 	})
 }
 
-// Do sends a request and returns the last reply with its body. Both are untrusted. live gets the output that comes
-// before. After an error, or a timeout with no exit code, which the guest did not report, the box is good only for closing.
+// Do sends a request and returns the last reply with its body, as [Box.Exchange] does.
 func (b *Box) Do(ctx context.Context, request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
-	bounded, cancel := context.WithTimeout(ctx, request.Timeout+replyGrace)
-	defer cancel()
-	defer context.AfterFunc(bounded, b.hangUp)()
+	one := []guest.Exchange{{Request: request, Body: body, Live: live}}
+	err := b.Exchange(ctx, one)
+	return one[0].Reply, one[0].Answer, err
+}
 
-	reply, answer, err := b.exchange(request, body, live)
+// Exchange sends the requests at once, and fills in their replies, which are untrusted. After an error, or a timeout with
+// no exit code, which the guest did not report, the box is good only for closing, and later replies are missing.
+func (b *Box) Exchange(ctx context.Context, all []guest.Exchange) error {
+	defer context.AfterFunc(ctx, b.hangUp)()
+	var silent atomic.Bool
+	silence := time.AfterFunc(all[0].Request.Timeout+replyGrace, func() {
+		silent.Store(true)
+		b.hangUp()
+	})
+	defer silence.Stop()
+
+	err, i := b.send(all), 0
+	for ; i < len(all) && err == nil; i++ {
+		if err = b.receive(&all[i], silence); err != nil {
+			break
+		}
+		if said := all[i].Reply.Error; said != "" {
+			return fmt.Errorf("gate-init: %.500s", said)
+		}
+	}
 	switch {
-	case err == nil && reply.Error != "":
-		return reply, nil, fmt.Errorf("gate-init: %.500s", reply.Error)
 	case err == nil:
-		return reply, answer, nil
+		return nil
 	case ctx.Err() != nil:
-		return guest.Reply{}, nil, ctx.Err()
-	case bounded.Err() != nil:
-		return guest.Reply{TimedOut: true}, nil, nil
+		return ctx.Err()
+	case silent.Load():
+		all[i].Reply.TimedOut = true
+		return nil
 	case errors.Is(err, frame.ErrMalformed):
-		return guest.Reply{}, nil, err
+		return err
 	}
 	b.hangUp()
 	<-b.lost
 	if said := strings.TrimSpace(string(b.lastWords)); said != "" {
-		return guest.Reply{}, nil, fmt.Errorf("%w. %s", buildgate.ErrSandboxLost, said)
+		return fmt.Errorf("%w. %s", buildgate.ErrSandboxLost, said)
 	}
-	return guest.Reply{}, nil, buildgate.ErrSandboxLost
+	return buildgate.ErrSandboxLost
 }
 
-func (b *Box) exchange(request guest.Request, body [][]byte, live func([]byte)) (guest.Reply, []byte, error) {
-	if err := frame.Write(b.requests, request, body...); err != nil {
-		return guest.Reply{}, nil, err
+func (b *Box) send(all []guest.Exchange) error {
+	b.sending.Lock()
+	out := bufio.NewWriterSize(b.requests, 1024*len(all))
+	for _, e := range all {
+		_ = frame.Write(out, e.Request, e.Body...) // the writer keeps its error
 	}
+	err := out.Flush()
+	b.sending.Unlock()
+	for _, e := range all {
+		if e.Sent != nil {
+			e.Sent()
+		}
+	}
+	return err
+}
+
+// receive reads up to one request's last reply. A program's time can run slower than the wall clock, so each sign of life
+// puts off the end of the wait for it.
+func (b *Box) receive(e *guest.Exchange, silence *time.Timer) error {
+	request := e.Request
+	latest := time.Now().Add(guest.Patience(request.Timeout))
 	for room := request.Stream; ; {
 		var reply guest.Reply
 		answer, err := frame.Read(b.replies, &reply, frame.MaxBody)
-		if err != nil || !reply.Live {
-			return reply, answer, err
+		if err != nil {
+			return err
+		}
+		if request.Program != nil && time.Now().Before(latest) {
+			silence.Reset(request.Timeout + replyGrace)
 		}
 		room -= int64(len(answer))
-		if live != nil && room >= 0 {
-			live(answer)
+		switch {
+		case !reply.Live:
+			e.Reply, e.Answer = reply, answer
+			return nil
+		case e.Live == nil:
+		case reply.Busy:
+			e.Live(nil)
+		case len(answer) > 0 && room >= 0:
+			e.Live(answer)
 		}
 	}
+}
+
+// Tell gives input, or a notice, to a program that talks. It may be called while an exchange is under way.
+func (b *Box) Tell(input []byte, notice guest.Notice) {
+	b.sending.Lock()
+	defer b.sending.Unlock()
+	_ = frame.Write(b.requests, guest.Request{Op: guest.OpInput, Notice: notice}, input) // the exchange reports a lost sandbox
 }
 
 // Reset has the guest remove the processes and files that earlier requests left, and returns the guest's check of that.

@@ -39,6 +39,20 @@ type Docker struct {
 // Start returns a sandbox whose isolation was checked from inside. In the background, it yields the CPU to all others
 // until it is promoted.
 func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) (*Box, error) {
+	return d.start(ctx, limits, api.Limits{}, background)
+}
+
+// programs starts sandboxes that have [ProgramRoom].
+type programs struct{ *Docker }
+
+func (p programs) Start(ctx context.Context, limits api.Limits, background bool) (*Box, error) {
+	return p.start(ctx, limits, ProgramRoom, background)
+}
+
+// ChangesLimits implements Backend.
+func (programs) ChangesLimits() bool { return false }
+
+func (d *Docker) start(ctx context.Context, limits, room api.Limits, background bool) (*Box, error) {
 	if limits.MemoryMB <= 0 || limits.Pids <= 0 || limits.CPUs <= 0 {
 		return nil, fmt.Errorf("the limits %+v would leave something unlimited", limits)
 	}
@@ -47,7 +61,8 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 		return nil, err
 	}
 	box := newBox(w, guest.SourceDir, guest.WorkDir)
-	box.Image, box.release = d.Image.ID, release
+	box.Image, box.release, box.diskKB = d.Image.ID, release, diskKB(limits)
+	limits.MemoryMB, limits.Pids = limits.MemoryMB+room.MemoryMB, limits.Pids+room.Pids
 	box.promote = func(ctx context.Context) error {
 		return d.Engine.docker.update(ctx, name, resources{CPUShares: normalShares})
 	}
@@ -70,6 +85,12 @@ func (d *Docker) Start(ctx context.Context, limits api.Limits, background bool) 
 // ChangesLimits implements Backend.
 func (d *Docker) ChangesLimits() bool { return !d.Engine.Info.Podman }
 
+// ProgramRoom is for the guest, its launchers and a program's standard streams, none of which counts against the program.
+var ProgramRoom = api.Limits{MemoryMB: 128, Pids: 6}
+
+// ForPrograms implements Backend.
+func (d *Docker) ForPrograms() Backend { return programs{d} }
+
 func (d *Docker) limit(ctx context.Context, box *Box, name string, limits api.Limits) error {
 	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
 	defer cancel()
@@ -77,7 +98,7 @@ func (d *Docker) limit(ctx context.Context, box *Box, name string, limits api.Li
 		return err
 	}
 	box.Isolation = api.Isolation{}
-	return d.verify(ctx, box, d.expected(box.workspace, limits))
+	return d.verify(ctx, box, d.expected(box, limits))
 }
 
 // reserve returns a workspace and a container's name, which the reaper leaves alone until release has removed both.
@@ -114,14 +135,14 @@ func (d *Docker) prepareWorkspace(w *workspace.Workspace) error {
 
 // launch starts the container, and returns what its guest must find.
 func (d *Docker) launch(ctx context.Context, box *Box, name string, limits api.Limits, background bool) (isolation.Expected, error) {
-	config, host := d.spec(box.workspace, limits, background)
+	config, host := d.spec(box.workspace, limits, box.diskKB, background)
 	if d.weaken != nil {
 		d.weaken(config, host)
 	}
 	kept, err := d.Engine.start(ctx, name, config, host, func(attached streams) {
 		box.connect(attached.input, func(stdout, stderr io.Writer) { _ = attached.copyOutput(stdout, stderr) })
 	})
-	expected := d.expected(box.workspace, limits)
+	expected := d.expected(box, limits)
 	expected.SwapUnlimited = kept.MemorySwap < 0
 	return expected, err
 }

@@ -79,7 +79,7 @@ func TestTheEngineReportsTheBoundaryThatWasAskedFor(t *testing.T) {
 		"user":         got.Config.User == "65532:65532",
 		"shm":          h.IpcMode == "none",
 		"log":          h.LogConfig.Type == "none",
-		"tmpfs":        len(h.Tmpfs) == 1 && h.Tmpfs["/tmp"] == "rw,exec,nosuid,nodev,mode=1777,size=157286400",
+		"tmpfs":        len(h.Tmpfs) == 2 && h.Tmpfs["/dev/shm"] == "rw,noexec,nosuid,nodev,mode=1777,size=157286400" && h.Tmpfs["/tmp"] == "rw,exec,nosuid,nodev,mode=1777,size=157286400",
 		"mounts":       len(got.Mounts) == 3 && !got.Mounts[0].RW && !got.Mounts[1].RW && !got.Mounts[2].RW && h.Mounts[0].BindOptions.NonRecursive,
 		"label":        got.Config.Labels["buildgate.sandbox"] == d.Owner.ID,
 		"init":         got.Path == "/usr/local/bin/gate-init",
@@ -127,7 +127,11 @@ func TestEachWeakeningOfARealContainerFailsJustItsCheck(t *testing.T) {
 		// The engine then mounts /etc/hosts and its kind writable too.
 		{"read_only_root read_only_mounts", "/ is writable", func(_ config, h *hostConfig) { h.ReadonlyRootfs = false }},
 		{"read_only_mounts", `"/src"`, func(_ config, h *hostConfig) { h.Mounts[0].ReadOnly = false }},
-		{"read_only_mounts", `"/dev/shm"`, func(_ config, h *hostConfig) { h.IpcMode = "private" }},
+		{"read_only_mounts", `"/dev/shm"`, func(_ config, h *hostConfig) { h.Tmpfs["/dev/shm"] = "rw,mode=1777" }},
+		{"read_only_mounts", `"/dev/shm"`, func(c config, h *hostConfig) {
+			delete(h.Tmpfs, "/dev/shm")
+			bind(nested, "/dev/shm", false)(c, h)
+		}},
 		{"read_only_mounts", `"/etc/debian_version"`, bind(file, "/etc/debian_version", false)},
 		{"read_only_mounts", `"/tmp2"`, bind(nested, "/tmp2", false)},
 		{"read_only_mounts", `"/tmp/in"`, bind(nested, "/tmp/in", false)},

@@ -29,7 +29,7 @@ func (d *Docker) Run(ctx context.Context, errand Errand, limits api.Limits) (int
 	if err := errand.Fill(w.FilesDir()); err != nil {
 		return 0, err
 	}
-	config, host := d.spec(w, limits, false)
+	config, host := d.spec(w, limits, diskKB(limits), false)
 	config.Entrypoint, config.Env = errand.Command, append(config.Env, errand.Environment...)
 	config.OpenStdin, config.AttachStdin = false, false
 	host.AutoRemove = false // so that its exit code can still be read

@@ -46,3 +46,6 @@ func (h *Host) Start(context.Context, api.Limits, bool) (*Box, error) {
 
 // ChangesLimits implements Backend. There are none to change.
 func (*Host) ChangesLimits() bool { return true }
+
+// ForPrograms implements Backend.
+func (h *Host) ForPrograms() Backend { return h }

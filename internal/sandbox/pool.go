@@ -16,6 +16,8 @@ const (
 	retryAfter = 2 * time.Second
 	// idleLife is how long a sandbox beyond the pool's size is kept unused.
 	idleLife = 5 * time.Minute
+	// asideLife is how long one is kept that is set aside.
+	asideLife = 30 * time.Second
 )
 
 // PoolConfig describes sandboxes of one kind.
@@ -32,6 +34,8 @@ type PoolConfig struct {
 	OnDemand bool
 	// KeepIdle keeps those beyond Size too, however long they are idle.
 	KeepIdle bool
+	// Aside, if above zero, keeps up to that many used ones for a short while, and does not count them towards Size.
+	Aside int
 	// Prepare, if not nil, warms a new sandbox up. For one that a caller waits for, it should do only what pays at once.
 	Prepare func(ctx context.Context, box *Box, awaited bool) error
 }
@@ -65,6 +69,7 @@ type idleBox struct {
 
 // Need says which sandbox a caller can take.
 type Need struct {
+	// Tenant is what a used one must have been given back with: a tenant's name, or something narrower.
 	Tenant string
 	Limits api.Limits
 	// Unused asks for one that has served nobody.
@@ -157,7 +162,7 @@ func (p *Pool) await(ctx context.Context, need Need) (*Box, error) {
 // Prime starts a sandbox for a caller who is about to ask, unless the pool has or is starting one.
 func (p *Pool) Prime() {
 	p.change(func() {
-		if p.total() == 0 && p.ctx.Err() == nil {
+		if p.total()-p.setAside() == 0 && p.ctx.Err() == nil {
 			p.start(true)
 		}
 	})
@@ -215,6 +220,15 @@ func (p *Pool) size() int {
 
 func (p *Pool) total() int { return len(p.idle) + p.busy + p.starting }
 
+func (p *Pool) setAside() (count int) {
+	for _, b := range p.idle {
+		if p.config.Aside > 0 && b.Uses > 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // change applies a change under the lock, and then does whatever follows from the new state.
 func (p *Pool) change(apply func()) {
 	p.mu.Lock()
@@ -229,7 +243,7 @@ func (p *Pool) change(apply func()) {
 		p.start(true)
 	}
 	// Sandboxes start one at a time, so that the first is ready sooner and running builds lose less processor time.
-	wanting := p.total() < p.size() || p.size() > 0 && (p.failing || p.lacksSpare())
+	wanting := p.total()-p.setAside() < p.size() || p.size() > 0 && (p.failing || p.lacksSpare())
 	if wanting && !p.warming && time.Now().After(p.pausedTo) {
 		p.start(false)
 	}
@@ -241,13 +255,22 @@ func (p *Pool) lacksSpare() bool {
 
 // retire removes the idle sandboxes that have died or are not needed.
 func (p *Pool) retire() {
-	excess := p.total() - p.size()
+	aside := p.setAside()
+	excess := p.total() - aside - p.size()
 	keepsSpare := p.config.Spare && p.size() > 0
 	p.idle = slices.DeleteFunc(p.idle, func(b idleBox) bool {
 		select {
 		case <-b.lost:
 		case <-p.ctx.Done():
 		default:
+			if p.config.Aside > 0 && b.Uses > 0 { // the oldest is first
+				if aside <= p.config.Aside && time.Since(b.since) < asideLife {
+					return false
+				}
+				aside--
+				p.tasks.Go(b.Close)
+				return true
+			}
 			isSpare := keepsSpare && b.Uses == 0
 			if isSpare || p.config.KeepIdle || excess <= 0 || time.Since(b.since) < idleLife {
 				keepsSpare = keepsSpare && !isSpare

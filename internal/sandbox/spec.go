@@ -39,6 +39,9 @@ var podmanVariables = []string{
 	"container", "TERM", "http_proxy", "https_proxy", "ftp_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "FTP_PROXY", "NO_PROXY",
 }
 
+// diskKB is the size of each folder that can be written to.
+func diskKB(limits api.Limits) int64 { return limits.MemoryMB << 10 / 2 }
+
 // unwanted names the variables that the image or the engine would add.
 func (d *Docker) unwanted() []string {
 	var names []string
@@ -55,7 +58,8 @@ func (d *Docker) unwanted() []string {
 }
 
 // spec is the whole boundary. A job sets only the limits. None of them may be zero, which Docker takes for unlimited.
-func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool) (*containerConfig, *hostConfig) {
+func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, diskKB int64, background bool) (*containerConfig, *hostConfig) {
+	size := strconv.FormatInt(diskKB<<10, 10)
 	config := &containerConfig{
 		Image: d.Image.ID, Entrypoint: []string{"/usr/local/bin/gate-init"}, Cmd: []string{}, WorkingDir: "/",
 		User: strconv.Itoa(user) + ":" + strconv.Itoa(user), Hostname: hostname, Env: append(d.environment(), d.unwanted()...), // a bare name unsets a variable
@@ -72,7 +76,7 @@ func (d *Docker) spec(w *workspace.Workspace, limits api.Limits, background bool
 		SecurityOpt: []string{"no-new-privileges", "seccomp=" + seccompProfile()}, LogConfig: logConfig{Type: "none"},
 		AutoRemove: true, Init: new(false), Runtime: d.Runtime,
 		// Files in a tmpfs count as memory, so a full disk must come before the memory limit.
-		Tmpfs:     map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + strconv.FormatInt(limits.MemoryMB<<20/2, 10)},
+		Tmpfs:     map[string]string{"/tmp": "rw,exec,nosuid,nodev,mode=1777,size=" + size, "/dev/shm": "rw,noexec,nosuid,nodev,mode=1777,size=" + size},
 		Mounts:    []mountConfig{readOnly(w.Dir, "/src"), readOnly(w.HostsFile(), hostsFile)},
 		Resources: cgroupLimits(limits),
 	}
@@ -125,10 +129,10 @@ func readOnly(source, target string) mountConfig {
 	}
 }
 
-func (d *Docker) expected(w *workspace.Workspace, limits api.Limits) isolation.Expected {
+func (d *Docker) expected(box *Box, limits api.Limits) isolation.Expected {
 	return isolation.Expected{
 		User: user, Environment: d.environment(), Emptied: d.unwanted(),
-		Nonce: w.Nonce, ImageSearched: d.imageSearched.Load(),
+		Nonce: box.workspace.Nonce, SharedKB: box.diskKB, ImageSearched: d.imageSearched.Load(),
 		MemoryBytes: limits.MemoryMB << 20, Pids: limits.Pids, CPUs: limits.CPUs,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -41,9 +42,36 @@ func (d *draft) mergeTests() *api.Refusal {
 	}
 	tests.TimeoutMS = choose(given.TimeoutMS, min(usual, most), min(usual, most))
 	refusal = cmp.Or(refusal, checkCeiling("tests.timeout_ms", tests.TimeoutMS, most), d.tidyLaunch("tests", &tests.Launch))
-	tests.OutputBytes = cmp.Or(tests.OutputBytes, min(usualTestOutput, d.Policy.MaxProgramOutputBytes))
+	tests.BudgetMS = max(given.TotalMS, 0)
 	d.job.Tests = tests
-	return refusal
+	return cmp.Or(refusal, checkCeiling("tests.total_ms", tests.BudgetMS, most), d.fitOutput(tests, given.Cases))
+}
+
+// fitOutput gives the tests a limit on output that leaves room for what they expect, or refuses one that leaves none.
+func (d *draft) fitOutput(tests *buildgate.Tests, cases []api.Case) *api.Refusal {
+	longest := 0
+	for _, c := range cases {
+		longest = max(longest, len(*cmp.Or(c.Expect.Stdout, new(""))))
+	}
+	tests.OutputBytes = cmp.Or(tests.OutputBytes, min(max(usualTestOutput, 2*int64(longest)), d.Policy.MaxProgramOutputBytes))
+	for i, c := range cases {
+		if expected := c.Expect.Stdout; expected != nil && int64(len(*expected)) > tests.OutputBytes && shortest(*expected, tests.Compare) > tests.OutputBytes {
+			target := fmt.Sprintf("tests.cases[%d].expect.stdout", i)
+			return api.Refuse(api.ReasonTooLarge, target, "%s is longer than tests.output_bytes, which is %d, so no program could pass", target, tests.OutputBytes).WithLimit(tests.OutputBytes)
+		}
+	}
+	return nil
+}
+
+// shortest is the size of the shortest output that could agree with the expected one, or a little less.
+func shortest(expected string, compare api.Compare) (size int64) {
+	if compare == api.CompareExact {
+		return int64(len(expected))
+	}
+	for word := range strings.FieldsSeq(expected) {
+		size += int64(len(word)) + 1
+	}
+	return size - 1
 }
 
 func checkTestsShape(tests *api.Tests) *api.Refusal {
@@ -60,6 +88,8 @@ func checkTestsShape(tests *api.Tests) *api.Refusal {
 		return invalid("tests.tolerance", onlyForCases)
 	case suite && tests.StopOnFailure:
 		return invalid("tests.stop_on_failure", onlyForCases)
+	case suite && tests.TotalMS > 0:
+		return invalid("tests.total_ms", "is for cases; a suite has tests.timeout_ms for all of its tests")
 	case !suite && len(tests.Cases) == 0:
 		return invalid("tests.cases", "has no case, which would prove nothing; give at least one, or tests.suite")
 	case len(tests.Cases) > buildgate.MaxCases:

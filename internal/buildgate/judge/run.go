@@ -18,7 +18,11 @@ func judgeRun(job *buildgate.Job, seen buildgate.Observation) (api.Cause, []api.
 		return "", nil
 	}
 	if code, why := Stopped(job, seen.Limits, run.Ending); why != "" {
-		return api.CauseRun, one(code, why)
+		d := buildgate.GateError(code, "", why)
+		if code == api.CodeTimeout && run.Crash != nil { // it was interrupted, and said where it was
+			d.Path, d.Line = run.Crash.Frames[0].Path, run.Crash.Frames[0].Line
+		}
+		return api.CauseRun, []api.Diagnostic{d}
 	}
 	if run.Exit == nil {
 		return api.CauseRun, one(api.CodeRunFailed, "The program ended its own sandbox.")
@@ -51,7 +55,7 @@ func Stopped(job *buildgate.Job, sandbox api.Limits, ending buildgate.Ending) (c
 	case ending.Limit == buildgate.LimitOutput:
 		return api.CodeResourceLimit, fmt.Sprintf("The program hit its output limit of %d bytes.", launch.OutputBytes)
 	case ending.Limit == buildgate.LimitMemory:
-		return api.CodeResourceLimit, limitHit("program", buildgate.LimitMemory, api.Limits{MemoryMB: cmp.Or(launch.MemoryMB, sandbox.MemoryMB)})
+		return api.CodeResourceLimit, limitHit("program", buildgate.LimitMemory, api.Limits{MemoryMB: job.ProgramMemoryMB()})
 	case ending.Limit != "":
 		return api.CodeResourceLimit, limitHit("program", ending.Limit, sandbox)
 	case ending.TimedOut:

@@ -24,7 +24,7 @@ func judgeTests(job *buildgate.Job, seen buildgate.Observation, index func() *se
 		}
 	}
 	if tests.OutOfTime {
-		why := fmt.Sprintf("The cases together did not end within the limit of %d ms, so some were not run.", job.Tests.TotalMS)
+		why := fmt.Sprintf("The cases together did not end within the limit of %d ms, so some were not run.", job.Tests.Budget())
 		errors = append(errors, buildgate.GateError(api.CodeTimeout, "", why))
 	}
 	for _, runner := range tests.Runners {

@@ -20,8 +20,9 @@ import (
 
 // The values of GATE_SANDBOX_REUSE.
 const (
-	ReuseNever    = "never"
-	ReuseByTenant = "tenant"
+	ReuseNever     = "never"
+	ReuseByProgram = "program"
+	ReuseByTenant  = "tenant"
 )
 
 // Settings are the operator's choices for building.
@@ -33,7 +34,7 @@ type Settings struct {
 	Concurrency, MaxCompilers int
 	WarmUpBuilds              int
 	AllowUnknownIsolation     bool
-	// SandboxReuse is "never" or "tenant".
+	// SandboxReuse is "never", "program" or "tenant".
 	SandboxReuse string
 	Upstream     toolchain.Upstream
 
@@ -49,7 +50,7 @@ type Settings struct {
 func DefaultSettings() *Settings {
 	s := &Settings{
 		Toolchains: buildgate.DefaultToolchain, WorkspaceRoot: workspace.DefaultRoot(), FeedDir: workspace.DefaultFeedDir(),
-		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: ReuseNever,
+		Concurrency: runtime.NumCPU(), Backend: "docker", SandboxReuse: ReuseByProgram,
 		Upstream:     toolchain.Upstream{Timeout: time.Minute, MaxMB: 1024, FeedMB: 20480},
 		WarmUpBuilds: 72, // the runtime optimises a method after 30 calls
 		images:       map[string]*string{}, bases: map[string]*string{},
@@ -102,7 +103,7 @@ func (s *Settings) Bind(flags *pflag.FlagSet) {
 		f.IntVar(&s.Concurrency, "concurrency", s.Concurrency, "builds at once in each lane")
 		f.IntVar(&s.MaxCompilers, "max-compilers", s.MaxCompilers, "resident compilers, each of which serves one tenant; 0 is as many as fit in half the memory")
 		f.IntVar(&s.WarmUpBuilds, "warm-up-builds", s.WarmUpBuilds, "a worker's new compiler builds a sample this often; with fewer it is ready sooner, and slower at first")
-		f.StringVar(&s.SandboxReuse, "sandbox-reuse", s.SandboxReuse, "never, or tenant to let one tenant's programs share a sandbox, with a verified reset between")
+		f.StringVar(&s.SandboxReuse, "sandbox-reuse", s.SandboxReuse, "whose runs may share a sandbox, with a verified reset between: one program's, one tenant's, or never")
 		f.BoolVar(&s.AllowUnknownIsolation, "allow-unknown-isolation", s.AllowUnknownIsolation, "build even if an isolation check cannot be made, and withhold the claim")
 	})
 }
@@ -181,8 +182,8 @@ func (s *Settings) Check() error {
 		return errors.New("GATE_CONCURRENCY must be at least 1, and GATE_MAX_COMPILERS at least 0")
 	case s.WarmUpBuilds < 1 || s.WarmUpBuilds > 1000:
 		return errors.New("GATE_WARM_UP_BUILDS must be from 1 to 1000")
-	case s.SandboxReuse != ReuseNever && s.SandboxReuse != ReuseByTenant:
-		return errors.New(`GATE_SANDBOX_REUSE is "never" or "tenant"`)
+	case !slices.Contains([]string{ReuseNever, ReuseByProgram, ReuseByTenant}, s.SandboxReuse):
+		return errors.New(`GATE_SANDBOX_REUSE is "never", "program" or "tenant"`)
 	case s.Backend != "docker" && s.Backend != "host":
 		return errors.New(`GATE_BACKEND is "docker" or "host"`)
 	case s.Backend == "host" && !s.AllowUnsandboxed:

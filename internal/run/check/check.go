@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -16,8 +17,17 @@ import (
 type Check interface {
 	// Prepare gives a start its input, and whatever must watch its output.
 	Prepare(start *run.Start)
-	// Judge returns the outcome, with a message unless it passed. stopped says which limit the process ran into, if any.
-	Judge(done run.Process, stopped string) (api.TestOutcome, string)
+	// Judge returns the outcome, with a message unless it passed.
+	Judge(done Ended) (api.TestOutcome, string)
+}
+
+// Ended is a process, with what the gate can say of its end.
+type Ended struct {
+	run.Process
+	// Why says which limit it ran into, if any.
+	Why string
+	// Crash is what its runtime said of a crash, if anything. With exit code 0, that was of one thread.
+	Crash string
 }
 
 // For returns the check of one of these tests' cases.
@@ -40,20 +50,23 @@ func (o *output) Prepare(start *run.Start) {
 	}
 }
 
-func (o *output) Judge(done run.Process, stopped string) (api.TestOutcome, string) {
+func (o *output) Judge(done Ended) (api.TestOutcome, string) {
 	// A program that a limit has killed or kept from starting has not chosen its exit code, even if that is the expected one.
 	chosen := done.Exit != nil && !done.NotStarted && (*done.Exit == 0 || done.Limit != buildgate.LimitMemory)
 	switch {
 	case !chosen || *done.Exit != o.want.ExitCode:
-		return Explain(done, o.want.ExitCode, stopped)
-	case o.want.Compared && o.comparison.Difference() != "":
-		return api.TestWrongOutput, o.comparison.Difference()
+		return Explain(done, o.want.ExitCode)
+	case !o.want.Compared || o.comparison.Difference() == "":
+		return api.TestPassed, ""
+	case done.Crash != "" && *done.Exit == 0:
+		return api.TestCrashed, "a thread died: " + firstLine(done.Crash)
 	}
-	return api.TestPassed, ""
+	return api.TestWrongOutput, o.comparison.Difference()
 }
 
-// Explain gives the outcome of a program that did not exit with the expected code. why says which limit it ran into, if any.
-func Explain(done run.Process, expectedExit int, why string) (api.TestOutcome, string) {
+// Explain gives the outcome of a program that did not exit with the expected code.
+func Explain(done Ended, expectedExit int) (api.TestOutcome, string) {
+	why := done.Why
 	switch {
 	case done.Limit == buildgate.LimitOutput:
 		return api.TestOutputLimit, why
@@ -69,9 +82,13 @@ func Explain(done run.Process, expectedExit int, why string) (api.TestOutcome, s
 		return api.TestCrashed, "The program could not start: " + done.Stderr.Text() + "."
 	}
 	why = fmt.Sprintf("exit code %d, expected %d", *done.Exit, expectedExit)
-	if said := strings.TrimSpace(done.Stderr.Text()); said != "" {
-		firstLine, _, _ := strings.Cut(said, "\n")
-		why += ": " + diagnostics.Clip(firstLine, 200)
+	if said := firstLine(cmp.Or(done.Crash, done.Stderr.Text())); said != "" {
+		why += ": " + said
 	}
 	return api.TestCrashed, why
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return diagnostics.Clip(line, 200)
 }

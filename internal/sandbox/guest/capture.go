@@ -20,10 +20,11 @@ type capture struct {
 	out    Output
 	live   func([]byte)
 	stream int64 // how many more bytes go to live
-	chunk  []byte
 }
 
-func newCapture(pipe *os.File) *capture { return &capture{pipe: pipe, chunk: make([]byte, 64<<10)} }
+func newCapture(pipe *os.File) *capture { return &capture{pipe: pipe} }
+
+var chunks = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // begin starts a new record of at most limit bytes. live gets the first stream bytes as they come.
 func (c *capture) begin(limit int, stream int64, live func([]byte)) {
@@ -47,9 +48,11 @@ func (c *capture) drain() {
 func (c *capture) readOnce(fd uintptr) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	n, err := syscall.Read(int(fd), c.chunk)
+	chunk := chunks.Get().(*[64 << 10]byte)
+	defer chunks.Put(chunk)
+	n, err := syscall.Read(int(fd), chunk[:])
 	if n > 0 {
-		c.add(c.chunk[:n])
+		c.add(chunk[:n])
 	}
 	return n, err
 }

@@ -5,43 +5,26 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 )
 
 // child is a running tool or program. There is one at a time.
 type child struct {
-	pid   int
-	ended chan struct{}
+	pid int
+	// launchers are children too, but what they use is not the program's.
+	launchers []int
+	ended     chan struct{}
 	// exit and used are set before ended is closed.
 	exit int
 	used Measures
-
-	input  *os.File // a program's standard input, or a tool's requests
-	stdout *capture
-	second *os.File // a program's standard error, or a tool's answers
 }
 
-// startChild makes three pipes, and has launch start a process on their other ends.
-func startChild(launch func(input, output, second *os.File) (pid int, err error)) (*child, error) {
-	var readers, writers [3]*os.File
-	var err error
-	for i := range readers {
-		var pipeErr error
-		readers[i], writers[i], pipeErr = os.Pipe()
-		err = errors.Join(err, pipeErr)
-	}
-	defer closeAll(readers[0], writers[1], writers[2])
-	c := &child{ended: make(chan struct{}), input: writers[0], stdout: newCapture(readers[1]), second: readers[2]}
-	if err == nil {
-		c.pid, err = launch(readers[0], writers[1], writers[2])
-	}
-	if err != nil {
-		c.close()
-		return nil, err
-	}
+func newChild(pid int, launchers []int) *child {
+	c := &child{pid: pid, launchers: launchers, ended: make(chan struct{})}
 	go c.wait()
-	return c, nil
+	return c
 }
 
 // startProcess starts a command as it is, in a process group of its own.
@@ -74,7 +57,7 @@ func (c *child) wait() {
 		target = -1
 	}
 	for {
-		pid, status, err := reap(target, &c.used)
+		pid, status, err := c.reap(target)
 		switch {
 		case err != nil:
 			c.exit = 255
@@ -89,8 +72,8 @@ func (c *child) wait() {
 	}
 }
 
-// reap waits for a process to end, and adds what it used to total.
-func reap(target int, total *Measures) (int, syscall.WaitStatus, error) {
+// reap waits for a process to end, and adds what it used to the child's.
+func (c *child) reap(target int) (int, syscall.WaitStatus, error) {
 	for {
 		var status syscall.WaitStatus
 		var used syscall.Rusage
@@ -101,8 +84,10 @@ func reap(target int, total *Measures) (int, syscall.WaitStatus, error) {
 		if runtime.GOOS == "darwin" { // it counts bytes
 			used.Maxrss >>= 10
 		}
-		total.CPU += time.Duration(used.Utime.Nano() + used.Stime.Nano())
-		total.MemoryKB = max(total.MemoryKB, used.Maxrss)
+		if !slices.Contains(c.launchers, pid) {
+			c.used.CPU += time.Duration(used.Utime.Nano() + used.Stime.Nano())
+			c.used.MemoryKB = max(c.used.MemoryKB, used.Maxrss)
+		}
 		return pid, status, err
 	}
 }
@@ -116,7 +101,7 @@ func (c *child) hasEnded() bool {
 	}
 }
 
-// stop kills the child and what it started, and waits for them.
+// stop kills the child and what it started, and waits for them. As process 1 it kills all others, the launchers too.
 func (c *child) stop() {
 	target := -c.pid
 	if isInit() {
@@ -124,25 +109,16 @@ func (c *child) stop() {
 	}
 	_ = syscall.Kill(target, syscall.SIGKILL) // fails only if none is left
 	<-c.ended
-	rest := killOthers()
-	c.used.CPU, c.used.MemoryKB = c.used.CPU+rest.CPU, max(c.used.MemoryKB, rest.MemoryKB)
-}
-
-// killOthers kills and reaps every other process of the container, and returns what they used. Only process 1 does so.
-func killOthers() (used Measures) {
 	for isInit() {
-		_ = syscall.Kill(-1, syscall.SIGKILL) // fails only if none is left
-		if _, _, err := reap(-1, &used); err != nil {
+		_ = syscall.Kill(-1, syscall.SIGKILL)
+		if _, _, err := c.reap(-1); err != nil {
 			break
 		}
 	}
-	return used
 }
-
-func (c *child) close() { closeAll(c.input, c.stdout.pipe, c.second) }
 
 func closeAll(files ...*os.File) {
 	for _, f := range files {
-		_ = f.Close() // pipes hold nothing that closing could lose
+		_ = f.Close() // none holds anything that closing could lose, and some are nil or closed
 	}
 }

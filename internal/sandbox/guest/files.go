@@ -2,7 +2,9 @@ package guest
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,21 +19,12 @@ func (s *Supervisor) load(request Request) error {
 	if request.Load == 0 {
 		return nil
 	}
-	source, found := os.DirFS(s.SourceDir), 0
-	err := fs.WalkDir(source, ".", func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			found++
-		}
-		return err
-	})
+	found, err := copyTree(s.SourceDir, s.WorkDir)
 	if err == nil && found != request.Load {
 		err = fmt.Errorf("it shows %d files, not %d", found, request.Load)
 	}
 	if err != nil {
-		return fmt.Errorf("reading the workspace: %w", err)
-	}
-	if err := os.CopyFS(s.WorkDir, source); err != nil {
-		return err
+		return fmt.Errorf("loading the workspace: %w", err)
 	}
 	// Its folder may have held nothing but hidden sources, which a program does not get.
 	if err := os.MkdirAll(cmp.Or(request.Dir, s.WorkDir), 0o755); err != nil {
@@ -43,6 +36,53 @@ func (s *Supervisor) load(request Request) error {
 		}
 	}
 	return nil
+}
+
+// copyTree is os.CopyFS in one pass that also counts the files. It runs before every case.
+func copyTree(from, to string) (files int, err error) {
+	entries, err := os.ReadDir(from)
+	if err == nil {
+		err = os.MkdirAll(to, 0o777)
+	}
+	for i := 0; i < len(entries) && err == nil; i++ {
+		source, target, more := filepath.Join(from, entries[i].Name()), filepath.Join(to, entries[i].Name()), 1
+		if entries[i].IsDir() {
+			more, err = copyTree(source, target)
+		} else {
+			err = copyFile(source, target)
+		}
+		files += more
+	}
+	return files, err
+}
+
+func copyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer closeAll(source)
+	target, err := os.OpenFile(to, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
+}
+
+// addFiles writes the files whose contents start the body, and returns the rest of that.
+func (s *Supervisor) addFiles(files []FileEntry, body []byte) ([]byte, error) {
+	for _, f := range files {
+		path := filepath.Join(s.WorkDir, f.Path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(path, body[:f.Size], 0o644); err != nil {
+			return nil, err
+		}
+		body = body[f.Size:]
+	}
+	return body, nil
 }
 
 // isRealFolder reports whether dir is a folder with no link in its path below the sandbox's root.

@@ -2,89 +2,144 @@ package guest
 
 import (
 	"errors"
-	"os"
+	"math/rand/v2"
 	"slices"
 	"syscall"
 	"time"
 )
 
-// gaugeEvery is how often a program's processor time and memory are looked at.
-const gaugeEvery = 10 * time.Millisecond
-
-// A program's launcher can fail to report in two ways.
-var (
-	// ErrLaunchKilled says that the program killed or stopped it.
-	ErrLaunchKilled = errors.New("the launcher was killed")
-	// ErrLaunchStalled says that the machine did not let it finish, which is the gate's fault.
-	ErrLaunchStalled = errors.New("the program's launcher stalled; the machine may be overloaded")
+const (
+	// A running program's guest sends a sign of life every aliveEvery. One that leads a talk says every busyEvery that it is at work.
+	aliveEvery = time.Second
+	busyEvery  = 50 * time.Millisecond
+	// interruptTime is how long an interrupted program has to end.
+	interruptTime = 200 * time.Millisecond
 )
 
+var errStarved = errors.New("the program was hardly given a processor; the machine is overloaded")
+
 // exec runs a program until it ends, passes a limit, or the worker hangs up. Then it kills all that the program started.
-func (s *Supervisor) exec(request Request, stdin []byte) (Reply, error) {
+func (s *Supervisor) exec(r received) (Reply, error) {
 	s.dropTool()
-	launch := startProcess
-	if s.Jail != nil {
-		launch = s.Jail.Launch
+	w := &watch{jail: s.Jail, limits: r.Limits, inbox: r.inbox, flooded: make(chan struct{}, 1)}
+	if r.Program != nil && s.Jail != nil {
+		w.clock = &clock{processors: s.processors}
 	}
-	began := time.Now()
-	program, err := startChild(func(stdin, stdout, stderr *os.File) (int, error) {
-		return launch(Command{
-			Argv: request.Argv, Dir: request.Dir, Env: slices.Concat(s.Environment, request.Env),
-			StackBytes: request.Limits.StackBytes, Files: []*os.File{stdin, stdout, stderr},
-		})
-	})
-	if errors.Is(err, ErrLaunchKilled) {
-		killOthers()
+	var program *child
+	var err error
+	w.streams, err = s.openStreams(r, w.countOutput)
+	defer w.streams.close()
+	if err == nil {
+		program, err = s.launch(r, w)
+	}
+	switch {
+	case errors.Is(err, ErrLaunchKilled):
 		return Reply{}, nil // with no exit, the worker tries a new sandbox
-	}
-	if errors.Is(err, syscall.E2BIG) { // the kernel gives arguments a quarter of the stack limit
+	case errors.Is(err, syscall.E2BIG): // the kernel gives arguments a quarter of the stack limit
 		why := []byte("the arguments and variables are too large for the stack limit")
 		return Reply{Exit: new(126), NotStarted: true, Stderr: Output{Head: why}}, nil
-	}
-	if err != nil {
+	case err != nil:
 		return Reply{}, err
 	}
-	defer program.close()
-
-	watch := newWatch(s.Jail, request.Limits)
-	stdout, stderr := program.stdout, newCapture(program.second)
-	stdout.begin(request.MaxOutput, request.Stream, s.sendLive)
-	stderr.begin(request.MaxOutput, 0, nil)
-	for _, stream := range []*capture{stdout, stderr} {
-		stream.count = watch.countOutput
-		go stream.drain()
+	w.streams.flow(r, program.ended)
+	reply, err := s.await(r, program, w)
+	ended := time.Now()
+	if (reply.TimedOut || w.exceeded() == CPU) && r.Program != nil && r.Program.Interrupt {
+		interrupt(program)
 	}
-	go func() {
-		_, _ = program.input.Write(stdin) // a program need not read all of its input
-		_ = program.input.Close()
-	}()
-
-	var reply Reply
-	reply.TimedOut = s.await(program, watch, request.Timeout)
-	wall := time.Since(began)
-	program.stop()
-	reply.Exit, reply.Stdout, reply.Stderr = &program.exit, stdout.end(), stderr.end()
-	watch.finish(program.used)
-	reply.Exceeded, reply.Measures = watch.exceeded(), watch.seen
-	reply.Measures.Wall = wall
+	if s.Jail == nil || !program.hasEnded() || !s.Jail.Settled() {
+		program.stop()
+	}
+	if reply.Skipped || err != nil {
+		return reply, err
+	}
+	w.finish(program.used, ended)
+	reply.Stdout, reply.Stderr = w.streams.end()
+	reply.Exit, reply.Measures = &program.exit, w.seen
+	if !reply.TimedOut {
+		reply.Exceeded = w.exceeded()
+	}
 	return reply, nil
 }
 
-// await returns once the program has ended or must be stopped, and reports whether its time ran out.
-func (s *Supervisor) await(program *child, watch *watch, timeout time.Duration) (timedOut bool) {
-	deadline, gauge := time.After(timeout), time.Tick(gaugeEvery)
-	for watch.exceeded() == "" {
-		select {
-		case <-gauge:
-			watch.look()
-		case <-watch.flooded:
-		case <-deadline:
-			return true
-		case <-program.ended:
-			return false
-		case <-s.hangup:
-			return false
-		}
+func (s *Supervisor) launch(r received, w *watch) (_ *child, err error) {
+	command := Command{
+		Argv: r.Argv, Dir: r.Dir, Env: slices.Concat(s.Environment, r.Env), StackBytes: r.Limits.StackBytes, Files: w.streams.theirs,
 	}
-	return false
+	if r.Program != nil && w.streams.spool != nil { // a forker has started with files for its streams
+		command.Forker = r.Program.Forker
+	}
+	start, launchers := startProcess, []int(nil)
+	if s.Jail != nil {
+		if launchers, err = s.Jail.Prepare(command); err != nil {
+			return nil, err
+		}
+		start = s.Jail.Launch
+	}
+	w.beforeLaunch()
+	pid, err := start(command)
+	if err != nil {
+		return nil, err
+	}
+	w.afterLaunch()
+	return newChild(pid, launchers), nil
+}
+
+// await returns once the program has ended or must be stopped. The reply says if that is for its time, or for the worker's sake.
+func (s *Supervisor) await(r received, program *child, w *watch) (Reply, error) {
+	var stopped <-chan struct{}
+	if r.inbox != nil {
+		stopped = r.inbox.stopped
+	}
+	next, signalled := time.NewTimer(min(lookEvery, r.Timeout)), time.Now()
+	defer next.Stop()
+	for w.exceeded() == "" {
+		select {
+		case <-next.C:
+		case <-w.flooded:
+		case <-stopped:
+			return Reply{Stopped: !program.hasEnded()}, nil
+		case <-program.ended:
+			return Reply{}, nil
+		case <-s.hangup:
+			return Reply{}, nil
+		}
+		began, spooled := time.Now(), w.spooled
+		busy := w.look() && r.Program.Leads
+		switch wall := time.Since(w.began); {
+		case program.hasEnded():
+			return Reply{}, nil
+		case w.seen.Time >= r.Timeout:
+			return Reply{TimedOut: true}, nil
+		case wall > Patience(r.Timeout) && r.inbox != nil: // the two sides have kept each other waiting
+			return Reply{TimedOut: true}, nil
+		case wall > Patience(r.Timeout):
+			return Reply{}, errStarved
+		case wall > seriesTime && r.Series.Follows && r.Series.Tentative:
+			return Reply{Skipped: true}, nil
+		}
+		if since := time.Since(signalled); busy && since > busyEvery || r.Program != nil && since > aliveEvery {
+			s.send(Reply{Live: true, Busy: busy}, nil, true)
+			signalled = time.Now()
+		}
+		next.Reset(untilNextLook(time.Since(began), w.spooled-spooled))
+	}
+	return Reply{}, nil
+}
+
+// untilNextLook is random, so that a program cannot sleep between looks unseen. It is short while output floods in, and
+// longer if a look takes long, as with many threads.
+func untilNextLook(took time.Duration, printed int64) time.Duration {
+	if printed > 256<<10 {
+		return time.Millisecond
+	}
+	return max(lookEvery/2+rand.N(lookEvery), min(10*took, 3*lookEvery))
+}
+
+func interrupt(program *child) {
+	_ = syscall.Kill(program.pid, syscall.SIGINT) // it may just have ended
+	select {
+	case <-program.ended:
+	case <-time.After(interruptTime):
+	}
 }

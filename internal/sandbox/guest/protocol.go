@@ -10,7 +10,7 @@ import (
 )
 
 // Version is that of the protocol in this file. Raise it when the worker and an older guest would misread each other.
-const Version = 2
+const Version = 3
 
 // The folders of a sandbox. SourceDir is read-only; the files are copied from it to WorkDir to be built or run.
 const (
@@ -28,8 +28,10 @@ const (
 	// OpCall passes a frame to a resident tool, started if need be, and returns its answer. The tool reads frames from
 	// descriptor 3 and writes them to descriptor 4.
 	OpCall Op = "call"
-	// OpExec runs a program to its end, with the request's body as its standard input.
+	// OpExec runs a program to its end, with the request's body as its input.
 	OpExec Op = "exec"
+	// OpInput gives its body to the program that is talking, as more input. It gets no reply.
+	OpInput Op = "input"
 	// OpList names the regular files below Dir.
 	OpList Op = "list"
 	// OpRead returns the regular files below Dir that Paths names, as far as they fit MaxOutput bytes together.
@@ -53,6 +55,15 @@ type Request struct {
 	Load        int      `json:"load,omitempty"`
 	Executables []string `json:"executables,omitempty"`
 	Paths       []string `json:"paths,omitempty"`
+	// Files are written to the work folder after those. Their contents start the body.
+	Files []FileEntry `json:"files,omitempty"`
+	// Reset has [OpExec] do first what [OpReset] does. Unless that check holds, it does no more.
+	Reset bool `json:"reset,omitempty"`
+	// Program is nil for a compiler, which has pipes for its streams, and whose time is the wall clock's.
+	Program *Program `json:"program,omitempty"`
+	Series  Series   `json:"series,omitzero"`
+	// Notice goes with [OpInput].
+	Notice Notice `json:"notice,omitempty"`
 
 	Timeout time.Duration `json:"timeout,omitempty"`
 	Limits  Limits        `json:"limits,omitzero"`
@@ -61,6 +72,68 @@ type Request struct {
 	// Stream is how many bytes from the start of standard output are also sent as they come.
 	Stream  int64           `json:"stream,omitempty"`
 	Message json.RawMessage `json:"message,omitempty"`
+}
+
+// Program says how a submitted program, or a checker, is run. Its standard input and output are files.
+type Program struct {
+	// Forker, if not nil, may start it in the place of the command.
+	Forker *Forker `json:"forker,omitempty"`
+	// Interrupt gives it SIGINT, and a moment to write out its buffers, before it is killed for its time.
+	Interrupt bool `json:"interrupt,omitempty"`
+	// Follow streams its output while it runs. Otherwise what the file holds in the end is streamed.
+	Follow bool `json:"follow,omitempty"`
+	// Channel moves the input to descriptor 3, and the output that is streamed to descriptor 4. Both are pipes.
+	Channel bool `json:"channel,omitempty"`
+	// Talks says that its input comes by [OpInput] while it runs. Its input and its streamed output are then pipes.
+	Talks bool `json:"talks,omitempty"`
+	// Leads says that it is the checker's side of a talk: it may wait for input at no cost, and says when it is busy.
+	Leads bool `json:"leads,omitempty"`
+}
+
+// Forker is a runtime that is started once, runs nothing of the submission's, and forks for each start.
+type Forker struct {
+	// Words is how many words of the command start it. The rest are one start's arguments.
+	Words int `json:"words"`
+	// Env is added to its variables, and tells it to be a forker.
+	Env []string `json:"env"`
+	// Hints name what it could load before it forks.
+	Hints []string `json:"hints,omitempty"`
+}
+
+// Series ties together requests that are sent at once. Their replies are sent together too, which saves trips through the engine.
+type Series struct {
+	// Follows marks all but the first. Such a request is skipped if the series has taken long already.
+	Follows bool `json:"follows,omitempty"`
+	// More marks all but the last.
+	More bool `json:"more,omitempty"`
+	// Tentative also skips one that turns out to take long itself, since its result may not be wanted.
+	Tentative bool `json:"tentative,omitempty"`
+}
+
+// MaxSeries bounds the requests of one series.
+const MaxSeries = 64
+
+// Notice is news of the other side of a talk.
+type Notice string
+
+// NoticeEnd closes the program's input, and NoticeStop kills the program.
+const (
+	NoticeBusy Notice = "busy"
+	NoticeEnd  Notice = "end"
+	NoticeStop Notice = "stop"
+)
+
+// Exchange is a request as the worker sends it, with what comes of it.
+type Exchange struct {
+	Request Request
+	Body    [][]byte
+	// Sent, if not nil, is called once the request has been written.
+	Sent func()
+	// Live, if not nil, gets the output that comes before the last reply. It gets nil when a program that leads is busy.
+	Live func([]byte)
+
+	Reply  Reply
+	Answer []byte
 }
 
 // Limits bind one program with its children, within the sandbox's own limits. Zero means none.
@@ -74,6 +147,9 @@ type Limits struct {
 // Reply is the header of a frame to the worker. Its body is the tool's answer, or the files that were read.
 type Reply struct {
 	Live bool `json:"live,omitempty"` // the body is a piece of output, and more replies follow
+	Busy bool `json:"busy,omitempty"` // with Live: the program that leads a talk is at work
+	// Skipped says that a request of a series must be sent again.
+	Skipped bool `json:"skipped,omitempty"`
 
 	Version int               `json:"version,omitempty"`
 	Error   string            `json:"error,omitempty"` // the guest's own failure
@@ -88,12 +164,14 @@ type Reply struct {
 	TimedOut bool `json:"timed_out,omitempty"`
 	Garbled  bool `json:"garbled,omitempty"` // the tool's answer was no frame, or too large
 	// NotStarted says that the guest gave Exit in the place of a program that it could not start.
-	NotStarted bool     `json:"not_started,omitempty"`
-	Exceeded   Resource `json:"exceeded,omitempty"`
-	Stdout     Output   `json:"stdout,omitzero"` // for a call, standard error too
-	Stderr     Output   `json:"stderr,omitzero"`
-	Usage      Usage    `json:"usage,omitzero"`
-	Measures   Measures `json:"measures,omitzero"`
+	NotStarted bool `json:"not_started,omitempty"`
+	// Stopped says that it was killed for [NoticeStop].
+	Stopped  bool     `json:"stopped,omitempty"`
+	Exceeded Resource `json:"exceeded,omitempty"`
+	Stdout   Output   `json:"stdout,omitzero"` // for a call, standard error too
+	Stderr   Output   `json:"stderr,omitzero"`
+	Usage    Usage    `json:"usage,omitzero"`
+	Measures Measures `json:"measures,omitzero"`
 }
 
 // FileEntry is a file, by its path below the request's folder.
@@ -128,7 +206,8 @@ type Usage struct {
 
 // Measures are what a program used, with its children and without the guest.
 type Measures struct {
-	Wall     time.Duration `json:"wall,omitempty"`
+	// Time is the wall clock's, less what a [Program] spent waiting for a processor that others held.
+	Time     time.Duration `json:"time,omitempty"`
 	CPU      time.Duration `json:"cpu,omitempty"`
 	MemoryKB int64         `json:"memory_kb,omitempty"`
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -16,29 +16,6 @@ import (
 	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 )
 
-// Jail is what only process 1 of a container can do.
-type Jail interface {
-	// Check makes the isolation checks.
-	Check(isolation.Expected) []isolation.Check
-	// Hits counts the kills for memory and the refused forks so far.
-	Hits() (memory, pids int64)
-	// Launch starts a program as this process's child, cut off from all that would outlast a reset.
-	Launch(Command) (pid int, err error)
-	// Gauge returns the processor time that all other processes have used so far, and the memory that they hold now.
-	Gauge() (cpu time.Duration, memoryKB int64)
-	// Reset removes all that programs have left, and checks that. None of them may be running.
-	Reset() isolation.Check
-}
-
-// Command is a program to start.
-type Command struct {
-	Argv, Env  []string
-	Dir        string
-	StackBytes int64
-	// Files become its descriptors, from 0.
-	Files []*os.File `json:"-"`
-}
-
 // Supervisor serves one worker.
 type Supervisor struct {
 	SourceDir, WorkDir string
@@ -46,93 +23,136 @@ type Supervisor struct {
 	// Jail is nil on the host backend, where everything runs unchecked and nothing can be reset.
 	Jail Jail
 
-	permitted bool
-	tool      *child // the resident tool, if one runs
-	hangup    chan struct{}
-	out       io.Writer
-	writing   sync.Mutex
+	permitted  bool
+	processors float64 // how many a program can use at once
+	tool       *tool   // the resident tool, if one runs
+	hangup     chan struct{}
+	// seriesEnds is when the present series stops starting programs.
+	seriesEnds time.Time
+
+	writing sync.Mutex
+	out     *bufio.Writer
+}
+
+// seriesTime is how long a series goes on starting programs. It also bounds how long a finished one's reply is held back.
+const seriesTime = 100 * time.Millisecond
+
+// received is a request with its body. One for a program that talks has an inbox.
+type received struct {
+	Request
+	body  []byte
+	inbox *inbox
 }
 
 // Serve answers requests until in ends, even in the middle of one, and leaves nothing running.
 func (s *Supervisor) Serve(in io.Reader, out io.Writer) {
-	type received struct {
-		Request
-		body []byte
-	}
-	s.out, s.hangup, s.permitted = out, make(chan struct{}), s.Jail == nil
-	requests := make(chan received, 1)
-	go func() {
-		defer close(requests)
-		defer close(s.hangup)
-		buffered := bufio.NewReader(in)
-		for {
-			var request Request
-			body, err := frame.Read(buffered, &request, math.MaxUint32)
-			if err != nil {
-				return
-			}
-			requests <- received{request, body}
-		}
-	}()
+	s.out, s.hangup, s.permitted = bufio.NewWriterSize(out, 64<<10), make(chan struct{}), s.Jail == nil
+	requests := make(chan received, MaxSeries)
+	go s.receive(bufio.NewReaderSize(in, 64<<10), requests)
 	for r := range requests {
-		reply, body, err := s.handle(r.Request, r.body)
+		if !r.Series.Follows {
+			s.seriesEnds = time.Now().Add(seriesTime)
+		}
+		reply, body, err := s.handle(r)
 		if err != nil {
 			reply, body = Reply{Error: err.Error()}, nil
 		}
-		s.send(reply, body)
+		if reply.Exit == nil {
+			s.seriesEnds = time.Time{}
+		}
+		s.send(reply, body, !r.Series.More)
 	}
 	s.dropTool()
 }
 
-func (s *Supervisor) send(reply Reply, body []byte) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	_ = frame.Write(s.out, reply, body) // if the worker is gone, its requests end too
+func (s *Supervisor) receive(in io.Reader, requests chan<- received) {
+	defer close(requests)
+	defer close(s.hangup)
+	var latest *inbox
+	for {
+		var r received
+		var err error
+		if r.body, err = frame.Read(in, &r.Request, math.MaxUint32); err != nil {
+			return
+		}
+		if r.Op == OpInput {
+			latest.add(r.body, r.Notice)
+			continue
+		}
+		if r.Program != nil && r.Program.Talks {
+			r.inbox = newInbox(r.Program.Leads)
+		}
+		latest = r.inbox
+		requests <- r
+	}
 }
 
-func (s *Supervisor) sendLive(output []byte) { s.send(Reply{Live: true}, output) }
-
-func (s *Supervisor) handle(request Request, body []byte) (Reply, []byte, error) {
-	if request.Op == OpCheck && s.Jail != nil {
-		checks := s.Jail.Check(request.Expected)
-		s.permitted, s.Environment = isolation.Permit(checks, request.AllowUnknown), request.Expected.Environment
-		return Reply{Version: Version, Checks: checks}, nil, nil
+func (s *Supervisor) send(reply Reply, body []byte, atOnce bool) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if frame.Write(s.out, reply, body) == nil && atOnce {
+		_ = s.out.Flush() // if the worker is gone, its requests end too
 	}
-	if !s.permitted {
+}
+
+func (s *Supervisor) sendLive(output []byte) { s.send(Reply{Live: true}, output, true) }
+
+func (s *Supervisor) handle(r received) (Reply, []byte, error) {
+	switch {
+	case r.Op == OpCheck && s.Jail != nil:
+		checks := s.Jail.Check(r.Expected)
+		s.permitted, s.Environment = isolation.Permit(checks, r.AllowUnknown), r.Expected.Environment
+		s.processors = min(r.Expected.CPUs, float64(runtime.NumCPU()))
+		return Reply{Version: Version, Checks: checks}, nil, nil
+	case r.Series.Follows && time.Now().After(s.seriesEnds):
+		return Reply{Skipped: true}, nil, nil
+	case !s.permitted:
 		return Reply{}, nil, errors.New("nothing runs until the isolation checks permit it")
 	}
-	switch request.Op {
+	switch r.Op {
 	case OpCall, OpExec:
-		return s.loadAndRun(request, body)
+		return s.resetAndRun(r)
 	case OpList:
-		return listFiles(request.Dir), nil, nil
+		return listFiles(r.Dir), nil, nil
 	case OpRead:
-		reply, contents := readFiles(request.Dir, request.Paths, request.MaxOutput)
+		reply, contents := readFiles(r.Dir, r.Paths, r.MaxOutput)
 		return reply, contents, nil
 	case OpReset:
 		return s.reset(), nil, nil
 	}
-	return Reply{}, nil, fmt.Errorf("there is no operation %q", request.Op)
+	return Reply{}, nil, fmt.Errorf("there is no operation %q", r.Op)
 }
 
-func (s *Supervisor) loadAndRun(request Request, body []byte) (Reply, []byte, error) {
-	if len(request.Argv) == 0 || !filepath.IsAbs(request.Argv[0]) {
-		return Reply{}, nil, fmt.Errorf("%q is not an absolute path to a program", request.Argv)
+func (s *Supervisor) resetAndRun(r received) (Reply, []byte, error) {
+	var reset Reply
+	if r.Reset {
+		if reset = s.reset(); !s.permitted {
+			return reset, nil, nil
+		}
+	}
+	reply, answer, err := s.loadAndRun(r)
+	reply.Checks = reset.Checks
+	return reply, answer, err
+}
+
+func (s *Supervisor) loadAndRun(r received) (reply Reply, answer []byte, err error) {
+	if len(r.Argv) == 0 || !filepath.IsAbs(r.Argv[0]) {
+		return Reply{}, nil, fmt.Errorf("%q is not an absolute path to a program", r.Argv)
 	}
 	used := s.meter()
-	err := s.load(request)
+	if err = s.load(r.Request); err == nil {
+		r.body, err = s.addFiles(r.Files, r.body)
+	}
 	if errors.Is(err, syscall.ENOSPC) {
 		return Reply{Exit: new(1), NotStarted: true, Usage: Usage{Disk: true}}, nil, nil
 	}
 	if err != nil {
 		return Reply{}, nil, err
 	}
-	var reply Reply
-	var answer []byte
-	if request.Op == OpCall {
-		reply, answer, err = s.call(request, body)
+	if r.Op == OpCall {
+		reply, answer, err = s.call(r.Request, r.body)
 	} else {
-		reply, err = s.exec(request, body)
+		reply, err = s.exec(r)
 	}
 	if errors.Is(err, syscall.EAGAIN) {
 		return Reply{Exit: new(1), NotStarted: true, Usage: Usage{Processes: true}}, nil, nil

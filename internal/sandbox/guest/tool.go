@@ -10,6 +10,13 @@ import (
 	"github.com/buildgate/buildgate/internal/sandbox/guest/frame"
 )
 
+// tool is a resident tool.
+type tool struct {
+	*child
+	requests, answers *os.File
+	stdout            *capture
+}
+
 type toolAnswer struct {
 	message json.RawMessage
 	body    []byte
@@ -55,28 +62,34 @@ func (s *Supervisor) call(request Request, body []byte) (Reply, []byte, error) {
 	return reply, nil, nil
 }
 
-func (s *Supervisor) startTool(request Request) (*child, error) {
-	null, err := os.Open(os.DevNull)
+func (s *Supervisor) startTool(request Request) (*tool, error) {
+	null, nullErr := os.Open(os.DevNull)
+	printed, output, outputErr := os.Pipe()
+	input, requests, requestsErr := os.Pipe()
+	answers, answering, answersErr := os.Pipe()
+	defer closeAll(null, output, input, answering)
+	pid, err := 0, errors.Join(nullErr, outputErr, requestsErr, answersErr)
+	if err == nil {
+		pid, err = startProcess(Command{
+			Argv: request.Argv, Dir: request.Dir, Env: slices.Concat(s.Environment, request.Env),
+			Files: []*os.File{null, output, output, input, answering},
+		})
+	}
 	if err != nil {
+		closeAll(printed, requests, answers)
 		return nil, err
 	}
-	defer func() { _ = null.Close() }()
-	return startChild(func(requests, output, answers *os.File) (int, error) {
-		return startProcess(Command{
-			Argv: request.Argv, Dir: request.Dir, Env: slices.Concat(s.Environment, request.Env),
-			Files: []*os.File{null, output, output, requests, answers},
-		})
-	})
+	return &tool{newChild(pid, nil), requests, answers, newCapture(printed)}, nil
 }
 
 // ask sends the tool one frame, and passes on its answer. A pipe that breaks is no answer: then the tool has ended,
 // and the caller reports that.
-func (c *child) ask(message json.RawMessage, body []byte, answered chan<- toolAnswer) {
-	if frame.Write(c.input, message, body) != nil {
+func (t *tool) ask(message json.RawMessage, body []byte, answered chan<- toolAnswer) {
+	if frame.Write(t.requests, message, body) != nil {
 		return
 	}
 	var answer toolAnswer
-	answer.body, answer.err = frame.Read(c.second, &answer.message, frame.MaxBody)
+	answer.body, answer.err = frame.Read(t.answers, &answer.message, frame.MaxBody)
 	if len(answer.message) > frame.MaxHeader/8 { // the reply must fit a frame, whatever JSON's escapes make of this
 		escaped, _ := json.Marshal(answer.message)
 		if len(escaped) > frame.MaxHeader/2 {
@@ -91,7 +104,7 @@ func (c *child) ask(message json.RawMessage, body []byte, answered chan<- toolAn
 func (s *Supervisor) dropTool() {
 	if s.tool != nil {
 		s.tool.stop()
-		s.tool.close()
+		closeAll(s.tool.requests, s.tool.answers, s.tool.stdout.pipe)
 		s.tool = nil
 	}
 }

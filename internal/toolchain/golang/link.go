@@ -57,10 +57,7 @@ func (b *build) inEntry(packages []listed) []listed {
 }
 
 func (b *build) programVariables() []string {
-	if limit := b.Job.Launch().MemoryMB; limit > 0 {
-		return []string{fmt.Sprintf("%s=%d", memoryVariable, limit<<20/10*8)}
-	}
-	return nil
+	return []string{fmt.Sprintf("%s=%d", memoryVariable, b.Job.ProgramMemoryMB()<<20/10*8)}
 }
 
 func (b *build) whyNoProgram(programs []listed) string {

@@ -23,18 +23,30 @@ const (
 
 var compiler = kit.Compiler{Version: "25.0.2", Tool: tool, Sample: basics.Sample(), Rehearsals: 72, Compile: compile}
 
-// jvm leaves a quarter of the memory for what is not the heap.
-func jvm(memoryMB, stackMB int64, arguments ...string) []string {
+// stackMB holds about a million calls. With more, an endless recursion takes seconds to end.
+const stackMB = 64
+
+func jvm(heapMB, stackMB int64, arguments ...string) []string {
 	return append([]string{
 		"/opt/gate/jdk/bin/java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xlog:disable", "-XX:+DisplayVMOutputToStderr",
-		"-Xms8m", fmt.Sprintf("-Xmx%dm", max(memoryMB*3/4, 8)), fmt.Sprintf("-Xss%dm", stackMB),
+		fmt.Sprintf("-Xmx%dm", max(heapMB, 8)), fmt.Sprintf("-Xss%dm", stackMB),
 	}, arguments...)
 }
 
+// programJVM leaves only what the runtime itself needs outside the heap. The young generation is small, since one large
+// array must fit the old one.
+func programJVM(memoryMB, stackMB int64, arguments ...string) []string {
+	heapMB := max(memoryMB-runtimeMB-memoryMB/64, memoryMB/2, 8)
+	young := fmt.Sprintf("-XX:MaxNewSize=%dm", max(heapMB/16, 2))
+	return jvm(heapMB, stackMB, append([]string{young, "-XX:AOTCache=/opt/gate/programs.aot"}, arguments...)...)
+}
+
+const runtimeMB = 52
+
 // tool has the frames on its standard streams, since Java can open no descriptor by its number.
 func tool(limits api.Limits) []string {
-	return append([]string{"/bin/sh", "-c", `exec "$@" <&3 >&4`, "sh"}, jvm(limits.MemoryMB, 8,
-		"-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=/opt/gate/compiler.jsa", "-cp", ownClasses, "buildgate.tool.Server")...)
+	return append([]string{"/bin/sh", "-c", `exec "$@" <&3 >&4`, "sh"}, jvm(limits.MemoryMB*3/4, 8,
+		"-Xms8m", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError", "-XX:SharedArchiveFile=/opt/gate/compiler.jsa", "-cp", ownClasses, "buildgate.tool.Server")...)
 }
 
 // class is one that the compiler made from the file at Path.
@@ -65,7 +77,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	if err := json.Unmarshal(answer.More, &classes); err != nil {
 		return fmt.Errorf("the compiler's classes: %w", err)
 	}
-	program := &run.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, OutOfMemory: outOfMemory}
+	program := &run.Program{Files: slices.Clone(b.Job.Files), Sources: map[string]string{}, OutOfMemory: outOfMemory, ThreadCrash: uncaught.String()}
 	for _, made := range answer.Made {
 		program.Files = append(program.Files, buildgate.File{Path: path.Join(classFolder, made.Path), Content: made.Content})
 	}
@@ -80,13 +92,10 @@ func compile(ctx context.Context, b *kit.Build) error {
 	return nil
 }
 
-// command's class path has the submission's classes before the image's packages, as the compiler had them.
+// command's class path starts as the one that the image's cache was made with. It has the submission's classes before the image's packages, as the compiler had them.
 func command(b *kit.Build, arguments ...string) run.Command {
-	classPath := []string{path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
-	if b.Job.RunsSuite() {
-		classPath = slices.Insert(classPath, 0, ownClasses)
-	}
-	return run.Command{Argv: append(jvm(b.MemoryMB(), b.StackMB(), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
+	classPath := []string{ownClasses, path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
+	return run.Command{Argv: append(programJVM(b.Job.ProgramMemoryMB(), b.StackMB(stackMB), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
 }
 
 func addMain(b *kit.Build, program *run.Program, classes []class) {

@@ -60,7 +60,7 @@ func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusa
 }
 
 var (
-	uncaught = regexp.MustCompile(`Exception in thread "main" `)
+	uncaught = regexp.MustCompile(`Exception in thread "[^"\n]*" `)
 	// frame has a class for its path, which the program's Sources turn into a file. The JDK's own start with their module.
 	frame = regexp.MustCompile(`(?m)^\tat (?P<function>(?P<path>[^/(\n]+)\.[^.(\n]+)\([^:\n]*:(?P<line>\d{1,9})\)$`)
 )

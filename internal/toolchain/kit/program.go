@@ -73,11 +73,12 @@ func Holding(job *buildgate.Job, pattern *regexp.Regexp) func(string) bool {
 	}
 }
 
-// MemoryMB is how much memory the job's program may use.
-func (b *Build) MemoryMB() int64 { return cmp.Or(b.Job.Launch().MemoryMB, b.Limits.MemoryMB) }
-
-// StackMB is the size of the program's stack.
-func (b *Build) StackMB() int64 { return cmp.Or(b.Job.Launch().StackMB, run.UsualStackMB) }
+// StackMB is the size of the stack of a program that gets at most that much unless it asks.
+func (b *Build) StackMB(most int64) int64 {
+	launch := b.Job.Launch()
+	launch.MemoryMB = b.Job.ProgramMemoryMB()
+	return run.StackMB(launch, most)
+}
 
 // Frames returns those of a stack trace that are below root, if there is one. The pattern has groups named path, line and function.
 func Frames(trace, root string, pattern *regexp.Regexp) []api.Related {

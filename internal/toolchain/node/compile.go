@@ -19,6 +19,8 @@ const (
 	runtime = "/usr/local/bin/node"
 	// packageList is a file that the tool makes if a source imports a submitted package by its name.
 	packageList = ".gate-packages.json"
+	// stackMB holds a million calls. The collector scans the whole stack, so with more an endless recursion takes seconds to end.
+	stackMB = 128
 )
 
 // heap leaves a quarter of the memory for what V8 and Node keep outside it.
@@ -58,7 +60,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
 	})
 	program := &run.Program{
-		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: outOfMemory,
+		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: outOfMemory, StackMB: stackMB,
 	}
 	b.IsMistake = imports.isMistake
 	var tests, others []string
@@ -91,7 +93,7 @@ func scriptOf(source string) string {
 
 func (l language) command(b *kit.Build, program *run.Program, arguments ...string) run.Command {
 	// V8 must find its stack full before the system does.
-	argv := []string{runtime, heap(b.MemoryMB()), fmt.Sprint("--stack-size=", b.StackMB()*1024*7/8)}
+	argv := []string{runtime, heap(b.Job.ProgramMemoryMB()), fmt.Sprint("--stack-size=", b.StackMB(stackMB)*1024*7/8)}
 	if l.isTyped() {
 		argv = append(argv, "--enable-source-maps", "--require=/opt/gate/resolve.cjs")
 	}

@@ -40,6 +40,8 @@ var (
 	outOfMemory = run.LastWords{Pattern: `\nMemoryError\n$`}
 )
 
+const threadCrash = `(?m)^Exception in thread .*:\nTraceback`
+
 // findings is what the tool answers beside its diagnostics.
 type findings struct {
 	layout
@@ -92,7 +94,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 		return nil
 	}
 	program := &run.Program{
-		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: outOfMemory,
+		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: outOfMemory, ThreadCrash: threadCrash, Interruptible: true,
 	}
 	b.IsMistake = isMistake(b.Imports, declared)
 	if b.Job.RunsSuite() {
@@ -116,5 +118,6 @@ func addScript(program *run.Program, b *kit.Build, modules layout) (found bool) 
 		argv = []string{interpreter, "-B", "-m", strings.ReplaceAll(folder, "/", ".")}
 	}
 	program.Command = run.Command{Argv: argv, Dir: run.Work, Env: modules.environment(b.Job, run.Work)}
+	program.Command.Forker = forkerOf(b.Job, program.Command)
 	return script != ""
 }

@@ -46,6 +46,21 @@ func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusa
 	return seen, nil
 }
 
+// AddHints implements toolchain.Toolchain. It also names the settings behind two crashes of right programs.
+func (l language) AddHints(job *buildgate.Job, list []api.Diagnostic) {
+	l.Basics.AddHints(job, list)
+	for i, d := range list {
+		switch {
+		case d.Origin != api.OriginGate:
+		case strings.Contains(d.Message, "for integer string conversion"):
+			list[i].Hint = "Python limits the digits of an integer that is read or printed. Call sys.set_int_max_str_digits(0) first, " +
+				"or set PYTHONINTMAXSTRDIGITS to 0 in the env of the run or the tests."
+		case strings.Contains(d.Message, "RecursionError: maximum recursion depth"):
+			list[i].Hint = "If the recursion does end, raise Python's limit with sys.setrecursionlimit."
+		}
+	}
+}
+
 var (
 	traceback = regexp.MustCompile(`(?:  \+ Exception Group )?Traceback \(most recent call last\):\n`)
 	frame     = regexp.MustCompile(`(?m)^[ |]+File "(?P<path>.+)", line (?P<line>\d{1,9}), in (?P<function>.+)$`)

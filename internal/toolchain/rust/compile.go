@@ -147,7 +147,7 @@ func (b *build) discount() {
 }
 
 func (b *build) takeProgram(ctx context.Context) error {
-	made := &run.Program{Files: b.Job.Files, OutOfMemory: outOfMemory}
+	made := &run.Program{Files: b.Job.Files, OutOfMemory: outOfMemory, ThreadCrash: panicked.String()}
 	if b.Job.RunsSuite() {
 		b.addSuite(made)
 		return b.Take(ctx, made)

@@ -1,6 +1,7 @@
 package isolation
 
 import (
+	"bytes"
 	"io/fs"
 	"math"
 	"path"
@@ -71,6 +72,20 @@ func (c Cgroup) CPUTime() time.Duration {
 	usage, _ := fs.ReadFile(c.root, c.file("cpuacct/cpuacct.usage", ""))
 	nanoseconds, _ := strconv.ParseInt(strings.TrimSpace(string(usage)), 10, 64)
 	return time.Duration(nanoseconds)
+}
+
+// HeldBytes returns the group's anonymous memory, shared memory and files in memory. It leaves out the page cache, which
+// the kernel can drop.
+func (c Cgroup) HeldBytes() (held int64) {
+	stat, _ := fs.ReadFile(c.root, c.file("memory/memory.stat", "memory.stat"))
+	for line := range bytes.Lines(stat) {
+		switch name, value, _ := bytes.Cut(bytes.TrimSpace(line), []byte(" ")); string(name) {
+		case "rss", "anon", "shmem": // the first is version 1's name for the second
+			count, _ := strconv.ParseInt(string(value), 10, 64)
+			held += count
+		}
+	}
+	return held
 }
 
 func (in *inspection) limits() finding {

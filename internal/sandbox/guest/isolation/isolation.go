@@ -36,6 +36,8 @@ type Expected struct {
 	Pids        int64    `json:"pids"`
 	CPUs        float64  `json:"cpus"`
 	Nonce       string   `json:"nonce"`
+	// SharedKB is the size of /dev/shm.
+	SharedKB int64 `json:"shared_kb"`
 	// Emptied names variables that may be there if they are empty, since not every engine can unset one.
 	Emptied []string `json:"emptied,omitempty"`
 	// SwapUnlimited says that the engine has dropped the limit on swap, as it does if the kernel cannot account for it.

@@ -13,10 +13,12 @@ import (
 type Mount struct {
 	Point, Type string
 	ReadOnly    bool
+	// SizeKB is that of a tmpfs, if it was given one.
+	SizeKB int64
 }
 
 // mountLine is: id, parent, device, root, point, options, optional fields, "-", type, source, the file system's options.
-var mountLine = regexp.MustCompile(`^\d+ \d+ \d+:\d+ [^ ]+ (/[^ ]*) (r[ow])(?:,[^ ]*)? (?:[a-z_]+(?::\d+)? )*- ([^ ]+) [^ ]* r[ow](?:,.*)?$`)
+var mountLine = regexp.MustCompile(`^\d+ \d+ \d+:\d+ [^ ]+ (/[^ ]*) (r[ow])(?:,[^ ]*)? (?:[a-z_]+(?::\d+)? )*- ([^ ]+) [^ ]* r[ow](?:.*?,size=(\d+)k)?(?:,.*)?$`)
 
 // ParseMounts reads a whole mount table. One that is empty, cut off or garbled is an error, never a shorter list.
 func ParseMounts(table string) ([]Mount, error) {
@@ -34,7 +36,8 @@ func ParseMounts(table string) ([]Mount, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d is garbled: %w", i+1, err)
 		}
-		mounts = append(mounts, Mount{Point: point, Type: m[3], ReadOnly: m[2] == "ro"})
+		size, _ := strconv.ParseInt(m[4], 10, 64) // most have none
+		mounts = append(mounts, Mount{Point: point, Type: m[3], ReadOnly: m[2] == "ro", SizeKB: size})
 	}
 	// A cut at the end of a line shows only in what is missing.
 	for _, point := range []string{"/", "/proc", scratch} {

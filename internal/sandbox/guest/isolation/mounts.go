@@ -10,8 +10,14 @@ import (
 	"syscall"
 )
 
-// scratch is the one place for files.
-const scratch = "/tmp"
+// The two places for files. Each is a tmpfs of the sandbox's own, with a size.
+const (
+	scratch      = "/tmp"
+	sharedMemory = "/dev/shm"
+)
+
+// Writable returns the folders in which a program can leave a file.
+func Writable() []string { return []string{scratch, sharedMemory} }
 
 // kernelMounts may be mounted writable, with the type that they must have.
 var kernelMounts = map[string]string{
@@ -40,6 +46,7 @@ func (in *inspection) readOnlyMounts() finding {
 		switch {
 		case m.ReadOnly, m.Point == "/": // the root has its own check
 		case m.Point == scratch && m.Type == "tmpfs":
+		case m.Point == sharedMemory && m.Type == "tmpfs" && m.SizeKB > 0 && m.SizeKB == in.want.SharedKB: // the host's, or another container's, has another size
 		case kernelMounts[m.Point] == m.Type && (m.Type != "tmpfs" || !in.CanWrite(m.Point)):
 		case in.isMask(m), in.isHarmlessDevice(m):
 		case Under(m.Point, "/"+cgroupMount) && strings.HasPrefix(m.Type, "cgroup") && !in.canWriteBelow(m.Point):
@@ -47,7 +54,7 @@ func (in *inspection) readOnlyMounts() finding {
 			return violated("%q (%s) is writable", m.Point, m.Type)
 		}
 	}
-	return held("only /tmp and the kernel's own are writable")
+	return held("only /tmp, /dev/shm and the kernel's own are writable")
 }
 
 // harmlessDevices has the numbers of the devices that every container gets. An engine without root cannot make them, and

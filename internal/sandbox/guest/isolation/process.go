@@ -94,7 +94,7 @@ func (in *inspection) searchPath() finding {
 			continue
 		}
 		for dir := range strings.SplitSeq(value, ":") {
-			if !path.IsAbs(dir) || Under(path.Clean(dir), scratch) || in.CanWrite(dir) {
+			if !path.IsAbs(dir) || slices.ContainsFunc(Writable(), func(place string) bool { return Under(path.Clean(dir), place) }) || in.CanWrite(dir) {
 				return violated("a build could put a program in %q", dir)
 			}
 		}

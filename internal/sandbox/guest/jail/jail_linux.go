@@ -21,6 +21,8 @@ type Jail struct {
 	cgroup isolation.Cgroup
 	// fresh is the state to which a reset must return. It is taken before anything runs.
 	fresh state
+	// plain starts any command, and forker one runtime's programs. Either is nil until it is needed.
+	plain, forker *launcher
 }
 
 // Enter shields this process from the programs that it will run, which have its user id.
@@ -40,12 +42,12 @@ func Enter() (*Jail, error) {
 		CanWrite: func(path string) bool { return syscall.Access(path, 2) == nil },
 		CanEnter: func(path string) bool { return syscall.Access(path, 1) == nil },
 	}
-	return &Jail{system: system, cgroup: isolation.OpenCgroup(system.Root)}, nil
+	return &Jail{system: system, cgroup: isolation.OpenCgroup(kernelFiles{system.Root})}, nil
 }
 
 // Check implements guest.Jail.
 func (j *Jail) Check(want isolation.Expected) []isolation.Check {
-	j.fresh = readState()
+	j.fresh = j.readState()
 	return isolation.Run(j.system, want)
 }
 

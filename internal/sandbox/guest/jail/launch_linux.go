@@ -1,122 +1,124 @@
 package jail
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"slices"
 	"syscall"
-	"time"
 
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 )
 
-// LauncherArgument makes gate-init the launcher: a short-lived process that restricts itself, starts the program as a
-// child of the guest, and exits. The program inherits those restrictions, and none of the guest's peak memory.
-const LauncherArgument = "launch"
+// Prepare implements guest.Jail.
+func (j *Jail) Prepare(command guest.Command) (launchers []int, err error) {
+	j.dropUnsound()
+	if j.plain == nil {
+		if j.plain, err = newLauncher(startPlain); err != nil {
+			return nil, err
+		}
+	}
+	if command.Forker != nil && !j.forks(command) {
+		if j.forker != nil {
+			j.forker.kill()
+		}
+		j.forker, _ = newLauncher(func(socket *os.File) (int, error) { return j.startForker(command, socket) })
+		if j.forker != nil { // as with too few processes left for it; the plain command does the same
+			j.forker.command = forkerKey(command)
+		}
+	}
+	return j.launcherIDs(), nil
+}
 
-const (
-	// The launcher reads its command from one descriptor, and writes its report to the other.
-	commandFD, reportFD = 3, 4
-	launchTimeout       = 4 * time.Second
-	// niceness puts the guest ahead of however many threads a program spins. It counts only within the sandbox.
-	niceness = 10
-)
+func startPlain(socket *os.File) (int, error) {
+	return syscall.ForkExec("/proc/self/exe", []string{"gate-init", LauncherArgument}, &syscall.ProcAttr{
+		Env: []string{"GOMAXPROCS=1", "GOGC=25"}, Files: []uintptr{2, 2, 2, socket.Fd()},
+	})
+}
 
-// launched is the launcher's report.
-type launched struct {
-	Pid   int
-	Errno syscall.Errno
-	Error string
+// startForker gives it streams of the kinds that its programs will have, since a runtime looks at them as it starts.
+func (j *Jail) startForker(command guest.Command, socket *os.File) (int, error) {
+	stdin, stdinErr := j.NewFile(nil, false)
+	stdout, stdoutErr := j.NewFile(nil, true)
+	unread, stderr, stderrErr := os.Pipe()
+	defer closeAll(stdin, stdout, unread, stderr)
+	if err := errors.Join(stdinErr, stdoutErr, stderrErr); err != nil {
+		return 0, err
+	}
+	return j.plain.start(guest.Command{
+		Argv: command.Argv[:command.Forker.Words], Env: slices.Concat(command.Env, command.Forker.Env), Dir: "/",
+		StackBytes: command.StackBytes, Files: []*os.File{stdin, stdout, stderr, socket},
+	})
+}
+
+func forkerKey(command guest.Command) string {
+	return fmt.Sprintf("%q %q %q %d", command.Argv[:command.Forker.Words], command.Env, command.Forker.Env, command.StackBytes)
+}
+
+func (j *Jail) forks(command guest.Command) bool {
+	return command.Forker != nil && j.forker != nil && j.forker.command == forkerKey(command)
 }
 
 // Launch implements guest.Jail.
-func (*Jail) Launch(command guest.Command) (int, error) {
-	commandIn, commandOut, commandErr := os.Pipe()
-	reportIn, reportOut, reportErr := os.Pipe()
-	defer closeAll(commandIn, commandOut, reportIn, reportOut)
-	if err := errors.Join(commandErr, reportErr); err != nil {
-		return 0, err
+func (j *Jail) Launch(command guest.Command) (int, error) {
+	if j.forks(command) {
+		forked := command
+		forked.Argv, forked.Env = command.Argv[command.Forker.Words:], command.Forker.Hints
+		// A forker reports before the program runs, so if it does not, nothing has run.
+		if pid, err := j.forker.start(forked); err == nil {
+			return pid, nil
+		}
+		j.dropLaunchers()
+		command.Forker = nil
+		if _, err := j.Prepare(command); err != nil {
+			return 0, err
+		}
 	}
-	launcher, err := os.StartProcess("/proc/self/exe", []string{"gate-init", LauncherArgument}, &os.ProcAttr{
-		Env: []string{"GOMAXPROCS=1"}, Files: append(command.Files, commandIn, reportOut),
-	})
-	if err != nil {
-		return 0, err
+	pid, err := j.plain.start(command)
+	if errors.Is(err, guest.ErrLaunchKilled) || errors.Is(err, guest.ErrLaunchStalled) {
+		j.dropLaunchers()
 	}
-	closeAll(commandIn, reportOut)
-
-	var report launched
-	deadline := time.Now().Add(launchTimeout) // the program can stop the launcher before it has reported
-	err = errors.Join(commandOut.SetDeadline(deadline), reportIn.SetDeadline(deadline), json.NewEncoder(commandOut).Encode(command))
-	if err == nil {
-		err = json.NewDecoder(reportIn).Decode(&report)
-	}
-	stalled := errors.Is(err, os.ErrDeadlineExceeded) && !isStopped(launcher.Pid)
-	_ = launcher.Kill() // it has most likely ended
-	_, _ = launcher.Wait()
-	switch {
-	case stalled:
-		return 0, guest.ErrLaunchStalled
-	case err != nil:
-		return 0, guest.ErrLaunchKilled
-	case report.Error != "":
-		return 0, fmt.Errorf("%s (%w)", report.Error, report.Errno)
-	}
-	return report.Pid, nil
+	return pid, err
 }
 
-// isStopped reports whether a signal, which only the program could have sent, has stopped or ended a process.
-func isStopped(pid int) bool {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	return bytes.Contains(status, []byte("\nState:\tT")) || bytes.Contains(status, []byte("\nState:\tZ"))
+// Settled implements guest.Jail. One listing misses nothing: every process descends from a child of this one, which is
+// listed until it is reaped. A launcher that has died may have left its id to a stranger.
+func (j *Jail) Settled() bool {
+	return len(j.strangers()) == 0 && !slices.ContainsFunc(j.launchers(), (*launcher).hasEnded)
 }
 
-// BeLauncher is the whole life of the launcher.
-func BeLauncher() {
-	pid, err := launch()
-	report := launched{Pid: pid}
-	if err != nil {
-		report.Error = err.Error()
-		report.Errno, _ = errors.AsType[syscall.Errno](err)
-	}
-	_ = json.NewEncoder(os.NewFile(reportFD, "report")).Encode(report) // the guest notices a report that is missing
+func (j *Jail) launchers() []*launcher {
+	return slices.DeleteFunc([]*launcher{j.plain, j.forker}, func(l *launcher) bool { return l == nil })
 }
 
-func launch() (int, error) {
-	runtime.LockOSThread() // a priority and a filter belong to one thread, which must be the one that forks
-	syscall.CloseOnExec(commandFD)
-	syscall.CloseOnExec(reportFD)
-	var command guest.Command
-	if err := json.NewDecoder(os.NewFile(commandFD, "command")).Decode(&command); err != nil {
-		return 0, err
+func (j *Jail) launcherIDs() (pids []int) {
+	for _, l := range j.launchers() {
+		pids = append(pids, l.pid)
 	}
-	guest.PreferToKill(os.Getpid())
-	err := errors.Join(becomeUndumpable(), limitStack(command.StackBytes), syscall.Setpriority(syscall.PRIO_PROCESS, 0, niceness), installFilter())
-	if err != nil {
-		return 0, err
-	}
-	pid, err := syscall.ForkExec(command.Argv[0], command.Argv, &syscall.ProcAttr{
-		Dir: command.Dir, Env: command.Env, Files: []uintptr{0, 1, 2},
-		Sys: &syscall.SysProcAttr{Setpgid: true, Cloneflags: syscall.CLONE_PARENT},
-	})
-	if err != nil {
-		return 0, fmt.Errorf("starting %s: %w", command.Argv[0], err)
-	}
-	return pid, nil
+	return pids
 }
 
-func limitStack(bytes int64) error {
-	if bytes == 0 {
-		return nil
+// dropUnsound starts afresh if a launcher has been killed. One that was stopped is found when it does not answer.
+func (j *Jail) dropUnsound() {
+	if slices.ContainsFunc(j.launchers(), (*launcher).hasEnded) {
+		j.dropLaunchers()
 	}
-	return syscall.Setrlimit(syscall.RLIMIT_STACK, &syscall.Rlimit{Cur: uint64(bytes), Max: uint64(bytes)})
+}
+
+// dropLaunchers ends every other process.
+func (j *Jail) dropLaunchers() {
+	for _, l := range j.launchers() {
+		_ = l.socket.Close()
+	}
+	j.plain, j.forker = nil, nil
+	for err := error(nil); !errors.Is(err, syscall.ECHILD); {
+		_ = syscall.Kill(-1, syscall.SIGKILL) // fails only if none is left
+		_, err = syscall.Wait4(-1, nil, 0, nil)
+	}
 }
 
 func closeAll(files ...*os.File) {
 	for _, f := range files {
-		_ = f.Close() // some are closed already
+		_ = f.Close() // some are nil, or closed already
 	}
 }

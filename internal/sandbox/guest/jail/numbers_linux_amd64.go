@@ -4,4 +4,5 @@ package jail
 const (
 	auditArch       = 0xc000003e
 	sysSchedSetattr = 314
+	sysMemfdCreate  = 319
 )

@@ -4,4 +4,5 @@ package jail
 const (
 	auditArch       = 0xc00000b7
 	sysSchedSetattr = 274
+	sysMemfdCreate  = 279
 )

@@ -33,7 +33,7 @@ func (b *build) noteSuccess(built *answer, root string) {
 		return
 	}
 	b.seen.Program = &run.Program{
-		Files: files, Root: root, OutOfMemory: outOfMemory,
+		Files: files, Root: root, OutOfMemory: outOfMemory, StackMB: stackMB,
 		Command: run.Command{
 			Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(run.Work, output, built.Program)},
 			Dir:  path.Join(run.Work, built.ProgramFolder), Env: b.programVariables(),
@@ -41,14 +41,14 @@ func (b *build) noteSuccess(built *answer, root string) {
 	}
 }
 
+// stackMB holds about a million calls. The runtime walks every frame to report an overflow, which with more takes seconds.
+const stackMB = 64
+
 // runtimeMB is about what the runtime holds besides its heap.
 const runtimeMB = 32
 
 func (b *build) programVariables() []string {
-	limit := b.job.Launch().MemoryMB
-	if limit == 0 {
-		return nil // the runtime sizes its heap by the sandbox
-	}
+	limit := b.job.ProgramMemoryMB()
 	// With a smaller heap the runtime cannot start, which would look like a crash.
 	const leastHeapMB = 16
 	return []string{fmt.Sprintf("%s=%x", dotnet.HeapVariable, max(limit-runtimeMB, limit/2, leastHeapMB)<<20)}

@@ -23,7 +23,7 @@ func (b *build) noteSuite(built *answer, root string) {
 		}
 		return
 	}
-	program := &run.Program{}
+	program := &run.Program{StackMB: stackMB}
 	var outputs []string
 	for _, project := range built.TestProjects {
 		// Tests often find their data by climbing out of this folder, so it is as deep as the usual one.
