@@ -11,9 +11,11 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 
 FROM ${NODE_IMAGE}
 COPY images/node-build/tool /opt/gate
-# Node and the compiler look for a package in each folder above a file, so they find these from anywhere.
+# Node and the compiler look for a package in each folder above a file, so they find these from anywhere. The snapshot
+# is of a Node that has started and run nothing. Not every build of Node has one of its own.
 RUN ln -s /opt/packages/node_modules /node_modules \
  && node -e 'require("typescript"); require("@types/node/package.json")' \
+ && : >/tmp/empty.js && node --snapshot-blob /opt/gate/start.blob --build-snapshot /tmp/empty.js && rm /tmp/empty.js \
  && chmod -R a+rX,go-w /opt/gate
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532

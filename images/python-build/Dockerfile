@@ -13,6 +13,8 @@ FROM ${PYTHON_IMAGE}
 # The root is read-only in a sandbox, so what is not compiled now would be compiled at every start. Some of the standard
 # library's files are wrong on purpose, which is why compileall's own verdict is not asked for.
 RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)'
+# With no limit, the traceback of a full stack takes many seconds to print.
+RUN echo 'import sys; sys.tracebacklimit = 2000' >"$(python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/gate.pth"
 COPY images/python-build/tool /opt/gate
 RUN python3 -m compileall -q /opt/gate \
  && python3 -c 'import pyflakes, pytest' \

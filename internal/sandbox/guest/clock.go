@@ -1,14 +1,21 @@
 package guest
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// lookEvery is how often, on average, a running program is looked at.
-const lookEvery = 10 * time.Millisecond
+// lookEvery is how often, on average, a program with these limits is looked at. A look at a runtime with many threads takes
+// half a millisecond.
+func lookEvery(timeout, cpu time.Duration) time.Duration {
+	return min(max(min(timeout, cmp.Or(cpu, timeout))/100, 4*time.Millisecond), 30*time.Millisecond)
+}
 
 // clock works out how long a program would have taken with the machine to itself: the time in which it had nothing to
 // run, and the time that its work needs on the processors that it may use.
 type clock struct {
 	processors float64
+	every time.Duration // between two looks
 	idle, work time.Duration
 	cpu        time.Duration // as of the last look
 }
@@ -27,7 +34,7 @@ func (c *clock) advance(elapsed, cpu time.Duration, threads Threads) {
 
 // read returns the time that counts. It allows for the part of a sleep that fell between two looks.
 func (c *clock) read(wall time.Duration) time.Duration {
-	return min(wall, c.idle+c.work+2*lookEvery)
+	return min(wall, c.idle+c.work+2*c.every)
 }
 
 // Patience is how long, by the wall clock, a program may take to use up its time. Past it the machine is at fault.

@@ -23,7 +23,7 @@ func (s *Supervisor) exec(r received) (Reply, error) {
 	s.dropTool()
 	w := &watch{jail: s.Jail, limits: r.Limits, inbox: r.inbox, flooded: make(chan struct{}, 1)}
 	if r.Program != nil && s.Jail != nil {
-		w.clock = &clock{processors: s.processors}
+		w.clock = &clock{processors: s.processors, every: lookEvery(r.Timeout, r.Limits.CPU)}
 	}
 	var program *child
 	var err error
@@ -91,7 +91,8 @@ func (s *Supervisor) await(r received, program *child, w *watch) (Reply, error) 
 	if r.inbox != nil {
 		stopped = r.inbox.stopped
 	}
-	next, signalled := time.NewTimer(min(lookEvery, r.Timeout)), time.Now()
+	every := lookEvery(r.Timeout, r.Limits.CPU)
+	next, signalled := time.NewTimer(min(every/2, r.Timeout)), time.Now()
 	defer next.Stop()
 	for w.exceeded() == "" {
 		select {
@@ -122,18 +123,18 @@ func (s *Supervisor) await(r received, program *child, w *watch) (Reply, error) 
 			s.send(Reply{Live: true, Busy: busy}, nil, true)
 			signalled = time.Now()
 		}
-		next.Reset(untilNextLook(time.Since(began), w.spooled-spooled))
+		next.Reset(untilNextLook(every, time.Since(began), w.spooled-spooled))
 	}
 	return Reply{}, nil
 }
 
 // untilNextLook is random, so that a program cannot sleep between looks unseen. It is short while output floods in, and
 // longer if a look takes long, as with many threads.
-func untilNextLook(took time.Duration, printed int64) time.Duration {
+func untilNextLook(every, took time.Duration, printed int64) time.Duration {
 	if printed > 256<<10 {
 		return time.Millisecond
 	}
-	return max(lookEvery/2+rand.N(lookEvery), min(10*took, 3*lookEvery))
+	return max(every/2+rand.N(every), min(10*took, 3*every))
 }
 
 func interrupt(program *child) {

@@ -94,6 +94,9 @@ func scriptOf(source string) string {
 func (l language) command(b *kit.Build, program *run.Program, arguments ...string) run.Command {
 	// V8 must find its stack full before the system does.
 	argv := []string{runtime, heap(b.Job.ProgramMemoryMB()), fmt.Sprint("--stack-size=", b.StackMB(stackMB)*1024*7/8)}
+	if !b.Job.RunsSuite() {
+		argv = append(argv, "--snapshot-blob=/opt/gate/start.blob")
+	}
 	if l.isTyped() {
 		argv = append(argv, "--enable-source-maps", "--require=/opt/gate/resolve.cjs")
 	}

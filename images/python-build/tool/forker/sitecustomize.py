@@ -105,7 +105,7 @@ def serve() -> None:
     """Return only in a program's process, with its descriptors, folder and arguments in place."""
     prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
     sys.path.remove(HERE)
-    del os.environ["PYTHONPATH"], sys.path_importer_cache[HERE]
+    del os.environ["PYTHONPATH"]
     guest = _socket.socket(fileno=SOCKET)
     while True:
         (folder, _, count, *rest), descriptors = receive(guest)
@@ -113,6 +113,8 @@ def serve() -> None:
         for name in hints:
             if name in IMPORTS and name not in sys.modules:
                 __import__(name)
+        for searched in sys.path_importer_cache.keys() - sys.path:
+            del sys.path_importer_cache[searched]
         gc.freeze()
         if fork_orphan(guest):
             break

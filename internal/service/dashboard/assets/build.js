@@ -102,9 +102,11 @@ function summary(build) {
 
 const text = content => outputBox(content, MAX_OUTPUT_CHARS);
 
+const KILLED = 137;
+
 const program = (run, ending) =>
   card(ending,
     [['Standard output', run.stdout], ['Standard error', run.stderr]].map(([name, content]) => content && [h('h3', null, name), text(content)]),
-    !run.stdout && !run.stderr && !run.withheld && empty('It printed nothing.'),
+    !run.stdout && !run.stderr && !run.withheld && empty(run.exit_code === KILLED ? 'It had written nothing when it was stopped. What it still had buffered is lost.' : 'It printed nothing.'),
     run.truncated && h('p.muted', null, 'It printed more than was kept.'),
     runNotes(run));
