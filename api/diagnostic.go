@@ -103,5 +103,7 @@ const (
 	CodeIdleGlob      = "GATE0012" // a warning: a glob in protect or owners matches no file
 	CodeNoCode        = "GATE0013" // a warning: a source file has no code in it
 	CodeSourceDown    = "GATE0014" // a package could not be fetched from the operator's upstream source
+	CodeBadChecker    = "GATE0015" // a checker or a script does not compile
 	CodeIdleRound     = "GATE0016" // a warning: a round changes nothing that is built
+	CodeNoFunction    = "GATE0017" // the function that the tests call is missing, or cannot be called with plain data
 )

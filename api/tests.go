@@ -11,31 +11,58 @@ type Launch struct {
 	Env         map[string]string `json:"env,omitempty" doc:"Variables to add. A name that the gate sets itself is refused."`
 }
 
-// Tests ask whether the built program is right. They have either Cases or Suite.
+// Tests ask whether the built program is right. They have one of Cases, Script and Suite.
 type Tests struct {
 	Cases         []Case   `json:"cases,omitzero" required:"false" doc:"The program is built once, and started once for each."`
 	Suite         *Suite   `json:"suite,omitempty" doc:"Runs the language's own test runner."`
+	Call          string   `json:"call,omitempty" doc:"A function, as name or Class.method, that the cases or the script call. The submission then needs no main and no exports."`
+	Script        string   `json:"script,omitempty" doc:"With call: Python assertions, which run in a sandbox of their own. The function is bound to its own name and to candidate."`
+	Checker       *Checker `json:"checker,omitempty" doc:"A program that judges each case in place of the comparison."`
+	Hidden        bool     `json:"hidden,omitempty" doc:"Hides the script, or every case."`
+	IgnoreCase    bool     `json:"ignore_case,omitempty" doc:"Compares text without regard to letter case."`
 	Compare       Compare  `json:"compare,omitempty" enum:"lines,tokens,exact" doc:"How a case's output is compared; lines by default."`
-	Tolerance     *float64 `json:"tolerance,omitempty" doc:"With tokens: two numbers agree within this absolute or relative difference."`
+	Tolerance     *float64 `json:"tolerance,omitempty" doc:"With tokens or call: two numbers agree within this absolute or relative difference."`
 	StopOnFailure bool     `json:"stop_on_failure,omitempty" doc:"After a failure, the remaining cases are not run."`
-	TimeoutMS     int64    `json:"timeout_ms,omitempty" doc:"For each case, 10000 by default; or for the whole suite, 60000 by default."`
+	TimeoutMS     int64    `json:"timeout_ms,omitempty" doc:"For each case or for the script, 10000 by default; or for the whole suite, 60000 by default."`
 	TotalMS       int64    `json:"total_ms,omitempty" doc:"For the sum of the cases' times, in their order. Past it, the rest are not run."`
 	Launch
 }
 
-// Case is one start of the program.
+// Checker is a program that judges cases, in a sandbox of its own. No answer gives back its files.
+type Checker struct {
+	Files       []File   `json:"files" nullable:"false"`
+	Toolchain   string   `json:"toolchain,omitempty" doc:"By default, the one whose source files there are."`
+	Protocol    Protocol `json:"protocol" enum:"kattis,testlib"`
+	Args        []string `json:"args,omitempty" doc:"They follow those that the protocol gives it."`
+	Interactive bool     `json:"interactive,omitempty" doc:"It talks with the program, and a case's stdin goes to it alone."`
+}
+
+// Protocol is how a checker is started, and how it answers.
+type Protocol string
+
+// A checker of ProtocolKattis accepts with exit code 42, and rejects with 43. One of ProtocolTestlib accepts with 0.
+const (
+	ProtocolKattis  Protocol = "kattis"
+	ProtocolTestlib Protocol = "testlib"
+)
+
+// Case is one start of the program, or one call of its function.
 type Case struct {
-	Name   string   `json:"name,omitempty" doc:"Its number, from 1, by default."`
-	Args   []string `json:"args,omitempty"`
-	Stdin  string   `json:"stdin,omitempty"`
-	Expect Expect   `json:"expect,omitzero" required:"false"`
-	Hidden bool     `json:"hidden,omitempty" doc:"No answer gives back its input, its expectation, its output or its message."`
+	Name      string   `json:"name,omitempty" doc:"Its number, from 1, by default."`
+	Args      []string `json:"args,omitempty"`
+	Stdin     string   `json:"stdin,omitempty"`
+	Arguments JSON     `json:"arguments,omitempty" doc:"With call: a list, or an object for named arguments."`
+	Weight    *float64 `json:"weight,omitempty" doc:"Its part in the score; 1 by default."`
+	Group     string   `json:"group,omitempty" doc:"The cases of one group earn their weights only if all of them pass."`
+	Expect    Expect   `json:"expect,omitzero" required:"false"`
+	Hidden    bool     `json:"hidden,omitempty" doc:"No answer gives back its input, its expectation, its output or its message."`
 }
 
 // Expect is what a case must do.
 type Expect struct {
 	Stdout   *string `json:"stdout,omitempty" doc:"If it is absent, output is not compared. An explicit null is refused."`
 	ExitCode int     `json:"exit_code,omitempty"`
+	Value    JSON    `json:"value,omitempty" doc:"With call: what the function must return. Here null is a value."`
 }
 
 // Suite asks for the language's own test runner.
@@ -60,13 +87,15 @@ type TestReport struct {
 	Proof   Proof        `json:"proof" enum:"outside,reported"`
 	Counts  TestCounts   `json:"counts"`
 	Results []TestResult `json:"results" nullable:"false" doc:"In the order of the cases, or of the runner's report."`
+	Score   *float64     `json:"score,omitempty" doc:"The weight earned, as a share from 0 to 1. A suite has none."`
 	Omitted int          `json:"omitted,omitempty" doc:"How many of a very large suite's results the list leaves out."`
 }
 
 // Proof says who judged the tests.
 type Proof string
 
-// ProofOutside is for cases, whose expected output never enters a sandbox. ProofReported is for a suite, whose runner
+// ProofOutside is for cases and scripts, of which nothing expected enters the submission's sandbox.
+// ProofReported is for a suite, whose runner
 // shares a process with the code.
 const (
 	ProofOutside  Proof = "outside"
@@ -84,7 +113,7 @@ type TestCounts struct {
 // TestResult is how one case, or one test of a suite, came out.
 type TestResult struct {
 	Name    string      `json:"name"`
-	Outcome TestOutcome `json:"outcome" enum:"passed,wrong_output,crashed,timed_out,out_of_memory,output_limit,failed,skipped,not_run"`
+	Outcome TestOutcome `json:"outcome" enum:"passed,wrong_output,crashed,timed_out,out_of_memory,output_limit,failed,checker_failed,skipped,not_run"`
 	Message string      `json:"message,omitempty" doc:"Why it did not pass; for wrong output, where the first difference is."`
 	Path    string      `json:"path,omitempty" doc:"Where a suite's test failed, if the runner says."`
 	Line    int         `json:"line,omitempty"`
@@ -92,6 +121,7 @@ type TestResult struct {
 	ExitCode  *int       `json:"exit_code,omitempty" doc:"A case's, once it ran."`
 	Stdout    string     `json:"stdout,omitempty"`
 	Stderr    string     `json:"stderr,omitempty"`
+	Returned  string     `json:"returned,omitempty" doc:"With call: the start of the JSON that a case's function returned."`
 	Truncated bool       `json:"truncated,omitempty" doc:"It printed more than is kept. All of it was compared."`
 	Given     *CaseGiven `json:"given,omitempty" doc:"On the first few cases that failed."`
 	Hidden    bool       `json:"hidden,omitempty" doc:"The case is hidden."`
@@ -107,25 +137,27 @@ type TestResult struct {
 
 // CaseGiven repeats a case's input and expectation, each cut to size.
 type CaseGiven struct {
-	Args   []string `json:"args,omitempty"`
-	Stdin  string   `json:"stdin,omitempty"`
-	Expect Expect   `json:"expect"`
+	Args      []string `json:"args,omitempty"`
+	Stdin     string   `json:"stdin,omitempty"`
+	Arguments JSON     `json:"arguments,omitempty" doc:"Arguments or a value that had to be cut are a string that ends in an ellipsis."`
+	Expect    Expect   `json:"expect"`
 }
 
 // TestOutcome is how a test came out.
 type TestOutcome string
 
-// TestCrashed is any other exit code than the expected one. TestFailed is a suite's own word for a test.
+// TestCrashed is any other exit code than the expected one. TestFailed is a suite's or a script's own word.
 const (
-	TestPassed      TestOutcome = "passed"
-	TestWrongOutput TestOutcome = "wrong_output"
-	TestCrashed     TestOutcome = "crashed"
-	TestTimedOut    TestOutcome = "timed_out"
-	TestOutOfMemory TestOutcome = "out_of_memory"
-	TestOutputLimit TestOutcome = "output_limit"
-	TestFailed      TestOutcome = "failed"
-	TestSkipped     TestOutcome = "skipped"
-	TestNotRun      TestOutcome = "not_run"
+	TestPassed        TestOutcome = "passed"
+	TestWrongOutput   TestOutcome = "wrong_output"
+	TestCrashed       TestOutcome = "crashed"
+	TestTimedOut      TestOutcome = "timed_out"
+	TestOutOfMemory   TestOutcome = "out_of_memory"
+	TestOutputLimit   TestOutcome = "output_limit"
+	TestFailed        TestOutcome = "failed"
+	TestCheckerFailed TestOutcome = "checker_failed"
+	TestSkipped       TestOutcome = "skipped"
+	TestNotRun        TestOutcome = "not_run"
 )
 
 // Skipped reports whether the outcome counts as skipped.

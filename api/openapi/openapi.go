@@ -65,6 +65,7 @@ type generator struct{ schemas huma.Registry }
 // Document returns the OpenAPI document of the operations.
 func Document(version string, operations []Operation) ([]byte, error) {
 	g := generator{huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)}
+	g.schemas.RegisterTypeAlias(reflect.TypeFor[api.JSON](), reflect.TypeFor[any]())
 	document := &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "buildgate", Version: version, Description: "Builds untrusted code in a sandbox, and answers with a verdict."},

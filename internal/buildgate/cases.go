@@ -14,7 +14,7 @@ import (
 // MaxCases bounds a submission's cases, and the names that a suite requires.
 const MaxCases = 1000
 
-// Tests are a job's tests, with the defaults filled. They have either Data or Suite.
+// Tests are a job's tests, with the defaults filled. They have Data, a Suite, or a Checker that is a script.
 type Tests struct {
 	api.Launch
 	TimeoutMS int64 `json:"timeout_ms"`
@@ -25,6 +25,9 @@ type Tests struct {
 	Tolerance     *float64    `json:"tolerance,omitempty"`
 	StopOnFailure bool        `json:"stop_on_failure,omitempty"`
 	Suite         *api.Suite  `json:"suite,omitempty"`
+	IgnoreCase    bool        `json:"ignore_case,omitempty"`
+	Call          string      `json:"call,omitempty"`
+	Checker       *Checker    `json:"checker,omitempty"`
 	// Data holds the cases, and is Hidden if any of them is. It is stored as a source is, so that all the samples of one
 	// problem share it. Its content is a line of JSON that lists them, and then each one's input and expected output.
 	Data *File `json:"data,omitempty"`
@@ -39,7 +42,9 @@ type Case struct {
 	Args     []string `json:"args,omitempty"`
 	ExitCode int      `json:"exit_code,omitempty"`
 	Hidden   bool     `json:"hidden,omitempty"`
-	// Compared says that the output must be Stdout.
+	Weight   *float64 `json:"weight,omitempty"`
+	Group    string   `json:"group,omitempty"`
+	// Compared says that the output must be Stdout. For a call, Stdin has the arguments and Stdout the value, as JSON.
 	Compared      bool   `json:"compared,omitempty"`
 	Stdin, Stdout []byte `json:"-"`
 }
@@ -55,15 +60,15 @@ func PackCases(cases []api.Case) *File {
 	index, streams := make([]packedCase, len(cases)), []string{}
 	size, hidden := 0, false
 	for i, c := range cases {
-		stdout := *cmp.Or(c.Expect.Stdout, new(""))
+		stdin, stdout := cmp.Or(c.Stdin, string(c.Arguments)), *cmp.Or(c.Expect.Stdout, new(string(c.Expect.Value)))
 		index[i] = packedCase{
 			Case: Case{
 				Name: cmp.Or(c.Name, strconv.Itoa(i+1)), Args: c.Args, ExitCode: c.Expect.ExitCode,
-				Hidden: c.Hidden, Compared: c.Expect.Stdout != nil,
+				Hidden: c.Hidden, Compared: c.Expect.Stdout != nil || c.Expect.Value != "", Weight: c.Weight, Group: c.Group,
 			},
-			StdinBytes: len(c.Stdin), StdoutBytes: len(stdout),
+			StdinBytes: len(stdin), StdoutBytes: len(stdout),
 		}
-		streams, size, hidden = append(streams, c.Stdin, stdout), size+len(c.Stdin)+len(stdout), hidden || c.Hidden
+		streams, size, hidden = append(streams, stdin, stdout), size+len(stdin)+len(stdout), hidden || c.Hidden
 	}
 	content, _ := json.Marshal(index) // strings and numbers cannot fail
 	content = append(slices.Grow(content, size+1), '\n')
@@ -77,8 +82,11 @@ func PackCases(cases []api.Case) *File {
 
 var errDamagedCases = errors.New("the stored cases are damaged")
 
-// Cases unpacks the cases without copying their bytes.
+// Cases unpacks the cases without copying their bytes. A script is one case.
 func (t *Tests) Cases() ([]Case, error) {
+	if t.HasScript() {
+		return []Case{{Name: "script", Hidden: t.Checker.Hidden}}, nil
+	}
 	line, rest, _ := bytes.Cut(t.Data.Content, []byte("\n"))
 	var index []packedCase
 	if json.Unmarshal(line, &index) != nil {

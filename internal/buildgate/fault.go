@@ -19,6 +19,12 @@ type Fault struct {
 
 func (f *Fault) Error() string { return f.Message }
 
+// IsFinal reports whether an error is a fault that will be no better the next time.
+func IsFinal(err error) bool {
+	fault, known := errors.AsType[*Fault](err)
+	return known && (fault.Code == api.CodeNotIsolated || fault.Code == api.CodeBadChecker)
+}
+
 // FaultResult returns the verdict on a job that the gate could not build. An error that is no [Fault] is GATE0005.
 func FaultResult(job *Job, err error) api.Result {
 	fault, ok := errors.AsType[*Fault](err)

@@ -69,5 +69,5 @@ func (j *Job) Pins() bool {
 
 // HasHiddenData reports whether any of the job's files or tests is hidden.
 func (j *Job) HasHiddenData() bool {
-	return slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
+	return j.Tests.HasScript() && j.Tests.Checker.Hidden || slices.ContainsFunc(j.Blobs(), func(f *File) bool { return f.Hidden })
 }

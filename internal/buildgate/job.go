@@ -61,6 +61,8 @@ type Job struct {
 	Tests     *Tests            `json:"tests,omitempty"`
 	Webhook   string            `json:"webhook,omitempty"`
 	Foreign   *Foreign          `json:"foreign,omitempty"`
+	// IsScript marks the job of a [Checker] whose one file is a script.
+	IsScript bool `json:"is_script,omitempty"`
 
 	Base    string   `json:"base,omitempty"`
 	Protect []string `json:"protect,omitempty"`
@@ -169,7 +171,7 @@ func (j *Job) ProgramTimeoutMS() int64 {
 	return j.Tests.TimeoutMS
 }
 
-// Blobs returns all of the job that is stored once by its digest: its files, and its cases.
+// Blobs returns all of the job that is stored once by its digest: its files, its cases, and its checker's files.
 func (j *Job) Blobs() []*File {
 	blobs := make([]*File, 0, len(j.Files)+1)
 	for i := range j.Files {
@@ -177,6 +179,9 @@ func (j *Job) Blobs() []*File {
 	}
 	if j.Tests != nil && j.Tests.Data != nil {
 		blobs = append(blobs, j.Tests.Data)
+	}
+	if j.Tests != nil && j.Tests.Checker != nil {
+		blobs = append(blobs, j.Tests.Checker.Job.Blobs()...)
 	}
 	return blobs
 }

@@ -89,6 +89,9 @@ type Compilation struct {
 	Unconfirmed string
 	// NoProgram says why a good build made nothing to start.
 	NoProgram string
+	// NoFunction says that the function which the tests call is not there. Uncallable says why one that is cannot be called.
+	NoFunction bool
+	Uncallable string
 }
 
 // RunObservation is what was seen of the built program.
@@ -114,6 +117,8 @@ type Crash struct {
 // TestsObservation is what was seen of the tests.
 type TestsObservation struct {
 	Results []api.TestResult
+	// Cases are those that the results are of, unless they are a suite's.
+	Cases []Case
 	// OutOfTime says that cases were left when the time for all of them ran out.
 	OutOfTime bool
 	// Runners has one for each start of a suite's runner.

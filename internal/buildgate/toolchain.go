@@ -42,6 +42,8 @@ type Inspection struct {
 	NoPackages bool
 	// HasRunner says that the toolchain can run a suite.
 	HasRunner bool
+	// NoCalls says that it cannot call a function with plain data, since a signature does not say how long an array is.
+	NoCalls bool
 	// Options names those that it reads, of the ones that only some toolchains do, such as [OptionTypeCheck].
 	Options []string
 	// Depth is how deeply it checks this job. It is empty if its compiler always checks types.

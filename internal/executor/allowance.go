@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"encoding/json"
 	"math"
 
 	"github.com/buildgate/buildgate/api"
@@ -21,13 +22,16 @@ const (
 func keptForOne(job *buildgate.Job) int { return job.MaxOutput / 8 }
 
 // allowance bounds the text of all of a job's results. Failures have their own share, which no passing test can use up.
-type allowance struct{ passed, failed, given int }
+type allowance struct {
+	passed, failed, given int
+	calls                 bool
+}
 
 func newAllowance(job *buildgate.Job) *allowance {
 	if job.KeepsWholeOutput() { // it has one case, whose output has a bound of its own
 		return &allowance{passed: math.MaxInt, failed: math.MaxInt, given: maxGivenCases}
 	}
-	return &allowance{passed: job.MaxOutput, failed: 2 * job.MaxOutput, given: maxGivenCases}
+	return &allowance{passed: job.MaxOutput, failed: 2 * job.MaxOutput, given: maxGivenCases, calls: job.Calls()}
 }
 
 // fit drops the result's text if there is no room left for it. A hidden case's is never kept, so it costs nothing.
@@ -36,13 +40,13 @@ func (a *allowance) fit(result api.TestResult) api.TestResult {
 	if result.Outcome.Failed() {
 		room = &a.failed
 	}
-	size := len(result.Stdout) + len(result.Stderr) + len(result.Message)
+	size := len(result.Stdout) + len(result.Stderr) + len(result.Message) + len(result.Returned)
 	if size <= *room && !result.Hidden {
 		*room -= size
 		return result
 	}
 	result.Truncated = result.Truncated || result.Stdout != "" || result.Stderr != ""
-	result.Stdout, result.Stderr, result.Message = "", "", diagnostics.Clip(result.Message, shortMessageBytes)
+	result.Stdout, result.Stderr, result.Returned, result.Message = "", "", "", diagnostics.Clip(result.Message, shortMessageBytes)
 	return result
 }
 
@@ -50,9 +54,21 @@ func (a *allowance) fit(result api.TestResult) api.TestResult {
 func (a *allowance) trim(result api.TestResult, c buildgate.Case) api.TestResult {
 	if result.Outcome.Failed() && !c.Hidden && a.given > 0 {
 		a.given--
-		result.Given = given(c)
+		if !a.calls {
+			result.Given = given(c)
+		} else if c.Compared { // a script's one case has nothing to show
+			result.Given = &api.CaseGiven{Arguments: clipJSON(c.Stdin), Expect: api.Expect{Value: clipJSON(c.Stdout)}}
+		}
 	}
 	return a.fit(result)
+}
+
+// clipJSON returns a value that is too long as a string that holds its start.
+func clipJSON(text []byte) api.JSON {
+	if len(text) > maxGivenBytes {
+		text, _ = json.Marshal(diagnostics.Clip(string(text[:maxGivenBytes+1]), maxGivenBytes)) // a string cannot fail
+	}
+	return api.JSON(text)
 }
 
 func given(c buildgate.Case) *api.CaseGiven {

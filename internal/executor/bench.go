@@ -28,6 +28,15 @@ type bench struct {
 	reused bool
 	// programKey is the same for one tenant's jobs that make the same program. It is empty if that is not known.
 	programKey string
+	// serves is the job whose checker this one builds, if it does.
+	serves *buildgate.Job
+}
+
+func (e *Executor) newBench(s *station, job *buildgate.Job, live func(string)) *bench {
+	b := &bench{station: s, job: job, live: live, executor: e, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
+	b.seen.Limits = e.enforceable(job.Limits)
+	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
+	return b
 }
 
 func (b *bench) EngineUp(ctx context.Context) error { return b.executor.EngineUp(ctx) }

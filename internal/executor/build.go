@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"math"
-	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -29,9 +28,8 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	if err != nil {
 		return api.Result{}, err
 	}
-	b := &bench{station: s, job: job, live: live, executor: e, left: time.Duration(job.Limits.TimeoutMS) * time.Millisecond}
-	b.seen.Limits = e.enforceable(job.Limits)
-	b.seen.Language = buildgate.Language{Language: s.language.Profile().Text, Toolchain: s.language.Toolchain}
+	s.listed.Store(true)
+	b := e.newBench(s, job, live)
 	if err := b.observe(ctx); err != nil {
 		return api.Result{}, e.withoutPaths(err)
 	}
@@ -57,6 +55,10 @@ func (b *bench) observe(ctx context.Context) error {
 	if b.job.Starts() && buildgate.SameResources(b.runnerLimits(inputBytes), b.defaults) {
 		b.Prime(runners)
 	}
+	checker, err := b.buildChecker(ctx)
+	if err != nil {
+		return err
+	}
 	built, err := b.executor.compilations.compile(ctx, b)
 	if err != nil {
 		return err
@@ -67,6 +69,10 @@ func (b *bench) observe(ctx context.Context) error {
 	}
 	r := b.newRunner(built, inputBytes)
 	defer r.close()
+	if checker != nil {
+		r.checker = r.startChecker(checker, cases)
+		defer r.checker.closeAfter(r)
+	}
 	switch {
 	case b.job.Run != nil:
 		return r.runOnce(ctx)
@@ -81,7 +87,7 @@ func inputsOf(job *buildgate.Job) (cases []buildgate.Case, largest int, err erro
 	if job.Run != nil {
 		return nil, len(job.Run.Stdin), nil
 	}
-	if job.Tests != nil && job.Tests.Data != nil {
+	if job.Tests != nil && !job.RunsSuite() {
 		cases, err = job.Tests.Cases()
 	}
 	for _, c := range cases {

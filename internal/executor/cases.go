@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -21,7 +22,7 @@ const (
 // runCases starts the program once for each case. The expected output stays here, and is compared as the output arrives.
 func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 	tests := r.job.Tests
-	seen, kept := &buildgate.TestsObservation{}, newAllowance(r.job)
+	seen, kept := &buildgate.TestsObservation{Cases: cases}, newAllowance(r.job)
 	r.seen.Tests, r.session.Often = seen, len(cases) >= oftenCases
 	each, left := time.Duration(tests.TimeoutMS)*time.Millisecond, time.Duration(tests.Budget())*time.Millisecond
 	for stopped, most := false, guest.MaxSeries; len(cases) > 0 && !stopped && !seen.OutOfTime; {
@@ -33,6 +34,10 @@ func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 		ran, err := r.runSome(ctx, next, timeout)
 		if err != nil {
 			return err
+		}
+		if ran[0].missing && len(seen.Results) == 0 {
+			r.seen.NoFunction, r.seen.Tests = true, nil
+			return nil
 		}
 		for _, one := range ran {
 			// A case that did not get its whole time has not been judged.
@@ -66,28 +71,63 @@ func seriesLength(cases []buildgate.Case, most int) int {
 type judged struct {
 	run.Process
 	result api.TestResult
+	// missing says that there was no function to call.
+	missing bool
 }
 
 // runSome runs the first of the cases, and perhaps some of the next.
 func (r *runner) runSome(ctx context.Context, cases []buildgate.Case, timeout time.Duration) ([]judged, error) {
-	starts, checks := make([]run.Start, len(cases)), make([]check.Check, len(cases))
+	tests := r.job.Tests
+	start := run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: r.keep(keptForOne(r.job)), Tentative: tests.StopOnFailure}
+	if tests.Checker != nil {
+		one, err := r.runChecked(ctx, cases[0], start)
+		return []judged{one}, err
+	}
+	starts, checks := slices.Repeat([]run.Start{start}, len(cases)), make([]check.Check, len(cases))
 	for i, c := range cases {
-		starts[i] = run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: r.keep(keptForOne(r.job)), Tentative: r.job.Tests.StopOnFailure}
-		checks[i] = check.For(r.job.Tests, c)
+		if checks[i] = check.Output(tests, c); r.job.Calls() {
+			checks[i] = &check.Call{Function: *r.built.Program.Function, Tests: tests, Case: c}
+		}
 		checks[i].Prepare(&starts[i])
 	}
 	all, err := r.session.RunSome(ctx, starts)
 	ran := make([]judged, len(all))
 	for i, done := range all {
-		ended, crash := r.account(done)
-		ran[i] = judged{done, resultOf(cases[i], ended.Process)}
-		result := &ran[i].result
-		result.Outcome, result.Message = checks[i].Judge(ended)
-		if crash != nil && (result.Outcome == api.TestCrashed || result.Outcome == api.TestTimedOut) {
-			result.Path, result.Line, result.MissingPackage = crash.Frames[0].Path, crash.Frames[0].Line, crash.MissingPackage
+		ran[i] = r.judge(cases[i], done, checks[i].Judge)
+		if call, isCall := checks[i].(*check.Call); isCall {
+			ran[i].result.Returned, ran[i].missing = call.Returned, call.Missing
+			r.placeRaised(&ran[i], call.Raised)
 		}
 	}
 	return ran, err
+}
+
+// judge gives a case its outcome, and the place of its crash.
+func (r *runner) judge(c buildgate.Case, done run.Process, outcomeOf func(check.Ended) (api.TestOutcome, string)) judged {
+	ended, crash := r.account(done)
+	one := judged{Process: done, result: resultOf(c, ended.Process)}
+	one.result.Outcome, one.result.Message = outcomeOf(ended)
+	if one.result.Outcome == api.TestCrashed || one.result.Outcome == api.TestTimedOut {
+		one.place(crash)
+	}
+	return one
+}
+
+// placeRaised is for an exception that the harness caught, and reported as the runtime would have.
+func (r *runner) placeRaised(one *judged, raised bool) {
+	if !raised {
+		return
+	}
+	one.place(r.readCrash(one.Process))
+	if r.built.Program.OutOfMemory.Match(1, one.Stderr.Text()) {
+		one.result.Outcome = api.TestOutOfMemory
+	}
+}
+
+func (j *judged) place(crash *buildgate.Crash) {
+	if crash != nil {
+		j.result.Path, j.result.Line, j.result.MissingPackage = crash.Frames[0].Path, crash.Frames[0].Line, crash.MissingPackage
+	}
 }
 
 func resultOf(c buildgate.Case, done run.Process) api.TestResult {

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -82,7 +83,8 @@ func (c *compilations) takeTurn(ctx context.Context, key string) (release func()
 func compilationKey(job *buildgate.Job, toolchainDigest string) string {
 	same := *job
 	same.Ref, same.Labels, same.Webhook, same.Foreign, same.Run, same.Tests = "", nil, "", nil, nil, nil
-	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil}) // a job is stored as JSON
+	call := cmp.Or(job.Tests, &buildgate.Tests{}).Call
+	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil, call}) // a job is stored as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 

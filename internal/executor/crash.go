@@ -20,6 +20,10 @@ func (r *runner) crashOf(done run.Process) *buildgate.Crash {
 	if done.Succeeded() && !r.built.Program.LostThread(done.Stderr.Text()) {
 		return nil
 	}
+	return r.readCrash(done)
+}
+
+func (r *runner) readCrash(done run.Process) *buildgate.Crash {
 	crash, _ := r.language.ReadCrash(done.Stderr.Text(), r.built.Program.Root)
 	if isMistake := r.built.IsMistake; isMistake != nil && isMistake(crash.MissingPackage) {
 		crash.MissingPackage = ""

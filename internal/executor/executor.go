@@ -142,7 +142,9 @@ func (e *Executor) EngineUp(ctx context.Context) error {
 func (e *Executor) Toolchains() []api.Toolchain {
 	var all []api.Toolchain
 	for _, s := range *e.stations.Load() {
-		all = append(all, s.describe())
+		if s.listed.Load() {
+			all = append(all, s.describe())
+		}
 	}
 	return all
 }

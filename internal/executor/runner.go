@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,6 +28,9 @@ type runner struct {
 	built   toolchain.Built
 	session run.Session
 	limits  api.Limits // the sandbox's
+	pool    string
+	// checker runs the job's checker or script, if it has one.
+	checker *runner
 
 	// resets counts the verified resets, and replaced the sandboxes dropped after another. The latest of each kind is kept.
 	lastReset, lastDoubt string
@@ -51,7 +55,7 @@ func (b *bench) newRunner(built toolchain.Built, inputBytes int) *runner {
 	program.Files = slices.DeleteFunc(slices.Clone(program.Files), func(f buildgate.File) bool { return f.Hidden && buildgate.IsSource(b.language, f.Path) })
 	// Another service's callers get just what the program printed, and a suite's runner reports as it goes.
 	program.Interruptible = program.Interruptible && b.job.Foreign == nil && !b.job.RunsSuite()
-	r := &runner{bench: b, built: built, limits: b.runnerLimits(inputBytes)}
+	r := &runner{bench: b, built: built, pool: runners, limits: b.runnerLimits(inputBytes)}
 	r.session = run.Session{Program: &program, Launch: b.job.Launch(), Lender: r}
 	r.session.Launch.MemoryMB = b.job.ProgramMemoryMB()
 	return r
@@ -86,7 +90,7 @@ func (r *runner) stopped(done run.Process) string {
 // Lend implements run.Lender.
 func (r *runner) Lend(ctx context.Context) (run.Stage, error) {
 	sharers, keeps := r.sharers()
-	box, err := r.pools[runners].Get(ctx, sandbox.Need{Tenant: sharers, Limits: r.limits, Unused: sharers == ""})
+	box, err := r.pools[r.pool].Get(ctx, sandbox.Need{Tenant: sharers, Limits: r.limits, Unused: sharers == ""})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +100,7 @@ func (r *runner) Lend(ctx context.Context) (run.Stage, error) {
 	}
 	r.noteSandbox(box)
 	reusable := keeps && box.Uses < maxRunnerUses && buildgate.SameResources(r.limits, r.defaults)
-	return &loan{Box: box, bench: r.bench, pool: r.pools[runners], sharers: sharers, reusable: reusable}, nil
+	return &loan{Box: box, bench: r.bench, pool: r.pools[r.pool], sharers: sharers, reusable: reusable}, nil
 }
 
 // sharers names the jobs whose programs may follow each other in a sandbox, and is empty if there are none. It also
@@ -106,7 +110,7 @@ func (r *runner) sharers() (name string, keeps bool) {
 	case r.reuse == setup.ReuseByTenant:
 		return r.job.Tenant, true
 	case r.reuse == setup.ReuseByProgram && r.programKey != "":
-		return r.programKey, !r.job.HasHiddenData()
+		return r.programKey, !cmp.Or(r.serves, r.job).HasHiddenData()
 	}
 	return "", false
 }
@@ -131,6 +135,14 @@ func (r *runner) close() {
 	r.session.Close()
 	if r.resets+r.replaced > 0 && r.seen.Isolation.Claim != api.ClaimNone {
 		r.seen.Isolation.Checks = append(r.seen.Isolation.Checks, r.resetEvidence())
+	}
+}
+
+// closeAfter closes a checker's runner. If its sandbox's claim is the weaker, that is the job's.
+func (r *runner) closeAfter(program *runner) {
+	r.session.Close()
+	if own, jobs := r.seen.Isolation, program.seen.Isolation; own != nil && jobs != nil && own.Claim != api.ClaimVerified {
+		jobs.Claim, jobs.Reason = own.Claim, own.Reason
 	}
 }
 

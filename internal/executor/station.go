@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -20,8 +21,12 @@ import (
 	"github.com/buildgate/buildgate/internal/version"
 )
 
-// runners is the pool in which programs run. Every station has one, besides its driver's pools.
-const runners = "run"
+// Every station has these pools besides its driver's. Checkers have their own, so that a job which holds its program's
+// sandbox never waits for another job's.
+const (
+	runners  = "run"
+	checkers = "check"
+)
 
 // leastAside is how many sandboxes a station keeps for programs that may be sent again.
 const leastAside = 16
@@ -37,6 +42,8 @@ type station struct {
 	pools        map[string]pool
 	// reuse says whose programs may follow each other in a sandbox.
 	reuse string
+	// listed says that it builds submissions, and not only checkers.
+	listed atomic.Bool
 }
 
 type pool struct {
@@ -47,7 +54,10 @@ type pool struct {
 // Serve gets a toolchain ready, unless it is. Its error says how to mend what is missing. For a toolchain that has no
 // image and that the settings do not ask for, it is an [*api.Refusal].
 func (e *Executor) Serve(ctx context.Context, name string) error {
-	_, err := e.station(ctx, name)
+	s, err := e.station(ctx, name)
+	if err == nil {
+		s.listed.Store(true)
+	}
 	if _, missing := errors.AsType[*sandbox.NoImageError](err); missing && !slices.Contains(e.settings.Served(), name) {
 		return api.Refuse(api.ReasonDisabled, "toolchain", "the toolchain %s is not set up: %v", name, err)
 	}
@@ -114,7 +124,7 @@ func (e *Executor) newStation(ctx context.Context, language toolchain.Language) 
 		// One for each of both lanes' slots, but for the spare; past that, an idle tenant's makes way.
 		running.Max = 2*(e.settings.Concurrency+1) + running.Size
 	}
-	for _, kind := range append(s.driver.Pools(), running) {
+	for _, kind := range append(s.driver.Pools(), running, toolchain.Pool{Name: checkers, Reset: true}) {
 		s.pools[kind.Name] = pool{e.newPool(s, kind, onDemand), kind}
 	}
 	return s, nil
@@ -173,9 +183,9 @@ func (e *Executor) newPool(s *station, kind toolchain.Pool, onDemand bool) *sand
 		Name: kind.Name, Backend: s.backend, Limits: s.defaults, Log: e.log,
 		Size: kind.Size, Max: kind.Max, Spare: kind.Resident, OnDemand: onDemand, KeepIdle: e.options.KeepIdle,
 	}
-	if kind.Name == runners {
+	if kind.Name == runners || kind.Name == checkers {
 		config.Backend = s.backend.ForPrograms()
-		if s.reuse == setup.ReuseByProgram {
+		if s.reuse == setup.ReuseByProgram || kind.Name == checkers {
 			config.Aside = max(leastAside, 4*e.settings.Concurrency)
 		}
 	}

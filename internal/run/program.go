@@ -19,6 +19,9 @@ type Program struct {
 	Executables []string
 	// Command starts it for a run or a case.
 	Command Command
+	// Function is set if the command starts a harness that calls a function. That reads a line of JSON for each call from
+	// descriptor 3, and answers with one on descriptor 4, as the package check describes.
+	Function *Function
 	// Root is the folder in which the sources were compiled, as a crash's report names it.
 	Root string
 	// Sources has the submitted paths by the names that a crash's frames have in their place, if those are not paths.
@@ -30,6 +33,14 @@ type Program struct {
 	StackMB int64
 	// Interruptible says that on SIGINT its runtime writes out what it has buffered, and says where it was.
 	Interruptible bool
+}
+
+// Function says how a function takes its arguments.
+type Function struct {
+	// Native says that its harness is in the scripts' own language, and takes named arguments and tagged values as they are.
+	Native bool
+	// Parameters has the names by which any other's arguments are put in order.
+	Parameters []string
 }
 
 // UsualStackMB is as much as the usual judges give.

@@ -6,6 +6,9 @@ import (
 	"github.com/buildgate/buildgate/internal/run"
 )
 
+// ForScript is the last argument of a function's harness when a script makes the calls, and must get every exception.
+const ForScript = "script"
+
 // Built is what came of a compilation.
 type Built struct {
 	buildgate.Compilation

@@ -26,7 +26,7 @@ const preamble = `# Code generated from the OpenAPI document by "go generate ./c
 # fmt: off
 """What crosses the wire. At run time each is a plain dict, and an answer may have more fields than these."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 `
 
 type schema struct {
@@ -101,6 +101,8 @@ func typeOf(s schema) (string, error) {
 		return strconv.Quote(path.Base(s.Ref)), nil
 	case len(s.Enum) > 0:
 		return `Literal["` + strings.Join(s.Enum, `", "`) + `"]`, nil
+	case kind == nil:
+		return "Any", nil
 	case kind == "array":
 		item, err := typeOf(*s.Items)
 		return "list[" + item + "]", err

@@ -38,6 +38,7 @@ type draft struct {
 	Admission
 	toolchain buildgate.Toolchain
 	sub       api.Submission
+	grant     buildgate.Grant
 	// from is the base's job or, with no base, an empty one that holds the defaults.
 	from *buildgate.Job
 	job  *buildgate.Job
@@ -55,7 +56,7 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 		Tenant: grant.Tenant, Ref: sub.Ref, Labels: sub.Labels, Base: sub.Base, Webhook: sub.Webhook,
 		MaxDiagnostics: int(a.Policy.MaxDiagnostics), MaxOutput: int(a.Policy.MaxOutputBytes),
 	}
-	d := &draft{Admission: a, sub: sub, job: job, from: &buildgate.Job{Options: buildgate.Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}}
+	d := &draft{Admission: a, sub: sub, grant: grant, job: job, from: &buildgate.Job{Options: buildgate.Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}}
 	if sub.Base != "" {
 		if base.Job == nil {
 			return nil, api.Refuse(api.ReasonNotFound, "base", "the base %q is unknown, or has expired", diagnostics.Clip(sub.Base, 80))

@@ -1,20 +1,21 @@
 package admission
 
 import (
-	"reflect"
+	"bytes"
+	"encoding/json"
 	"slices"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
-// sameTests leaves out the total time, which is the operator's. The cases are compared by digest, since a base's are not loaded.
+// sameTests leaves out the total time, which is the operator's. It compares what is stored, since a base's cases and its
+// checker's files are not loaded.
 func sameTests(a, b buildgate.Tests) bool {
 	a.TotalMS = b.TotalMS
-	if a.Data != nil && b.Data != nil && a.Data.Digest == b.Data.Digest {
-		a.Data = b.Data
-	}
-	return reflect.DeepEqual(a, b)
+	storedA, _ := json.Marshal(a) // a job is stored as JSON
+	storedB, _ := json.Marshal(b)
+	return bytes.Equal(storedA, storedB)
 }
 
 // checkProtected refuses a round that touches a file, an option or the tests that its base protects.

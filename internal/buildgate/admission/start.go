@@ -103,6 +103,8 @@ func (d *draft) checkStart(seen buildgate.Inspection, grant buildgate.Grant) *ap
 		return nil
 	case d.job.RunsSuite() && !seen.HasRunner:
 		return api.Refuse(api.ReasonInvalidRequest, "tests.suite", "the toolchain %s has no test runner; use tests.cases", d.job.Toolchain)
+	case d.job.Calls() && seen.NoCalls:
+		return api.Refuse(api.ReasonInvalidRequest, "tests.call", "the toolchain %s cannot call a function; give the cases stdin, or use the toolchain cpp", d.job.Toolchain)
 	case launch.Entry != "" && !slices.ContainsFunc(d.job.Files, isInEntry):
 		return api.Refuse(api.ReasonInvalidRequest, field+".entry", "%s.entry %q is not among the files or their folders", field, launch.Entry)
 	}

@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,18 +28,25 @@ func (d *draft) mergeTests() *api.Refusal {
 		d.job.Tests = d.from.Tests
 		return nil
 	}
-	if refusal := checkTestsShape(given); refusal != nil {
+	if refusal := cmp.Or(checkKind(given), checkTestsShape(given)); refusal != nil {
 		return refusal
 	}
 	tests := &buildgate.Tests{Launch: given.Launch, TotalMS: most, Tolerance: given.Tolerance, StopOnFailure: given.StopOnFailure}
+	tests.IgnoreCase, tests.Call = given.IgnoreCase, strings.ReplaceAll(strings.TrimSpace(given.Call), "::", ".")
 	usual := d.Policy.RunTimeout.Milliseconds()
 	var refusal *api.Refusal
-	if given.Suite != nil {
+	switch {
+	case given.Suite != nil:
 		usual *= suiteTimeFactor
 		tests.Suite, refusal = tidySuite(*given.Suite)
-	} else {
+	case given.Script != "":
+		tests.Checker, refusal = d.admitScript(given)
+	default:
 		tests.Compare = cmp.Or(given.Compare, api.CompareLines)
-		tests.Data, refusal = d.readCases(given.Cases)
+		tests.Data, refusal = d.readCases(given)
+	}
+	if refusal == nil && given.Checker != nil {
+		tests.Checker, refusal = d.admitChecker(given.Checker)
 	}
 	tests.TimeoutMS = choose(given.TimeoutMS, min(usual, most), min(usual, most))
 	refusal = cmp.Or(refusal, checkCeiling("tests.timeout_ms", tests.TimeoutMS, most), d.tidyLaunch("tests", &tests.Launch))
@@ -51,11 +59,11 @@ func (d *draft) mergeTests() *api.Refusal {
 func (d *draft) fitOutput(tests *buildgate.Tests, cases []api.Case) *api.Refusal {
 	longest := 0
 	for _, c := range cases {
-		longest = max(longest, len(*cmp.Or(c.Expect.Stdout, new(""))))
+		longest = max(longest, len(*cmp.Or(c.Expect.Stdout, new(string(c.Expect.Value)))))
 	}
 	tests.OutputBytes = cmp.Or(tests.OutputBytes, min(max(usualTestOutput, 2*int64(longest)), d.Policy.MaxProgramOutputBytes))
 	for i, c := range cases {
-		if expected := c.Expect.Stdout; expected != nil && int64(len(*expected)) > tests.OutputBytes && shortest(*expected, tests.Compare) > tests.OutputBytes {
+		if expected := c.Expect.Stdout; expected != nil && tests.Checker == nil && int64(len(*expected)) > tests.OutputBytes && shortest(*expected, tests.Compare) > tests.OutputBytes {
 			target := fmt.Sprintf("tests.cases[%d].expect.stdout", i)
 			return api.Refuse(api.ReasonTooLarge, target, "%s is longer than tests.output_bytes, which is %d, so no program could pass", target, tests.OutputBytes).WithLimit(tests.OutputBytes)
 		}
@@ -74,30 +82,54 @@ func shortest(expected string, compare api.Compare) (size int64) {
 	return size - 1
 }
 
-func checkTestsShape(tests *api.Tests) *api.Refusal {
-	invalid := func(field, why string) *api.Refusal {
-		return api.Refuse(api.ReasonInvalidRequest, field, "%s %s", field, why)
+func invalid(field, why string) *api.Refusal {
+	return api.Refuse(api.ReasonInvalidRequest, field, "%s %s", field, why)
+}
+
+// checkKind refuses a field that this kind of tests would ignore.
+func checkKind(tests *api.Tests) *api.Refusal {
+	given := map[string]bool{
+		"cases": tests.Cases != nil, "script": tests.Script != "", "call": tests.Call != "", "checker": tests.Checker != nil,
+		"compare": tests.Compare != "", "tolerance": tests.Tolerance != nil, "ignore_case": tests.IgnoreCase,
+		"stop_on_failure": tests.StopOnFailure, "total_ms": tests.TotalMS > 0, "hidden": tests.Hidden,
 	}
-	const onlyForCases = "is for cases; a suite's runner does its own judging"
-	switch suite := tests.Suite != nil; {
-	case suite && tests.Cases != nil:
+	var ignored, why string
+	switch {
+	case tests.Suite != nil && tests.Cases != nil:
 		return invalid("tests", "has cases or suite, not both")
-	case suite && tests.Compare != "":
-		return invalid("tests.compare", onlyForCases)
-	case suite && tests.Tolerance != nil:
-		return invalid("tests.tolerance", onlyForCases)
-	case suite && tests.StopOnFailure:
-		return invalid("tests.stop_on_failure", onlyForCases)
-	case suite && tests.TotalMS > 0:
-		return invalid("tests.total_ms", "is for cases; a suite has tests.timeout_ms for all of its tests")
-	case !suite && len(tests.Cases) == 0:
-		return invalid("tests.cases", "has no case, which would prove nothing; give at least one, or tests.suite")
+	case tests.Suite != nil:
+		ignored, why = "script call checker compare tolerance ignore_case stop_on_failure total_ms hidden", "is for cases; a suite's runner does its own judging"
+	case given["script"] && !given["call"]:
+		return invalid("tests.script", "needs tests.call, which names the function to test")
+	case given["script"]:
+		ignored, why = "cases checker compare tolerance ignore_case stop_on_failure total_ms", "is for cases; a script does its own judging"
+	case given["checker"]:
+		ignored, why = "call compare tolerance ignore_case", "cannot go with tests.checker, which judges what a program prints"
+	case given["call"]:
+		ignored, why = "compare", "is for printed output; with tests.call, values are compared as JSON"
+	}
+	for field := range strings.FieldsSeq(ignored) {
+		if given[field] {
+			return invalid("tests."+field, why)
+		}
+	}
+	return nil
+}
+
+var functionName = regexp.MustCompile(`^\s*([\pL_$][\pL\pN_$]{0,199}(\.|::))?[\pL_$][\pL\pN_$]{0,199}\s*$`)
+
+func checkTestsShape(tests *api.Tests) *api.Refusal {
+	switch {
+	case tests.Suite == nil && tests.Script == "" && len(tests.Cases) == 0:
+		return invalid("tests.cases", "has no case, which would prove nothing; give at least one, or tests.script, or tests.suite")
 	case len(tests.Cases) > buildgate.MaxCases:
 		return api.Refuse(api.ReasonTooLarge, "tests.cases", "tests.cases has more than %d cases", buildgate.MaxCases).WithLimit(buildgate.MaxCases)
+	case tests.Call != "" && !functionName.MatchString(tests.Call):
+		return invalid("tests.call", fmt.Sprintf("is a function's name, or Class.method, not %q", diagnostics.Clip(tests.Call, 80)))
 	case !slices.Contains([]api.Compare{"", api.CompareLines, api.CompareTokens, api.CompareExact}, tests.Compare):
 		return invalid("tests.compare", fmt.Sprintf(`is "lines", "tokens" or "exact", not %q`, diagnostics.Clip(string(tests.Compare), 80)))
-	case tests.Tolerance != nil && tests.Compare != api.CompareTokens:
-		return invalid("tests.tolerance", `needs tests.compare to be "tokens"`)
+	case tests.Tolerance != nil && tests.Compare != api.CompareTokens && tests.Call == "":
+		return invalid("tests.tolerance", `needs tests.compare to be "tokens", or tests.call`)
 	case tests.Tolerance != nil && *tests.Tolerance < 0:
 		return invalid("tests.tolerance", "cannot be negative")
 	}
@@ -127,22 +159,4 @@ func checkTestName(target, name string) *api.Refusal {
 		return nil
 	}
 	return api.Refuse(api.ReasonTooLarge, target, "%s is longer than %d bytes", target, maxTestNameBytes).WithLimit(maxTestNameBytes)
-}
-
-// readCases never quotes a case, which may be hidden.
-func (d *draft) readCases(cases []api.Case) (*buildgate.File, *api.Refusal) {
-	for i, c := range cases {
-		target := fmt.Sprintf("tests.cases[%d]", i)
-		if refusal := cmp.Or(checkTestName(target+".name", c.Name), checkArguments(target+".args", c.Args)); refusal != nil {
-			return nil, refusal
-		}
-		if c.Expect.ExitCode < 0 || c.Expect.ExitCode > 255 {
-			return nil, api.Refuse(api.ReasonInvalidRequest, target+".expect.exit_code", "%s.expect.exit_code must be from 0 to 255", target)
-		}
-	}
-	data := buildgate.PackCases(cases)
-	if limit := d.Policy.MaxTotalBytes; int64(len(data.Content)) > limit {
-		return nil, api.Refuse(api.ReasonTooLarge, "tests.cases", "the cases are larger than %d bytes together", limit).WithLimit(limit)
-	}
-	return data, nil
 }

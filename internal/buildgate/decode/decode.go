@@ -109,7 +109,7 @@ var nullExpectation = regexp.MustCompile(`^/tests/cases/\d+(/expect(/stdout)?)?$
 
 // refuseNulls keeps a gap in a data set from being taken for "do not compare". Anywhere else, null counts as absent.
 func refuseNulls(body []byte, sub api.Submission) *api.Refusal {
-	if sub.Tests == nil || !slices.ContainsFunc(sub.Tests.Cases, func(c api.Case) bool { return c.Expect.Stdout == nil }) {
+	if sub.Tests == nil || !slices.ContainsFunc(sub.Tests.Cases, func(c api.Case) bool { return c.Expect.Stdout == nil && c.Expect.Value == "" }) {
 		return nil
 	}
 	for decoder := jsontext.NewDecoder(decoded(body)); ; {
@@ -150,7 +150,10 @@ func wholeNumber[N int | int64](literal []byte, into *N) error {
 func CheckShape(body []byte, p buildgate.Policy) *api.Refusal {
 	decoder := jsontext.NewDecoder(decoded(body))
 	for budget := 16*p.MaxFiles + 64*buildgate.MaxCases; budget > 0; budget-- {
-		_, err := decoder.ReadToken()
+		next, err := decoder.ReadToken()
+		if err == nil && startsRawValue(decoder, next) {
+			err = decoder.SkipValue()
+		}
 		switch depth := decoder.StackDepth(); {
 		case errors.Is(err, io.EOF):
 			return api.Refuse(api.ReasonInvalidRequest, "", `the request is empty; send JSON such as {"files": [{"path": "…", "content": "…"}]}`)
@@ -163,6 +166,15 @@ func CheckShape(body []byte, p buildgate.Policy) *api.Refusal {
 		}
 	}
 	return api.Refuse(api.ReasonTooLarge, "files", "the request has more values than %d files need", p.MaxFiles).WithLimit(p.MaxFiles)
+}
+
+var rawValue = regexp.MustCompile(`^/tests/cases/\d+/(arguments|expect/value)$`)
+
+// startsRawValue reports the name of a field that is kept as text, however many values it holds.
+func startsRawValue(decoder *jsontext.Decoder, name jsontext.Token) bool {
+	kind, tokens := decoder.StackIndex(decoder.StackDepth())
+	isName := decoder.StackDepth() >= 4 && kind == '{' && tokens%2 == 1
+	return isName && (name.String() == "arguments" || name.String() == "value") && rawValue.MatchString(string(decoder.StackPointer()))
 }
 
 func explain(err error, body []byte) *api.Refusal {

@@ -51,6 +51,9 @@ var usualCode = regexp.MustCompile(`^[A-Z]{2,7}[0-9]{3,4}$`)
 func withholdBuild(job *buildgate.Job, seen buildgate.Observation, index func() *secrecy.Index) buildgate.Compilation {
 	built := seen.Compilation
 	built.Diagnostics, built.LastWords = slices.Clone(built.Diagnostics), ""
+	if built.Uncallable != "" {
+		built.Uncallable = withheldReason
+	}
 	public := map[string]api.Diagnostic{}
 	for _, d := range seen.Public {
 		public[diagnostics.Line(d)] = d

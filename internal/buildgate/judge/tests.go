@@ -13,7 +13,12 @@ import (
 // judgeTests judges the tests of a good build. They pass only if there is no error to give.
 func judgeTests(job *buildgate.Job, seen buildgate.Observation, index func() *secrecy.Index) (api.Cause, []api.Diagnostic) {
 	tests := seen.Tests
-	if tests == nil {
+	switch {
+	case seen.NoFunction:
+		return api.CauseCode, noFunction(job, seen.Language)
+	case seen.Uncallable != "":
+		return api.CauseCode, one(api.CodeNoFunction, quote("The tests cannot call "+job.Tests.Call+" with plain data", seen.Uncallable))
+	case tests == nil:
 		return api.CauseTests, one(api.CodeTestFailed, noProgram(seen))
 	}
 	skipsFail := job.RunsSuite() && guardsTests(job, tests.Sources)
@@ -59,14 +64,15 @@ func guardsTests(job *buildgate.Job, sources []string) bool {
 func isDeclaredSkip(r api.TestResult) bool { return r.Outcome == api.TestSkipped && r.Declared }
 
 var outcomeWords = map[api.TestOutcome]string{
-	api.TestWrongOutput: "printed the wrong output",
-	api.TestCrashed:     "crashed",
-	api.TestTimedOut:    "ran out of time",
-	api.TestOutOfMemory: "ran out of memory",
-	api.TestOutputLimit: "printed too much",
-	api.TestFailed:      "failed",
-	api.TestSkipped:     "was skipped, and not on a hidden or protected test's own condition",
-	api.TestNotRun:      "was not run",
+	api.TestWrongOutput:   "printed the wrong output",
+	api.TestCrashed:       "crashed",
+	api.TestTimedOut:      "ran out of time",
+	api.TestOutOfMemory:   "ran out of memory",
+	api.TestOutputLimit:   "printed too much",
+	api.TestFailed:        "failed",
+	api.TestSkipped:       "was skipped, and not on a hidden or protected test's own condition",
+	api.TestCheckerFailed: "could not be judged",
+	api.TestNotRun:        "was not run",
 }
 
 // testError is about the listed result with that number, from 1.
@@ -78,9 +84,20 @@ func testError(job *buildgate.Job, number int, r api.TestResult) api.Diagnostic 
 			subject += fmt.Sprintf(", %q,", r.Name)
 		}
 	}
-	message := subject + " " + outcomeWords[r.Outcome] + "."
+	what := outcomeWords[r.Outcome]
+	switch {
+	case job.Tests.HasScript() && (r.Outcome == api.TestFailed || r.Outcome == api.TestCheckerFailed):
+		subject, what = "The script", "failed"
+	case job.Tests.HasScript():
+		subject = "In the script, " + job.Tests.Call
+	case job.Calls() && r.Outcome == api.TestWrongOutput:
+		what = "returned the wrong value"
+	case job.Tests.Checker != nil && r.Outcome == api.TestWrongOutput:
+		what = "was rejected by the checker"
+	}
+	message := subject + " " + what + "."
 	if why := strings.TrimSpace(r.Message); why != "" {
-		message = subject + " " + outcomeWords[r.Outcome] + ": " + why
+		message = subject + " " + what + ": " + why
 	}
 	d := buildgate.GateError(api.CodeTestFailed, r.Path, message)
 	d.Line, d.Test, d.TestName, d.MissingPackage = r.Line, number, r.Name, r.MissingPackage
@@ -185,10 +202,13 @@ func listTests(results []api.TestResult) []api.TestResult {
 	return listed
 }
 
-func reportTests(job *buildgate.Job, results []api.TestResult) *api.TestReport {
+func reportTests(job *buildgate.Job, tests *buildgate.TestsObservation) *api.TestReport {
+	results := tests.Results
 	report := &api.TestReport{Proof: api.ProofOutside, Counts: countTests(results), Results: listTests(results)}
 	if job.RunsSuite() {
 		report.Proof = api.ProofReported
+	} else {
+		report.Score = new(score(tests.Cases, results))
 	}
 	report.Omitted = len(results) - len(report.Results)
 	return report

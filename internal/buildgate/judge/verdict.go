@@ -86,7 +86,7 @@ func report(job *buildgate.Job, seen buildgate.Observation, cause api.Cause, lis
 		result.Run = seen.Run.Result
 	}
 	if seen.Tests != nil {
-		result.Tests = reportTests(job, seen.Tests.Results)
+		result.Tests = reportTests(job, seen.Tests)
 	}
 	return result
 }

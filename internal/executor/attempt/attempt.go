@@ -75,13 +75,13 @@ func (a Attempt) Run(ctx context.Context, builder Builder) Outcome {
 // Fail returns what follows a fault of the gate's.
 func (a Attempt) Fail(err error) Outcome {
 	a.Log.Warn("the gate is at fault", "attempt", a.Number, "error", err)
-	if a.Number >= a.Max || Unisolated(err) {
+	if a.Number >= a.Max || buildgate.IsFinal(err) {
 		return Outcome{Next: Ended, Result: buildgate.FaultResult(a.Job, err), Fault: err}
 	}
 	return Outcome{Next: Retry, Fault: err}
 }
 
-// Unisolated reports whether the fault is a sandbox that failed its checks. That will be no better the next time.
+// Unisolated reports whether the fault is a sandbox that failed its checks.
 func Unisolated(err error) bool {
 	fault, known := errors.AsType[*buildgate.Fault](err)
 	return known && fault.Code == api.CodeNotIsolated

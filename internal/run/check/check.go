@@ -1,4 +1,4 @@
-// Package check judges one case. It runs in the worker, so what is expected never enters a sandbox.
+// Package check judges one case. It runs in the worker, so what is expected never enters the submission's sandbox.
 package check
 
 import (
@@ -30,8 +30,8 @@ type Ended struct {
 	Crash string
 }
 
-// For returns the check of one of these tests' cases.
-func For(tests *buildgate.Tests, c buildgate.Case) Check { return &output{tests: tests, want: c} }
+// Output returns the check of what a program prints for one of these tests' cases.
+func Output(tests *buildgate.Tests, c buildgate.Case) Check { return &output{tests: tests, want: c} }
 
 // output checks the exit code and, if the case has one, the standard output.
 type output struct {
@@ -45,16 +45,17 @@ func (o *output) Prepare(start *run.Start) {
 	if o.want.Compared {
 		start.Stream, start.Stdout = o.tests.OutputBytes, func() io.Writer {
 			o.comparison = New(o.tests.Compare, o.tests.Tolerance, o.want.Stdout)
+			if o.tests.IgnoreCase {
+				o.comparison = newFolded(o.tests.Compare, o.tests.Tolerance, o.want.Stdout)
+			}
 			return o.comparison
 		}
 	}
 }
 
 func (o *output) Judge(done Ended) (api.TestOutcome, string) {
-	// A program that a limit has killed or kept from starting has not chosen its exit code, even if that is the expected one.
-	chosen := done.Exit != nil && !done.NotStarted && (*done.Exit == 0 || done.Limit != buildgate.LimitMemory)
 	switch {
-	case !chosen || *done.Exit != o.want.ExitCode:
+	case !Exited(done.Process, o.want.ExitCode):
 		return Explain(done, o.want.ExitCode)
 	case !o.want.Compared || o.comparison.Difference() == "":
 		return api.TestPassed, ""
@@ -62,6 +63,11 @@ func (o *output) Judge(done Ended) (api.TestOutcome, string) {
 		return api.TestCrashed, "a thread died: " + firstLine(done.Crash)
 	}
 	return api.TestWrongOutput, o.comparison.Difference()
+}
+
+// Exited reports whether a program chose to end with that code. One that a limit has killed or kept from starting has not.
+func Exited(done run.Process, code int) bool {
+	return done.Exit != nil && *done.Exit == code && !done.NotStarted && (code == 0 || done.Limit != buildgate.LimitMemory)
 }
 
 // Explain gives the outcome of a program that did not exit with the expected code.

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/transform"
+
 	"github.com/buildgate/buildgate/api"
 )
 
@@ -22,6 +25,22 @@ func New(mode api.Compare, tolerance *float64, expected []byte) Comparison {
 		return newTokens(expected, tolerance)
 	}
 	return newLines(expected, mode == api.CompareExact)
+}
+
+// folded compares in one letter case.
+type folded struct {
+	*transform.Writer
+	inner Comparison
+}
+
+func newFolded(mode api.Compare, tolerance *float64, expected []byte) folded {
+	inner := New(mode, tolerance, cases.Fold().Bytes(expected))
+	return folded{transform.NewWriter(inner, cases.Fold()), inner}
+}
+
+func (f folded) Difference() string {
+	_ = f.Close() // the inner one never fails
+	return f.inner.Difference()
 }
 
 // A difference is shown with this many bytes before it, and this many from it on.

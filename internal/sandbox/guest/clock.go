@@ -15,7 +15,7 @@ func lookEvery(timeout, cpu time.Duration) time.Duration {
 // run, and the time that its work needs on the processors that it may use.
 type clock struct {
 	processors float64
-	every time.Duration // between two looks
+	every      time.Duration // between two looks
 	idle, work time.Duration
 	cpu        time.Duration // as of the last look
 }

@@ -45,6 +45,7 @@ type language struct{ kit.Basics }
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	seen := kit.Inspection(l.Sources(job), nil)
 	seen.HasRunner, seen.Options = false, []string{buildgate.OptionStandard, buildgate.OptionDefines}
+	seen.NoCalls = !l.isCPP()
 	return seen, l.checkOptions(job.Options)
 }
 

@@ -3,7 +3,7 @@
 # fmt: off
 """What crosses the wire. At run time each is a plain dict, and an answer may have more fields than these."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 
 class Batch(TypedDict):
@@ -115,16 +115,24 @@ class BuildList(TypedDict):
 
 class Case(TypedDict):
     args: NotRequired[list[str]]
+    arguments: NotRequired[Any]
+    """With call: a list, or an object for named arguments."""
     expect: NotRequired["Expect"]
+    group: NotRequired[str]
+    """The cases of one group earn their weights only if all of them pass."""
     hidden: NotRequired[bool]
     """No answer gives back its input, its expectation, its output or its message."""
     name: NotRequired[str]
     """Its number, from 1, by default."""
     stdin: NotRequired[str]
+    weight: NotRequired[float]
+    """Its part in the score; 1 by default."""
 
 
 class CaseGiven(TypedDict):
     args: NotRequired[list[str]]
+    arguments: NotRequired[Any]
+    """Arguments or a value that had to be cut are a string that ends in an ellipsis."""
     expect: "Expect"
     stdin: NotRequired[str]
 
@@ -133,6 +141,17 @@ class Check(TypedDict):
     detail: str
     name: str
     outcome: Literal["held", "violated", "unknown"]
+
+
+class Checker(TypedDict):
+    args: NotRequired[list[str]]
+    """They follow those that the protocol gives it."""
+    files: list["File"]
+    interactive: NotRequired[bool]
+    """It talks with the program, and a case's stdin goes to it alone."""
+    protocol: Literal["kattis", "testlib"]
+    toolchain: NotRequired[str]
+    """By default, the one whose source files there are."""
 
 
 class CodeCount(TypedDict):
@@ -184,7 +203,7 @@ class Evidence(TypedDict):
     build_logic: Literal["gate", "submission"]
     """submission if anything in it is off the declarative allowlist."""
     compiled_earlier: NotRequired[bool]
-    """Only through another service's protocol: the worker had compiled these files for an earlier build."""
+    """The worker had compiled this program for an earlier run or earlier cases."""
     depth: NotRequired[Literal["syntax", "names", "types"]]
     """How deeply the sources were checked. Absent in a language whose compiler always checks types."""
     image: NotRequired[str]
@@ -198,6 +217,8 @@ class Expect(TypedDict):
     exit_code: NotRequired[int]
     stdout: NotRequired[str]
     """If it is absent, output is not compared. An explicit null is refused."""
+    value: NotRequired[Any]
+    """With call: what the function must return. Here null is a value."""
 
 
 class Feedback(TypedDict):
@@ -388,9 +409,9 @@ class Run(TypedDict):
     memory_mb: NotRequired[int]
     """The build's limit by default."""
     output_bytes: NotRequired[int]
-    """Of both streams together. By default none for a run, and 16 MiB for tests."""
+    """Of both streams together. By default none for a run, and for tests 16 MiB or twice the longest expected output."""
     stack_mb: NotRequired[int]
-    """8 by default."""
+    """By default 256, less in a managed runtime, and at most three quarters of the memory."""
     stdin: NotRequired[str]
     timeout_ms: NotRequired[int]
     """The program's own time limit; 10000 by default."""
@@ -400,6 +421,7 @@ class RunResult(TypedDict):
     cpu_ms: NotRequired[int]
     """The processor time of the program and its children."""
     duration_ms: int
+    """By the wall clock, less its wait for a processor that others held."""
     exit_code: int
     """128 plus the signal's number if a signal ended it."""
     files: NotRequired[list["File"]]
@@ -496,6 +518,8 @@ class TestReport(TypedDict):
     proof: Literal["outside", "reported"]
     results: list["TestResult"]
     """In the order of the cases, or of the runner's report."""
+    score: NotRequired[float]
+    """The weight earned, as a share from 0 to 1. A suite has none."""
 
 
 class TestResult(TypedDict):
@@ -516,9 +540,11 @@ class TestResult(TypedDict):
     missing_package: NotRequired[str]
     """It failed for want of this package, which the gate lacks."""
     name: str
-    outcome: Literal["passed", "wrong_output", "crashed", "timed_out", "out_of_memory", "output_limit", "failed", "skipped", "not_run"]
+    outcome: Literal["passed", "wrong_output", "crashed", "timed_out", "out_of_memory", "output_limit", "failed", "checker_failed", "skipped", "not_run"]
     path: NotRequired[str]
     """Where a suite's test failed, if the runner says."""
+    returned: NotRequired[str]
+    """With call: the start of the JSON that a case's function returned."""
     stderr: NotRequired[str]
     stdout: NotRequired[str]
     truncated: NotRequired[bool]
@@ -528,8 +554,12 @@ class TestResult(TypedDict):
 
 
 class Tests(TypedDict):
+    call: NotRequired[str]
+    """A function, as name or Class.method, that the cases or the script call. The submission then needs no main and no exports."""
     cases: NotRequired[list["Case"]]
     """The program is built once, and started once for each."""
+    checker: NotRequired["Checker"]
+    """A program that judges each case in place of the comparison."""
     compare: NotRequired[Literal["lines", "tokens", "exact"]]
     """How a case's output is compared; lines by default."""
     cpu_ms: NotRequired[int]
@@ -538,20 +568,28 @@ class Tests(TypedDict):
     """A file or folder of the program to start, where there are several."""
     env: NotRequired[dict[str, str]]
     """Variables to add. A name that the gate sets itself is refused."""
+    hidden: NotRequired[bool]
+    """Hides the script, or every case."""
+    ignore_case: NotRequired[bool]
+    """Compares text without regard to letter case."""
     memory_mb: NotRequired[int]
     """The build's limit by default."""
     output_bytes: NotRequired[int]
-    """Of both streams together. By default none for a run, and 16 MiB for tests."""
+    """Of both streams together. By default none for a run, and for tests 16 MiB or twice the longest expected output."""
+    script: NotRequired[str]
+    """With call: Python assertions, which run in a sandbox of their own. The function is bound to its own name and to candidate."""
     stack_mb: NotRequired[int]
-    """8 by default."""
+    """By default 256, less in a managed runtime, and at most three quarters of the memory."""
     stop_on_failure: NotRequired[bool]
     """After a failure, the remaining cases are not run."""
     suite: NotRequired["Suite"]
     """Runs the language's own test runner."""
     timeout_ms: NotRequired[int]
-    """For each case, 10000 by default; or for the whole suite, 60000 by default."""
+    """For each case or for the script, 10000 by default; or for the whole suite, 60000 by default."""
     tolerance: NotRequired[float]
-    """With tokens: two numbers agree within this absolute or relative difference."""
+    """With tokens or call: two numbers agree within this absolute or relative difference."""
+    total_ms: NotRequired[int]
+    """For the sum of the cases' times, in their order. Past it, the rest are not run."""
 
 
 class Timings(TypedDict):
