@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the JavaScript, Java and C that run in the images, against the versions that the images pin.
+# Checks the JavaScript, Java, C and C++ that run in the images, against the versions that the images pin.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,3 +15,4 @@ ln -s "$(gate-node-modules)" "$scratch/node_modules"
 gate-javac -Xlint:all,-path -Xdoclint:all,-missing -Werror -d "$scratch" images/java-build/tool/*.java
 
 cc -c -O2 -Wall -Wextra -Werror -fanalyzer -DADDR2LINE='""' -o "$scratch/crash.o" images/gcc-build/crash.c
+c++ -c -std=gnu++17 -Wall -Wextra -Werror -o "$scratch/call.o" images/gcc-build/call.cpp

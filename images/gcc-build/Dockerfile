@@ -27,8 +27,10 @@ RUN for name in atomic stdc++exp quadmath dl rt util ssl crypto crypt gmpxx gmp 
       if echo 'int main() {}' | g++ -xc++ - -l$name -o /dev/null 2>/dev/null; then echo "INPUT(AS_NEEDED(-l$name))"; fi; \
     done >/opt/gate/libraries.ld \
  && chmod a+r /opt/gate/libraries.ld
-COPY images/gcc-build/crash.c /opt/gate/
-RUN gcc -c -O2 -DADDR2LINE="\"$(command -v addr2line)\"" -o /opt/gate/crash.o /opt/gate/crash.c && chmod a+r /opt/gate/crash.o
+COPY images/gcc-build/crash.c images/gcc-build/call.hpp images/gcc-build/call.cpp /opt/gate/
+RUN gcc -c -O2 -DADDR2LINE="\"$(command -v addr2line)\"" -o /opt/gate/crash.o /opt/gate/crash.c \
+ && g++ -c -O2 -std=gnu++17 -o /opt/gate/call.o /opt/gate/call.cpp \
+ && chmod a+r /opt/gate/*.o /opt/gate/call.hpp
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gate-init"]

@@ -14,6 +14,9 @@ FROM ${RUST_IMAGE}
 RUN mkdir -p /opt/gate \
  && ln -s "$(rustc --print sysroot)/bin/rustc" /opt/gate/rustc \
  && ln -s "$(rustc --print target-libdir)" /opt/gate/lib
+COPY images/rust-build/harness.rs /opt/gate/
+RUN rustc --edition=2024 --crate-type=lib --crate-name=gate_harness -Dwarnings -Copt-level=2 --out-dir=/opt/gate /opt/gate/harness.rs \
+ && chmod -R a+rX,go-w /opt/gate
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gate-init"]

@@ -24,7 +24,7 @@ final class Json {
         return text.substring(0, Math.min(text.length(), most));
     }
 
-    private static String quote(String text) {
+    static String quote(String text) {
         var quoted = new StringBuilder("\"");
         for (char unit : text.toCharArray()) {
             if (unit < ' ' || unit == '"' || unit == '\\' || Character.isSurrogate(unit)) {

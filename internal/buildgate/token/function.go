@@ -5,6 +5,7 @@ import "slices"
 // Function is the declaration of a function, as far as tokens show it.
 type Function struct {
 	Name string
+	Line int
 	// Owner is the class, struct, impl or namespace that it is directly in, if any.
 	Owner string
 	// Nested says that it is in a block that is none of those, such as another function.
@@ -29,9 +30,12 @@ func (all Tokens) Functions() []Function {
 		case t.Is(";"):
 			opening = ""
 		case all.DeclaresFunction(i) || all.declaresUnusually(i):
-			f := Function{Name: t.Text, Nested: slices.Contains(blocks, ""), Parameters: all.parametersAfter(i)}
+			f := Function{Name: t.Text, Line: t.Line, Nested: slices.Contains(blocks, ""), Parameters: all.parametersAfter(i)}
 			if len(blocks) > 0 {
 				f.Owner = blocks[len(blocks)-1]
+			}
+			if all.At(i-1).Is(":") && all.At(i-2).Is(":") && all.At(i-3).Kind == Name { // it is defined outside its class
+				f.Owner = all[i-3].Text
 			}
 			found, opening = append(found, f), ""
 		}

@@ -17,7 +17,7 @@ import (
 // A value crosses the boundary as JSON. What JSON lacks is an object with one member, whose name is a tag:
 //
 //	{"$tuple": [...]}  {"$set": [...]}  {"$frozenset": [...]}  {"$dict": [[key, value], ...]}
-//	{"$bytes": "hex"}  {"$float": "nan"}  {"$complex": [re, im]}
+//	{"$bytes": "hex"}  {"$float": "nan"}  {"$complex": [re, im]}  {"$iterator": [...]}
 //
 // An object of the function's own that looks like one of these is sent as a $dict.
 
@@ -80,7 +80,7 @@ func (v value) tag() string {
 	return ""
 }
 
-// untagged returns the value as JSON has it. With lenient, a set is a list too, and a number that is not finite a string.
+// untagged returns the value as JSON has it. With lenient, a set is a list too, and an infinity a number that is too large for a float.
 func (v value) untagged(lenient bool) value {
 	switch tag := v.tag(); {
 	case tag == "":
@@ -88,8 +88,8 @@ func (v value) untagged(lenient bool) value {
 		return v.items[1].asObject(lenient)
 	case tag == "$tuple", lenient && (tag == "$set" || tag == "$frozenset"):
 		v = v.items[1]
-	case tag == "$float" && lenient:
-		return v.items[1]
+	case tag == "$float" && lenient && v.items[1].text != "nan":
+		return value{kind: '0', text: strings.Replace(v.items[1].text, "inf", "1e999", 1)}
 	case tag == "$float":
 		return value{kind: notJSON, text: v.items[1].text}
 	default:

@@ -65,6 +65,9 @@ func NewLayout(job *buildgate.Job) (*Layout, *api.Refusal) {
 		}
 	}
 	l.classify()
+	if job.Calls() && l.IsDefault() {
+		l.supplyEntryPoint()
+	}
 	l.irregular = l.irregular || job.RunsSuite() // test packages bring targets, which only the full lane runs
 	if entry := job.Launch().Entry; entry != "" && !l.IsDefault() {
 		l.Program = l.projectOf(entry)

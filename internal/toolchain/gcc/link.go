@@ -39,17 +39,15 @@ func (b *build) link(ctx context.Context) error {
 			mains, shared = append(mains, b.units[unit]), slices.DeleteFunc(shared, func(object string) bool { return object == m[1] })
 		}
 	}
+	if b.Job.Calls() && b.Passes() {
+		return b.linkCall(ctx, shared)
+	}
 	linker := "gcc"
 	if b.isCPP {
 		linker = "g++"
 	}
 	for _, source := range mains {
-		argv := []string{linker, "-pthread", "-no-pie", "-o", b.madeFile(source, ""), b.madeFile(source, ".o"), "/opt/gate/crash.o"}
-		argv = slices.Concat(argv, shared, []string{"-lm"})
-		printed, _, err := b.Exec(ctx, argv, nil)
-		if err == nil && !b.Stopped() && strings.Contains(string(printed), "undefined reference") {
-			printed, _, err = b.Exec(ctx, append(argv, libraries), nil)
-		}
+		printed, err := b.linkObjects(ctx, linker, b.madeFile(source, ""), append([]string{b.madeFile(source, ".o")}, shared...))
 		if err != nil || b.Stopped() {
 			return err
 		}
@@ -61,6 +59,15 @@ func (b *build) link(ctx context.Context) error {
 	return b.takeProgram(ctx, mains)
 }
 
+func (b *build) linkObjects(ctx context.Context, linker, executable string, objects []string) (printed []byte, err error) {
+	argv := slices.Concat([]string{linker, "-pthread", "-no-pie", "-o", executable}, objects, []string{"/opt/gate/crash.o", "-lm"})
+	printed, _, err = b.Exec(ctx, argv, nil)
+	if err == nil && !b.Stopped() && strings.Contains(string(printed), "undefined reference") {
+		printed, _, err = b.Exec(ctx, append(argv, libraries), nil)
+	}
+	return printed, err
+}
+
 func (b *build) takeProgram(ctx context.Context, mains []string) error {
 	if !b.Job.Starts() || !b.Passes() {
 		return nil
@@ -69,8 +76,12 @@ func (b *build) takeProgram(ctx context.Context, mains []string) error {
 	if source == "" {
 		return nil
 	}
-	executable := b.madeFile(source, "")
+	return b.take(ctx, b.madeFile(source, ""), nil)
+}
+
+func (b *build) take(ctx context.Context, executable string, function *run.Function) error {
 	return b.Take(ctx, &run.Program{
+		Function:    function,
 		Files:       slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool { return f.Hidden && slices.Contains(b.Sources, f.Path) }),
 		Executables: []string{executable}, Root: guest.WorkDir, OutOfMemory: outOfMemory,
 		Command: run.Command{Argv: []string{path.Join(run.Work, executable)}, Dir: run.Work},

@@ -21,6 +21,9 @@ func (b *build) link(ctx context.Context) error {
 	if b.Job.RunsSuite() {
 		return b.linkSuite(ctx)
 	}
+	if b.Job.Calls() {
+		return b.linkCall(ctx)
+	}
 	programs := b.mainPackages()
 	chosen := b.inEntry(programs)
 	starts := b.Job.Starts() && len(chosen) == 1
@@ -33,13 +36,18 @@ func (b *build) link(ctx context.Context) error {
 		b.NoProgram = b.whyNoProgram(programs)
 		return nil
 	}
-	const program = kit.BinFolder + "/program"
 	err := b.linkTo(ctx, []string{"build"}, path.Join(guest.WorkDir, program), chosen[0])
 	if err != nil || !b.Succeeded() {
 		return err
 	}
+	return b.takeProgram(ctx, nil)
+}
+
+const program = kit.BinFolder + "/program"
+
+func (b *build) takeProgram(ctx context.Context, function *run.Function) error {
 	return b.Take(ctx, &run.Program{
-		Files: b.Job.Files, Executables: []string{program}, Root: guest.WorkDir,
+		Function: function, Files: b.Job.Files, Executables: []string{program}, Root: guest.WorkDir,
 		Command: run.Command{Argv: []string{path.Join(run.Work, program)}, Dir: path.Join(run.Work, b.module.dir), Env: b.programVariables()},
 	})
 }

@@ -69,6 +69,14 @@ func compile(ctx context.Context, b *kit.Build) error {
 		return nil
 	}
 	b.Imports = importsOf(files)
+	var callee kit.Callee
+	if b.Job.Calls() {
+		callee = kit.FindCallee(b.Job, sourceText.Grammar, b.Sources)
+		// A file of bare methods compiles only if one of them is main.
+		if _, hasMain := kit.Declares(callee.Code, "main"); callee.Declared && callee.Owner == "" && !hasMain {
+			files = kit.Appended(files, callee.Path, "void main() {}")
+		}
+	}
 	answer, err := b.Call(ctx, files, "")
 	if err != nil || !b.Job.Starts() || !b.Passes() {
 		return err
@@ -84,9 +92,12 @@ func compile(ctx context.Context, b *kit.Build) error {
 	for _, c := range classes {
 		program.Sources[c.Name] = c.Path
 	}
-	if b.Job.RunsSuite() {
+	switch {
+	case b.Job.RunsSuite():
 		addSuite(b, program, classes)
-	} else {
+	case b.Job.Calls():
+		addCall(b, program, classes, callee)
+	default:
 		addMain(b, program, classes)
 	}
 	return nil
@@ -96,6 +107,22 @@ func compile(ctx context.Context, b *kit.Build) error {
 func command(b *kit.Build, arguments ...string) run.Command {
 	classPath := []string{ownClasses, path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
 	return run.Command{Argv: append(programJVM(b.Job.ProgramMemoryMB(), b.StackMB(stackMB), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
+}
+
+func addCall(b *kit.Build, program *run.Program, classes []class, callee kit.Callee) {
+	wanted, name := b.Job.Callee()
+	var likely, others []string
+	for _, c := range classes {
+		simple := simpleName(c)
+		switch simple = simple[strings.LastIndex(simple, "$")+1:]; {
+		case simple == wanted && (c.Path == callee.Path || !b.Job.Guards(callee.Path)):
+			likely = append(likely, c.Name)
+		case c.Path == callee.Path:
+			others = append(others, c.Name)
+		}
+	}
+	program.Command = command(b, "buildgate.tool.Call", name, strings.Join(slices.Concat(likely, others), ","))
+	program.Function, b.Program = &run.Function{Parameters: callee.Names(false)}, program
 }
 
 func addMain(b *kit.Build, program *run.Program, classes []class) {

@@ -37,7 +37,12 @@ func (b *Build) Run(ctx context.Context, c run.Command) (printed []byte, whole b
 		script := fmt.Sprintf(`mkdir %s/%s && %s && exec "$@"`, guest.WorkDir, BinFolder, cmp.Or(b.Prelude, ":"))
 		b.loaded, request.Load, request.Argv = true, len(b.Files), append([]string{"/bin/sh", "-c", script, "sh"}, c.Argv...)
 	}
-	reply, _, err := b.sandbox.Do(ctx, request, nil, func(chunk []byte) { printed = append(printed, chunk...) })
+	var body [][]byte
+	for _, f := range b.Next {
+		request.Files, body = append(request.Files, guest.FileEntry{Path: f.Path, Size: len(f.Content)}), append(body, f.Content)
+	}
+	b.Next = nil
+	reply, _, err := b.sandbox.Do(ctx, request, body, func(chunk []byte) { printed = append(printed, chunk...) })
 	b.Ending = run.Ending(reply)
 	return printed, len(printed) < maxReportBytes, reply.Stderr.Text(), err
 }
@@ -137,11 +142,17 @@ func (b *Build) Column(language Basics, file string, line, column int, width fun
 }
 
 // Optimisation is the level at which to compile. Cases are held to a clock, and all else is sooner done without.
+// A lone source whose function is called is compiled again with its harness, and only that is optimised.
 func (b *Build) Optimisation() int {
-	if b.Job.Tests != nil && !b.Job.RunsSuite() {
+	if b.Job.Tests != nil && !b.Job.RunsSuite() && (!b.Job.Calls() || len(b.Sources) > 1) {
 		return 2
 	}
 	return 0
+}
+
+// NoteUncallable ends a good build whose harness does not compile, with the compiler's first error.
+func (b *Build) NoteUncallable(said string) {
+	b.Exit, b.Uncallable = new(0), cmp.Or(diagnostics.Clip(strings.TrimSpace(said), MaxMessage), "its harness does not compile")
 }
 
 // Bounds on one diagnostic.

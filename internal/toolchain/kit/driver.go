@@ -40,6 +40,8 @@ type Build struct {
 	// Files are what [Build.Run] loads, and Prelude is a shell command that it runs after that. At first they are the job's, and none.
 	Files   []buildgate.File
 	Prelude string
+	// Next are written to the work folder before the next command, over any that are there.
+	Next []buildgate.File
 	// MustReport names the files of which [Build.ReadReport] must see a test.
 	MustReport []string
 	// Imports must be set before a missing one is noted.

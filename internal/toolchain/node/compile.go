@@ -73,9 +73,12 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 			others = append(others, p)
 		}
 	}
-	if b.Job.RunsSuite() {
+	switch {
+	case b.Job.RunsSuite():
 		l.addSuite(b, program, kit.InEntry(b.Job, tests))
-	} else {
+	case b.Job.Calls():
+		l.addCall(b, program, slices.Concat(others, tests))
+	default:
 		l.addScript(b, program, tests, others)
 	}
 	return nil
@@ -119,6 +122,20 @@ func (l language) addScript(b *kit.Build, program *run.Program, tests, others []
 		program.Command = l.command(b, program, path.Join(run.Work, scriptOf(source)))
 		b.Program = program
 	}
+}
+
+// lookUp ends the function's file, and lets the harness see names that the file does not export.
+const lookUp = `;globalThis[Symbol.for("gate.lookUp")] = (gateName) => eval(gateName);`
+
+func (l language) addCall(b *kit.Build, program *run.Program, sources []string) {
+	callee := kit.FindCallee(b.Job, sourceText.Grammar, sources)
+	if b.NoFunction = callee.Path == ""; b.NoFunction {
+		return
+	}
+	class, name := b.Job.Callee()
+	program.Files, program.Function = kit.Appended(program.Files, scriptOf(callee.Path), lookUp), &run.Function{Parameters: callee.Names(true)}
+	program.Command = l.command(b, program, "/opt/gate/call.cjs", path.Join(run.Work, scriptOf(callee.Path)), class, name, callee.Owner)
+	b.Program = program
 }
 
 func (l language) addSuite(b *kit.Build, program *run.Program, tests []string) {

@@ -97,12 +97,20 @@ func compile(ctx context.Context, b *kit.Build) error {
 		Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: outOfMemory, ThreadCrash: threadCrash, Interruptible: true,
 	}
 	b.IsMistake = isMistake(b.Imports, declared)
-	if b.Job.RunsSuite() {
+	starts := true
+	switch {
+	case b.Job.IsScript:
+		program.Command = harness(b.Job, "script.py", layout{}, path.Join(run.Work, b.Sources[0]))
+	case b.Job.RunsSuite():
 		addSuite(program, b, found.layout)
-	} else if !addScript(program, b, found.layout) {
-		return nil
+	case b.Job.Calls():
+		starts = addCall(program, b, found.layout)
+	default:
+		starts = addScript(program, b, found.layout)
 	}
-	b.Program = program
+	if starts {
+		b.Program = program
+	}
 	return nil
 }
 

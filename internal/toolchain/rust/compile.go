@@ -22,6 +22,7 @@ type build struct {
 	extern []string
 	// programs and testers are what has been linked.
 	programs, testers []linked
+	library           linked
 }
 
 type linked struct {
@@ -50,6 +51,10 @@ func compile(ctx context.Context, job *kit.Build) error {
 		b.Fail(p.errors...)
 		return nil
 	}
+	var callee kit.Callee
+	if b.Job.Calls() {
+		callee = b.prepareCall()
+	}
 	withTests := b.Job.RunsSuite() || slices.ContainsFunc(b.Sources, kit.Holding(b.Job, mentionsTests))
 	for _, asTests := range []bool{false, true} {
 		for i, c := range p.crates {
@@ -65,7 +70,28 @@ func compile(ctx context.Context, job *kit.Build) error {
 	if !b.Job.Starts() || !b.Passes() {
 		return nil
 	}
+	if b.Job.Calls() {
+		return b.linkCall(ctx, callee)
+	}
 	return b.takeProgram(ctx)
+}
+
+// command compiles one crate to a file. Optimised code, which is for cases, wraps on overflow as it does on a judge. Any
+// other panics. To link the standard library in would take longer than all the rest, and the program runs in this same image.
+func (b *build) command(c crate, what, file string, optimisation int, more ...string) []string {
+	argv := slices.Concat([]string{
+		"/opt/gate/rustc", what, "--crate-name=" + c.name, "--edition=" + b.edition, "--error-format=json", "--json=diagnostic-short",
+		"--emit=link=" + file + ",dep-info=" + file + ".d", "--out-dir=" + kit.BinFolder,
+		fmt.Sprint("-Copt-level=", optimisation), "-Cdebuginfo=line-tables-only", "-Ccodegen-units=1",
+		"-Cprefer-dynamic", "-Clink-arg=-Wl,-rpath,/opt/gate/lib",
+	}, b.flags, more)
+	if c.kind != library {
+		argv = append(argv, b.extern...)
+	}
+	if strings.HasPrefix(c.root, "-") || strings.HasPrefix(c.root, "@") {
+		return append(argv, "./"+c.root)
+	}
+	return append(argv, c.root)
 }
 
 func (b *build) compileCrate(ctx context.Context, index int, asTests bool) error {
@@ -76,22 +102,7 @@ func (b *build) compileCrate(ctx context.Context, index int, asTests bool) error
 	} else if c.kind == library {
 		file, what = fmt.Sprintf("%s/lib%s.rlib", kit.BinFolder, c.name), "--crate-type=lib"
 	}
-	// Optimised code, which is for cases, wraps on overflow as it does on a judge. Any other panics.
-	// To link the standard library in would take longer than all the rest, and the program runs in this same image.
-	argv := slices.Concat([]string{
-		"/opt/gate/rustc", what, "--crate-name=" + c.name, "--edition=" + b.edition, "--error-format=json", "--json=diagnostic-short",
-		"--emit=link=" + file + ",dep-info=" + file + ".d", "--out-dir=" + kit.BinFolder,
-		fmt.Sprint("-Copt-level=", b.Optimisation()), "-Cdebuginfo=line-tables-only", "-Ccodegen-units=1",
-		"-Cprefer-dynamic", "-Clink-arg=-Wl,-rpath,/opt/gate/lib",
-	}, b.flags)
-	if c.kind != library {
-		argv = append(argv, b.extern...)
-	}
-	root := c.root
-	if strings.HasPrefix(root, "-") || strings.HasPrefix(root, "@") {
-		root = "./" + root
-	}
-	printed, _, err := b.Exec(ctx, append(argv, root), b.env)
+	printed, _, err := b.Exec(ctx, b.command(c, what, file, b.Optimisation()), b.env)
 	if err != nil || b.Stopped() {
 		return err
 	}
@@ -105,7 +116,7 @@ func (b *build) compileCrate(ctx context.Context, index int, asTests bool) error
 	case asTests:
 		b.testers = append(b.testers, made)
 	case c.kind == library:
-		b.extern = []string{"--extern=" + c.name + "=" + file}
+		b.extern, b.library = []string{"--extern=" + c.name + "=" + file}, made
 	default:
 		b.programs = append(b.programs, made)
 	}

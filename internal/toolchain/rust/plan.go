@@ -106,7 +106,7 @@ func barePlan(job *buildgate.Job) *plan {
 	for _, root := range roots {
 		isLibrary := isUsedByTests && path.Base(root) == "lib.rs"
 		switch {
-		case !isLibrary && kit.Holding(job, hasMain)(root) || len(roots) == 1 && job.Starts() && !job.RunsSuite():
+		case !isLibrary && kit.Holding(job, hasMain)(root) || len(roots) == 1 && job.Starts() && !job.RunsSuite() && !job.Calls():
 			p.add(job, program, "main", root)
 		case slices.ContainsFunc(p.crates, func(c crate) bool { return c.kind == library }):
 			p.add(job, tests, kit.Stem(root), root)

@@ -1,9 +1,11 @@
 package lanes
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -38,6 +40,17 @@ func (b *build) noteSuccess(built *answer, root string) {
 			Argv: []string{b.tools.dotnet, "exec", "--roll-forward", "Major", path.Join(run.Work, output, built.Program)},
 			Dir:  path.Join(run.Work, built.ProgramFolder), Env: b.programVariables(),
 		},
+	}
+	if b.job.Calls() {
+		callee, command := b.layout.Callee(b.job), &b.seen.Program.Command
+		class, name := b.job.Callee()
+		if b.job.Guards(callee.Path) {
+			class = cmp.Or(callee.Owner, class)
+		}
+		assembly := path.Join(run.Work, output, built.Program)
+		settings := strings.TrimSuffix(assembly, path.Ext(assembly)) + ".runtimeconfig.json"
+		command.Argv = []string{b.tools.dotnet, "exec", "--roll-forward", "Major", "--runtimeconfig", settings, b.tools.gate, "call", assembly, class, name}
+		b.seen.Program.Function = &run.Function{Parameters: callee.Names(false)}
 	}
 }
 
