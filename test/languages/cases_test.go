@@ -28,7 +28,7 @@ type step struct {
 }
 
 func TestTheCasesHold(t *testing.T) {
-	for _, name := range []string{"languages", "defaults"} {
+	for _, name := range []string{"languages", "defaults", "machine", "judging"} {
 		t.Run(name, func(t *testing.T) { checkCases(t, "testdata/"+name+".jsonl") })
 	}
 }

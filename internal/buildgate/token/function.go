@@ -21,7 +21,7 @@ func (all Tokens) Functions() []Function {
 	opening := ""
 	for i, t := range all {
 		switch {
-		case t.Is("class", "struct", "impl", "namespace", "record", "mod") && all.At(i+1).Kind == Name && !all.At(i-1).Is("<", ","):
+		case t.Is("class", "struct", "impl", "namespace", "record", "mod", "interface", "enum") && all.At(i+1).Kind == Name && !all.At(i-1).Is("<", ","):
 			opening = all[i+1].Text
 		case t.Is("{"):
 			blocks, opening = append(blocks, opening), ""
@@ -29,6 +29,7 @@ func (all Tokens) Functions() []Function {
 			blocks = blocks[:len(blocks)-1]
 		case t.Is(";"):
 			opening = ""
+		case all.DeclaresType(i): // a record, or a class with a primary constructor
 		case all.DeclaresFunction(i) || all.declaresUnusually(i):
 			f := Function{Name: t.Text, Line: t.Line, Nested: slices.Contains(blocks, ""), Parameters: all.parametersAfter(i)}
 			if len(blocks) > 0 {

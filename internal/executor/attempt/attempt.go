@@ -74,7 +74,9 @@ func (a Attempt) Run(ctx context.Context, builder Builder) Outcome {
 
 // Fail returns what follows a fault of the gate's.
 func (a Attempt) Fail(err error) Outcome {
-	a.Log.Warn("the gate is at fault", "attempt", a.Number, "error", err)
+	if fault, known := errors.AsType[*buildgate.Fault](err); !known || fault.Code != api.CodeBadChecker {
+		a.Log.Warn("the gate is at fault", "attempt", a.Number, "error", err)
+	}
 	if a.Number >= a.Max || buildgate.IsFinal(err) {
 		return Outcome{Next: Ended, Result: buildgate.FaultResult(a.Job, err), Fault: err}
 	}

@@ -73,7 +73,7 @@ func (w *Worker) settle(ctx context.Context, record store.Record, o attempt.Outc
 	case o.Next == attempt.HandedOver:
 		w.dispatcher.Metrics.HandedOver(o.Reason)
 		return requeue(store.HandOver, "hand_over")
-	case o.Next == attempt.Ended && o.Fault == nil:
+	case o.Next == attempt.Ended && (o.Fault == nil || buildgate.IsFinal(o.Fault) && !attempt.Unisolated(o.Fault)):
 		w.awaitBase(ctx, record)
 		return w.finish(ctx, record, o)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/token"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -72,10 +73,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	var callee kit.Callee
 	if b.Job.Calls() {
 		callee = kit.FindCallee(b.Job, sourceText.Grammar, b.Sources)
-		// A file of bare methods compiles only if one of them is main.
-		if _, hasMain := kit.Declares(callee.Code, "main"); callee.Declared && callee.Owner == "" && !hasMain {
-			files = kit.Appended(files, callee.Path, "void main() {}")
-		}
+		files = withMains(files)
 	}
 	answer, err := b.Call(ctx, files, "")
 	if err != nil || !b.Job.Starts() || !b.Passes() {
@@ -107,6 +105,18 @@ func compile(ctx context.Context, b *kit.Build) error {
 func command(b *kit.Build, arguments ...string) run.Command {
 	classPath := []string{ownClasses, path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
 	return run.Command{Argv: append(programJVM(b.Job.ProgramMemoryMB(), b.StackMB(stackMB), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
+}
+
+// withMains completes each file of bare methods, which compiles only if one of them is main.
+func withMains(files []buildgate.File) []buildgate.File {
+	for _, f := range files {
+		code, _ := sourceText.Scan(string(f.Content))
+		isBare := func(method token.Function) bool { return method.Owner == "" && !method.Nested }
+		if _, hasMain := kit.Declares(code, "main"); !hasMain && slices.ContainsFunc(code.Functions(), isBare) {
+			files = kit.Appended(files, f.Path, "void main() {}")
+		}
+	}
+	return files
 }
 
 func addCall(b *kit.Build, program *run.Program, classes []class, callee kit.Callee) {

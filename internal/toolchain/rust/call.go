@@ -19,9 +19,18 @@ import (
 func (b *build) prepareCall() kit.Callee {
 	callee := kit.FindCallee(b.Job, sourceText.Grammar, b.Sources)
 	b.flags = append(b.flags, "-Adead_code")
-	declaresOwner := regexp.MustCompile(`\b(struct|enum|type|mod|trait|use)\b[^;{]*\b` + regexp.QuoteMeta(callee.Owner) + `\b`)
-	if callee.Owner != "" && !slices.ContainsFunc(b.Sources, kit.Holding(b.Job, declaresOwner)) {
-		b.Files = kit.Appended(b.Files, callee.Path, "pub struct "+callee.Owner+";")
+	supplied := map[string]bool{"": true}
+	for _, source := range b.Sources {
+		f, _ := b.Job.File(source)
+		code, _ := sourceText.Scan(string(f.Content))
+		for _, function := range code.Functions() {
+			if owner := function.Owner; !supplied[owner] && (owner == callee.Owner || owner == "Solution") {
+				declares := regexp.MustCompile(`\b(struct|enum|type|mod|trait|use)\b[^;{]*\b` + regexp.QuoteMeta(owner) + `\b`)
+				if supplied[owner] = true; !slices.ContainsFunc(b.Sources, kit.Holding(b.Job, declares)) {
+					b.Files = kit.Appended(b.Files, source, "pub struct "+owner+";")
+				}
+			}
+		}
 	}
 	return callee
 }

@@ -4,6 +4,7 @@ package rust
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -71,10 +72,11 @@ func (language) ReadCrash(stderr, _ string) (buildgate.Crash, bool) {
 	}
 	report := stderr[start[1]:]
 	crash := buildgate.Crash{Start: start[0], What: strings.TrimSpace(panicEnd.Split(report, 2)[0]), Frames: kit.Frames(report, ".", frame)}
-	if len(crash.Frames) == 0 {
-		m := panicked.FindStringSubmatch(stderr[start[0]:])
-		line, _ := strconv.Atoi(m[2])
-		crash.Frames = []api.Related{{Path: m[1], Line: line, Message: "the code that panicked"}}
+	// The backtrace lacks a function that was inlined.
+	m := panicked.FindStringSubmatch(stderr[start[0]:])
+	line, _ := strconv.Atoi(m[2])
+	if len(crash.Frames) == 0 || !path.IsAbs(m[1]) && !slices.ContainsFunc(crash.Frames, func(f api.Related) bool { return f.Line == line }) {
+		crash.Frames = slices.Insert(crash.Frames, 0, api.Related{Path: m[1], Line: line, Message: "the code that panicked"})
 	}
 	for i := range crash.Frames {
 		crash.Frames[i].Path = path.Clean(crash.Frames[i].Path)

@@ -20,11 +20,14 @@ import os  # noqa: E402
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from types import FrameType, ModuleType
 
 HERE = os.path.dirname(__file__)
 SOCKET = 3
 PR_SET_DUMPABLE = 4
+RETURN = compile("", "", "exec").co_code[-2]
+
+script: list[FrameType] = []
 
 libc = ctypes.PyDLL(None)
 prctl, leave = libc.prctl, libc.exit
@@ -85,11 +88,18 @@ def hide_modules() -> None:
     bootstrap._load_unlocked = _load_unlocked  # type: ignore[attr-defined]
 
 
+def note_script(frame: FrameType, _event: str, _argument: object) -> None:
+    """Keep the script's frame as it starts, and then stop looking."""
+    if frame.f_globals is vars(sys.modules["__main__"]):
+        sys.setprofile(None)
+        script.append(frame)
+
+
 def end_early() -> None:
     """Skip the interpreter's teardown, which takes longer than most programs, if nothing could observe it."""
-    main = vars(sys.modules["__main__"]) if "__main__" in sys.modules else {}
-    # The interpreter removes these two names once the script has run to its end, and not after sys.exit.
-    ran_through = "__loader__" in main and "__file__" not in main and "__cached__" not in main and not hasattr(sys, "last_exc")
+    # Only a script that has run to its last instruction is known to exit with 0.
+    ran_through = any(frame.f_code.co_code[frame.f_lasti] == RETURN for frame in script)
+    script.clear()
     if ran_through and not any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
         try:
             for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
@@ -134,6 +144,7 @@ try:
     serve()
     hide_modules()
     atexit.register(end_early)
+    sys.setprofile(note_script)
 except BaseException:  # the interpreter would go on to run the script, which the forker must never do
     os._exit(1)
 # The interpreter takes this to mean that there is no such module, and forgets it.
