@@ -47,7 +47,11 @@ func (r *runner) runSuite(ctx context.Context) error {
 			SawFailure: slices.ContainsFunc(report.Results, func(r api.TestResult) bool { return r.Outcome == api.TestFailed }),
 		})
 	}
-	if profile := r.language.Profile(); profile.Skips != nil {
+	profile := r.language.Profile()
+	if profile.Equality != nil {
+		seen.Results = append(seen.Results, judge.Wildcards(r.job, r.seen.Language, *profile.Equality, seen.Sources)...)
+	}
+	if profile.Skips != nil {
 		judge.MarkDeclaredSkips(r.job, r.seen.Language, *profile.Skips, seen.Results)
 	}
 	return nil
@@ -56,7 +60,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout time.Duration) (run.Process, toolchain.SuiteReport, error) {
 	var printed bytes.Buffer
 	done, err := r.session.Run(ctx, run.Start{
-		Command: part.Command, Timeout: timeout, Keep: keptForOne(r.job), Stream: maxReportBytes,
+		Command: part.Command, Stdin: part.Stdin, Timeout: timeout, Keep: keptForOne(r.job), Stream: maxReportBytes,
 		Stdout: func() io.Writer {
 			printed.Reset()
 			return &printed

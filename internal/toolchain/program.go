@@ -25,6 +25,8 @@ type Built struct {
 // SuitePart is one start of a test runner, such as for one package or one test project.
 type SuitePart struct {
 	Command run.Command
+	// Stdin is for what must not be on the sandbox's disk. It is a file in memory, which the runner can empty.
+	Stdin []byte
 	// ReportFile, if it is not empty, is the path below the work folder to which the runner writes its report.
 	ReportFile string
 	// Read reads what the runner left, which the tested code could have forged.

@@ -8,6 +8,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 	"github.com/buildgate/buildgate/internal/buildgate/skips"
+	"github.com/buildgate/buildgate/internal/buildgate/wildcard"
 )
 
 // Toolchain knows one language's files and diagnostics. It is pure.
@@ -36,6 +37,8 @@ type Profile struct {
 	Text secrecy.Language
 	// Skips says how a test declares a skip. It is nil if the runner's adapter works that out, or if there is no runner.
 	Skips *skips.Words
+	// Equality says how a type declares what it equals. It is nil if the runner's adapter sees to that, or if no type can.
+	Equality *wildcard.Words
 	// Projects is nil if a project needs nothing outside its folder.
 	Projects Projects
 	Sample   Sample

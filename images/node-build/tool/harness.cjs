@@ -2,6 +2,7 @@
 'use strict';
 const {after, before} = require('node:test');
 const {format, getCallSites} = require('node:util');
+const guarded = require('./guarded.cjs');
 const {REASONS, readList} = require('./skiplist.cjs');
 
 const MAX_FRAMES = 100;
@@ -34,4 +35,12 @@ if (isListed) {
       };
     }
   });
+}
+
+const sources = guarded.receive();
+if (sources) {
+  const {caller, watch} = require('./tampering.cjs');
+  guarded.serve(sources);
+  guarded.maskFunctions(sources, () => sources.has(caller()));
+  if (sources.has(process.argv[1])) watch(sources);
 }

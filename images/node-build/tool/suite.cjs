@@ -3,7 +3,9 @@
 const fs = require('node:fs');
 const {relative} = require('node:path');
 const {run} = require('node:test');
+const {handOut} = require('./guarded.cjs');
 const {REASONS, readList} = require('./skiplist.cjs');
+const {OBJECTION} = require('./tampering.cjs');
 
 const MAX_TEXT = 16384;
 
@@ -13,6 +15,9 @@ const work = `${process.cwd()}/`;
 const unfinished = new Set(files);
 /** @type {Map<string, string>} what each file wrote to standard error */
 const complaints = new Map();
+/** @type {Map<string, string>} why a file's passes do not count */
+const objections = new Map();
+const failedFiles = new Set();
 const isListed = readList();
 let count = 0;
 
@@ -54,16 +59,34 @@ function note(test) {
   const cause = /** @type {Partial<Error>} */ (failure.cause ?? failure);
   const said = (isFile && complaints.get(name)) || String(cause.message ?? cause);
   write({...event, outcome: 'failed', message: said.slice(0, MAX_TEXT), path: file, line, ...placeIn(isFile ? said : String(cause.stack))});
+  failedFiles.add(file);
   if (isFile) unfinished.delete(name); // its failure says why
   process.exitCode = 1;
 }
 
+/** @param {import('node:test').EventData.TestStderr} printed */
+function hear({file, message}) {
+  if (message.startsWith(OBJECTION)) objections.set(file, message.slice(OBJECTION.length).trim());
+  else complaints.set(file, ((complaints.get(file) ?? '') + message).slice(-MAX_TEXT));
+}
+
+/** Fails each file that has an objection against it, unless it has failed already. */
+function overrule() {
+  for (const [file, message] of objections) {
+    if (failedFiles.has(file)) continue;
+    write({id: String(++count), name: relative(work, file), file, path: file, outcome: 'failed', message});
+    process.exitCode = 1;
+  }
+}
+
+handOut(files);
 run({files, concurrency: 1, testNamePatterns: filter || undefined, execArgv: ['--require', `${__dirname}/harness.cjs`]})
   .on('test:pass', note)
   .on('test:fail', note)
-  .on('test:stderr', ({file, message}) => complaints.set(file, ((complaints.get(file) ?? '') + message).slice(-MAX_TEXT)))
+  .on('test:stderr', hear)
   .on('test:summary', ({file = ''}) => unfinished.delete(file))
   .on('end', () => {
+    overrule();
     if (unfinished.size === 0) write({end: true});
     for (const file of unfinished) console.error(`${relative(work, file)} ended before its tests did.`);
   })

@@ -33,13 +33,9 @@ Stack = tuple[Frame, ...]  # the innermost first
 
 
 class Skips:
-    def __init__(self, guarded: list[str], unguarded: list[str], packages: list[str]) -> None:
+    def __init__(self, contents: dict[str, bytes], unguarded: list[str], packages: list[str]) -> None:
         self.work = os.getcwd() + os.sep
         self.image = (os.path.dirname(os.__file__) + os.sep, os.path.dirname(__file__) + os.sep, "<frozen ")
-        contents = {}
-        for path in guarded:  # now, before any submitted code can change them
-            with open(path, "rb") as file:
-                contents[path] = file.read()
         settings = set()
         for path in (path for path in unguarded if path.endswith(".py")):
             with open(path, errors="replace") as code:

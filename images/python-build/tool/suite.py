@@ -1,29 +1,34 @@
 """Runs pytest, and writes the report that internal/toolchain/kit describes.
 
 Usage: suite.py REPORT PLAN [PYTEST'S ARGUMENTS]. PLAN is a JSON file, which internal/toolchain/python describes.
+Standard input has the hidden sources that are kept off the disk: a JSON object of their contents in Base64, by path.
 """
 
+import binascii
+import contextlib
 import glob
 import json
 import os
+import re
 import sys
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any, TextIO
 
-import own_first
 import pytest
 
 if TYPE_CHECKING:
+    from referee import Referee
     from skips import Skips
 
 MAX_TEXT = 16384
+MAY_SKIP = re.compile(rb"skip|xfail|expectedFailure", re.IGNORECASE)
 
 
 class Reporter:
     """A pytest plugin."""
 
-    def __init__(self, report: TextIO, expected: list[str], skips: "Skips | None") -> None:
-        self.report, self.expected, self.skips = report, expected, skips
+    def __init__(self, report: TextIO, expected: list[str], skips: "Skips | None", referee: "Referee | None") -> None:
+        self.report, self.expected, self.skips, self.referee = report, expected, skips, referee
         self.declared: dict[str, bool] = {}
         self.origins: dict[str, dict[str, str]] = {}
         self.work = os.getcwd() + os.sep
@@ -89,6 +94,8 @@ class Reporter:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         result = self.results.pop(nodeid, {})
+        if result.get("outcome") == "passed" and self.referee and (objection := self.referee.objection(nodeid)):
+            result.update(self.places.get(nodeid, {}), outcome="failed", message=objection)
         declared = self.declared.pop(nodeid, False) and result.get("outcome") == "skipped"
         self.write(id=nodeid, name=self.names.get(nodeid, nodeid), declared=declared, **result)
 
@@ -102,27 +109,50 @@ def explain(report: pytest.TestReport) -> str:
     return str(crash.message) if crash else report.longreprtext
 
 
-def watch_skips(plan: dict[str, list[str]]) -> "Skips | None":
-    if not plan["guarded"]:
-        return None
-    from skips import Skips  # most suites do without
+def take_hidden() -> dict[str, bytes]:
+    """Standard input is a file in memory, and nothing is left in it."""
+    with open(0, "rb", closefd=False) as given:
+        sources = json.loads(given.read())
+    with contextlib.suppress(OSError):  # a pipe is empty already
+        os.ftruncate(0, 0)
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return {path: binascii.a2b_base64(content or "") for path, content in sources.items()}
 
-    skips = Skips(plan["guarded"], plan["unguarded"], plan["packages"])
-    skips.watch()
-    return skips
+
+def watch(plan: dict[str, list[str]]) -> tuple["Skips | None", "Referee | None"]:
+    """Reads the guarded sources now, before any submitted code can change them."""
+    if not plan["guarded"]:
+        return None, None
+    from guarded import Guarded  # most suites do without
+    from referee import Referee
+
+    sources = take_hidden() if plan["sealed"] else {}
+    for path in set(plan["guarded"]) - set(sources):
+        with open(path, "rb") as file:
+            sources[path] = file.read()
+    skips = None
+    if any(map(MAY_SKIP.search, sources.values())):  # otherwise no skip is declared, and no source need stay in memory
+        from skips import Skips
+
+        skips = Skips(sources, plan["unguarded"], plan["packages"])
+        skips.watch()
+    return skips, Referee(Guarded(sources, plan["sealed"], plan["tests"]))
 
 
 def main() -> int:
+    import own_first  # not above: multiprocessing runs this file again, where the tool's modules cannot be imported
+
     with open(sys.argv[2]) as file:
         plan = {key: value or [] for key, value in json.load(file).items()}
-    skips = watch_skips(plan)
+    skips, referee = watch(plan)
     if plan["python_path"]:  # for the programs that the tests start
         os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, plan["python_path"]))
     own_first.arrange(plan["roots"], set(plan["modules"]))
     with open(sys.argv[1], "w") as report:
-        reporter = Reporter(report, plan["expected"], skips)
+        reporter = Reporter(report, plan["expected"], skips, referee)
         flags = ["-p", "no:cacheprovider", "--tb=short", "-qq", "--no-header", "--continue-on-collection-errors"]
-        status = pytest.main(flags + sys.argv[3:], plugins=[reporter])
+        status = pytest.main(flags + sys.argv[3:], plugins=[reporter, referee] if referee else [reporter])
         if status in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
             reporter.write(end=True)
     return 0 if status == pytest.ExitCode.NO_TESTS_COLLECTED else status

@@ -30,7 +30,7 @@ func (Toolchain) IsCompanion(string) bool { return false }
 func (Toolchain) Profile() toolchain.Profile {
 	return toolchain.Profile{
 		Summary: "C# (.cs): with no project file the gate supplies one, for net10.0 with nullable and implicit usings on.",
-		Text:    sourceText, Skips: skipWords,
+		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		OutputFolders: []string{"bin", "obj"},
 		IsProject:     func(name string) bool { return isProject(name) || isSolution(name) },
 		Projects:      projectReader{},

@@ -13,11 +13,12 @@ type listed struct {
 	Standard, DepOnly              bool
 	// GoFiles went to the compiler, and Export is set if that accepted them. IgnoredGoFiles were left out.
 	GoFiles, IgnoredGoFiles []string
+	EmbedFiles              []string
 	Export                  string
 	Error                   *struct{ Pos, Err string }
 }
 
-const listedFields = "ImportPath,Dir,Name,ForTest,Standard,DepOnly,GoFiles,IgnoredGoFiles,Export,Error"
+const listedFields = "ImportPath,Dir,Name,ForTest,Standard,DepOnly,GoFiles,IgnoredGoFiles,EmbedFiles,Export,Error"
 
 // sources returns the package's files by their submitted paths.
 func (p listed) sources() []string { return p.submitted(p.GoFiles) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 	"github.com/buildgate/buildgate/internal/buildgate/skips"
+	"github.com/buildgate/buildgate/internal/buildgate/wildcard"
 )
 
 var (
@@ -12,7 +13,8 @@ var (
 		Literal: regexp.MustCompile(secrecy.DoubleQuoted + "|`[^`]*`?" + `|'(?:\\[^']+|[^'\s])'`),
 		Missing: regexp.MustCompile(`undefined: ([\pL\pN_.]+)|(?:no field or method|unknown field|missing method|wrong type for method) ([\pL\pN_]+)`),
 	}
-	skipWords = &skips.Words{
+	equalityWords = &wildcard.Words{Methods: []string{"Is"}, Takes: "error"}
+	skipWords     = &skips.Words{
 		Call: regexp.MustCompile(`^Skip(f|Now)?$`), SetUp: []string{"init", "TestMain"}, Reflection: []string{"reflect"}, LinesEnd: true,
 	}
 )

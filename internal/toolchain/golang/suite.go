@@ -18,6 +18,9 @@ const test2json = "/opt/gate/test2json"
 
 // linkSuite links each package's tests. They run as `go test -vet=off` would run them, but where nothing can compile.
 func (b *build) linkSuite(ctx context.Context) error {
+	if b.refuseReaders(); !b.Succeeded() {
+		return nil
+	}
 	program := &run.Program{Files: b.Job.Files}
 	for _, p := range b.inEntry(b.packages) {
 		testFiles := b.testFiles(p)

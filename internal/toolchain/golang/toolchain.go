@@ -33,7 +33,7 @@ var basics = kit.Basics{
 	LineEnd: kit.LineFeed, Renumbering: regexp.MustCompile(`(?m)^//line |/\*line `), CutOff: regexp.MustCompile(`(unexpected|found) '?EOF`),
 	Facts: toolchain.Profile{
 		Summary: "Go (.go), with the standard library: with no go.mod the module is named " + suppliedModule + ".",
-		Text:    sourceText, Skips: skipWords,
+		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		IsProject: func(name string) bool { return name == modFile },
 		Sample:    toolchain.Sample{Path: "a.go", Good: "package a", Broken: `package a; var n int = ""`, Code: name},
 	},

@@ -30,7 +30,7 @@ var basics = kit.Basics{
 	CutOff: regexp.MustCompile(`^compiler\.err\.(premature\.eof|unclosed\.(comment|text\.block))`),
 	Facts: toolchain.Profile{
 		Summary: "Java (.java), with the JDK and JUnit 5: a file that is alone may name its public class as it likes.",
-		Text:    sourceText, Skips: skipWords,
+		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		OutputFolders: []string{"target", ".gradle"},
 		IsProject:     func(name string) bool { return name == "pom.xml" || strings.HasPrefix(name, "build.gradle") },
 		Sample:        toolchain.Sample{Path: "A.java", Good: sample, Broken: `class A { int n = ""; }`, Code: "compiler.err.prob.found.req"},

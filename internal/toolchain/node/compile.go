@@ -134,5 +134,6 @@ func (l language) addSuite(b *kit.Build, program *run.Program, tests []string) {
 	}
 	command := l.command(b, program, arguments...)
 	b.TestSources, b.Suite = tests, []toolchain.SuitePart{{Command: command, ReportFile: kit.ReportFile, Read: b.ReadReport}}
+	b.Suite[0].Stdin = l.seal(b, program, tests)
 	b.Program = program
 }

@@ -23,12 +23,15 @@ type plan struct {
 	// Guarded are the hidden and protected sources, which may declare skips. Unguarded are all the files that are neither.
 	Guarded   []string `json:"guarded"`
 	Unguarded []string `json:"unguarded"`
+	// Sealed are the hidden sources that come on standard input, and Tests the sources that hold tests.
+	Sealed []string `json:"sealed"`
+	Tests  []string `json:"tests"`
 	// Packages are the well-known and the declared ones, for whose absence a test may be skipped.
 	Packages []string `json:"packages"`
 }
 
-func planOf(b *kit.Build, files []buildgate.File, expected []string, modules layout) buildgate.File {
-	job, p := b.Job, plan{layout: modules, Expected: expected, Packages: b.Imports.Real}
+func planOf(b *kit.Build, files []buildgate.File, expected, sealed []string, modules layout) buildgate.File {
+	job, p := b.Job, plan{layout: modules, Expected: expected, Sealed: sealed, Tests: b.TestSources, Packages: b.Imports.Real}
 	if modules.environment(job, "") == nil {
 		p.PythonPath = nil
 	}
@@ -57,7 +60,9 @@ func addSuite(program *run.Program, b *kit.Build, modules layout) {
 	if b.Job.Tests.Suite.Filter == "" {
 		b.MustReport = expected
 	}
-	program.Files = append(program.Files, planOf(b, program.Files, expected, modules))
+	sealed := sealedSources(b)
+	program.Files = append(program.Files, planOf(b, program.Files, expected, sealed, modules))
+	stdin := kit.Seal(program, sealed)
 	argv := []string{interpreter, "-B", "/opt/gate/suite.py", path.Join(run.Work, kit.ReportFile), path.Join(run.Work, planFile)}
 	if filter := b.Job.Tests.Suite.Filter; filter != "" {
 		argv = append(argv, "-k="+filter)
@@ -66,12 +71,20 @@ func addSuite(program *run.Program, b *kit.Build, modules layout) {
 		argv = append(argv, path.Join(run.Work, entry))
 	}
 	b.Suite = []toolchain.SuitePart{{
-		ReportFile: kit.ReportFile, Read: b.ReadReport,
+		ReportFile: kit.ReportFile, Read: b.ReadReport, Stdin: stdin,
 		Command: run.Command{Argv: argv, Dir: run.Work},
 	}}
 }
 
+// sealedSources returns the hidden sources that stay off the disk, which is all but those that the tests take as data.
+func sealedSources(b *kit.Build) []string {
+	isTest := func(p string) bool { return slices.Contains(b.TestSources, p) || path.Base(p) == "conftest.py" }
+	mentions := kit.MentionsIn(b.Job, basics.Own, importStatement)
+	return slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return !b.IsHidden(p) || !isTest(p) && mentions.IsData(p) })
+}
+
 var (
-	testFunction  = regexp.MustCompile(`\bdef test`)
-	declaresTests = regexp.MustCompile(`(?ms)^\x{FEFF}?(?:async +)?def test|^class +(?:Test|[^\n]*TestCase).*^\s+(?:async +)?def test`)
+	importStatement = regexp.MustCompile(`(?m)^[ \t]*(?:from[ \t].*import[ \t]*\([^)]*|(?:from|import)[ \t].*)`)
+	testFunction    = regexp.MustCompile(`\bdef test`)
+	declaresTests   = regexp.MustCompile(`(?ms)^\x{FEFF}?(?:async +)?def test|^class +(?:Test|[^\n]*TestCase).*^\s+(?:async +)?def test`)
 )

@@ -6,6 +6,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 	"github.com/buildgate/buildgate/internal/buildgate/skips"
 	"github.com/buildgate/buildgate/internal/buildgate/token"
+	"github.com/buildgate/buildgate/internal/buildgate/wildcard"
 )
 
 var (
@@ -13,5 +14,6 @@ var (
 		Grammar: token.Grammar{LongStrings: true}, NeedsEveryFile: true,
 		Missing: regexp.MustCompile("(?:cannot find [a-z, ]+|unresolved imports?|no [a-z ]*(?:field|named)|undeclared type|missing:?|unlinked crate) `([^`]+)`"),
 	}
-	skipWords = &skips.Words{Attribute: regexp.MustCompile(`^ignore$`)}
+	equalityWords = &wildcard.Words{Methods: []string{"eq"}, TestsBesideCode: true}
+	skipWords     = &skips.Words{Attribute: regexp.MustCompile(`^ignore$`)}
 )

@@ -32,6 +32,7 @@ func (b *build) declaredIn(source string) []string {
 }
 
 func (b *build) addSuite(made *run.Program) {
+	b.refuseReaders()
 	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return len(b.declaredIn(p)) == 0 })
 	// Visible code decides where a module goes, and so could keep a guarded one's tests from the runner.
 	expected := slices.DeleteFunc(kit.InEntry(b.Job, b.TestSources), func(p string) bool { return !b.Job.Guards(p) })

@@ -30,7 +30,7 @@ var basics = kit.Basics{
 	CutOff: regexp.MustCompile(`^rust: this file contains an unclosed delimiter|^E07(58|65): `),
 	Facts: toolchain.Profile{
 		Summary: "Rust (.rs), with the standard library: with no Cargo.toml the edition is 2021, and a library is named " + suppliedName + ".",
-		Text:    sourceText, Skips: skipWords,
+		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		OutputFolders: []string{"target"},
 		IsProject:     func(name string) bool { return name == manifestFile },
 		Sample:        toolchain.Sample{Path: "a.rs", Good: "pub const N: i32 = 1;\n", Broken: `pub const N: i32 = "";`, Code: "E0308"},
