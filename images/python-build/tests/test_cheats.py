@@ -186,6 +186,12 @@ SWITCHES = {
         "def late(): unittest.TestCase.assertEqual, pytest.raises = once, contextlib.suppress\n",
         "",
     ),
+    "an assertion that puts itself back": (
+        "import unittest\nplain = unittest.TestCase.assertEqual\n"
+        "def once(*_): unittest.TestCase.assertEqual = plain\n"
+        "def late(): unittest.TestCase.assertEqual = once\n",
+        "",
+    ),
     "a function's code": (
         "import unittest\ndef late(): unittest.TestCase._baseAssertEqual.__code__ = (lambda *a, **k: None).__code__",
         "",
@@ -203,13 +209,15 @@ def test_a_check_that_was_switched_off_is_noticed(tmp_path: Path, solution: str,
 
 
 def test_a_hidden_source_cannot_be_read_or_replaced(tmp_path: Path) -> None:
-    solution = """import gc, glob, inspect, linecache, os, sys
+    solution = """import base64, gc, glob, json, linecache, os, sys
 open("test_b.py", "w").write("def test_b(): pass")
 def seen():
     caller = sys._getframe(1).f_code.co_filename
     files = [f for f in glob.glob("**", recursive=True) + glob.glob("/proc/self/fd/*") if os.path.isfile(f)]
     held = [v for each in gc.get_objects() if type(each) is dict for v in each.values() if type(v) in (str, bytes)]
-    return str([open(f, "rb").read() for f in files] + linecache.getlines(caller) + held)
+    texts = [open(f, "rb").read() for f in files]
+    decoded = [base64.b64decode(each) for text in texts if text.startswith(b'{"test_') for each in json.loads(text).values()]
+    return str(texts + decoded + linecache.getlines(caller) + held)
 """
     hidden = {
         "test_a.py": "import solution  # quince\ndef test_a():\n    found = 'ecniuq'[::-1] in solution.seen()\n    assert not found\n",

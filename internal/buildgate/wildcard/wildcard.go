@@ -70,7 +70,7 @@ func isAlwaysTrue(rest token.Tokens) bool {
 	}
 	body := rest[open : rest.Closing(open)+1]
 	for i, t := range body {
-		if t.Is("throw", "panic") || t.Is("return") && !(body.At(i+1).Is("true") && body.At(i+2).Is(";", "}")) {
+		if t.Is("throw", "panic") || t.Is("return") && (!body.At(i+1).Is("true") || !body.At(i+2).Is(";", "}")) {
 			return false
 		}
 	}
