@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Fails if the product's Go or Lua, outside a language's own folder, names that language's files or tools.
-# A translator's table of languages is another service's vocabulary. Imports are golangci-lint's to check.
+# A translator's table of languages is another service's vocabulary, and a benchmark's format is its own.
+# Imports are golangci-lint's to check.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # only_in FOLDER PATTERN [':!EXCEPTION'...]
 only_in() {
   if git grep --untracked -n -i -E "$2" -- api client cmd 'internal/*.go' 'internal/*.lua' \
-    ':!*_test.go' ':!internal/gatetest' ':!internal/service/protocol/*/languages.go' ":!internal/toolchain/$1" "${@:3}"; then
+    ':!*_test.go' ':!internal/gatetest' ':!internal/service/protocol/*/languages.go' ':!internal/cli/benchmark' \
+    ":!internal/toolchain/$1" "${@:3}"; then
     echo "only internal/toolchain/$1 may know what the lines above name" >&2
     exit 1
   fi

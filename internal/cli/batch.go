@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/grade"
 	"github.com/buildgate/buildgate/internal/cli/batchfile"
+	"github.com/buildgate/buildgate/internal/cli/benchmark"
 )
 
 func batchCommand(console *console) *cobra.Command {
@@ -27,19 +29,38 @@ and builds the other lines.
 With --group-by, the summary has pass@k. The lines that have the same value of that label are the
 samples of one problem. Only lines that passed or failed count.
 
-The exit code is that of the worst line: 3 for a fault of the gate's, 2 for a refusal, 1 for a
-failed build, and 0 if all passed.`,
+With --problems, FILE has a benchmark's samples, each with a task_id and a completion or solution.
+They are tested against the problems of HumanEval, MBXP or LeetCodeDataset, and the summary has
+pass@k by task_id. Either file may be packed with gzip.
+
+The exit code is that of the worst line: 3 for a fault of the gate's or a checker that does not
+compile, 2 for a refusal, 1 for a failed build, and 0 if all passed.`,
 		Example: `  gate batch samples.jsonl --output results.jsonl
   gate batch samples.jsonl --output results.jsonl --group-by problem --k 1,5,10
+  gate batch samples.jsonl --problems HumanEval.jsonl.gz --k 1,10 --output results.jsonl
   jq -c '.[]' samples.json | gate batch - | jq -r '.build.status'`,
 		Args: cobra.ExactArgs(1),
 	}
 	cmd.Flags().SortFlags = false
 	output := cmd.Flags().StringP("output", "o", "", "keep the results in this `FILE`, and resume from it")
+	problems := cmd.Flags().String("problems", "", "take each line for a sample of the benchmark whose problems are in this `FILE`")
+	timeout := cmd.Flags().Duration("test-timeout", 0, "with --problems: the time limit of one sample's tests; 10s by default")
 	groupBy := cmd.Flags().String("group-by", "", "print pass@k, over the problems that this `LABEL` names")
-	ks := cmd.Flags().StringSlice("k", nil, "with --group-by: the `VALUES` of k, such as 1,5,10; 1 by default")
+	ks := cmd.Flags().StringSlice("k", nil, "with --group-by or --problems: the `VALUES` of k, such as 1,5,10; 1 by default")
 	settings := bindGate(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case cmd.Flags().Changed("problems") && *problems == "":
+			return usagef("--problems is empty")
+		case *problems == "-" && args[0] == "-":
+			return usagef("only one of the samples and --problems can be standard input")
+		case *problems != "" && *groupBy != "" && *groupBy != benchmark.Label:
+			return usagef("with --problems, samples are grouped by %s; leave out --group-by", benchmark.Label)
+		case *problems != "":
+			*groupBy = benchmark.Label
+		case *timeout != 0:
+			return usagef("--test-timeout needs --problems; a submission has its own tests.timeout_ms")
+		}
 		if *groupBy == "" && len(*ks) > 0 {
 			return usagef("--k needs --group-by, with the label that names each line's problem")
 		}
@@ -47,17 +68,44 @@ failed build, and 0 if all passed.`,
 		if refusal != nil {
 			return refusal
 		}
-		return runBatch(cmd.Context(), console, settings, batchRequest{input: args[0], output: *output, plan: plan})
+		return runBatch(cmd.Context(), console, settings, batchRequest{input: args[0], output: *output, problems: *problems, timeout: *timeout, plan: plan})
 	}
 	return cmd
 }
 
 type batchRequest struct {
-	input, output string
-	plan          grade.Plan
+	input, output, problems string
+	timeout                 time.Duration
+	plan                    grade.Plan
+}
+
+// translator returns nil unless the lines are a benchmark's samples.
+func (r batchRequest) translator(ctx context.Context, console *console, policy buildgate.Policy) (batchfile.Translator, error) {
+	if r.problems == "" {
+		return nil, nil
+	}
+	file, err := console.open(ctx, r.problems)
+	if err != nil {
+		return nil, fmt.Errorf("--problems: %w", err)
+	}
+	defer func() { _ = file.Close() }()
+	var problems *benchmark.Problems
+	content, err := batchfile.Unpacked(file)
+	if err == nil {
+		problems, err = benchmark.ReadProblems(content, policy)
+	}
+	if err != nil {
+		return nil, usagef("--problems %s: %w", r.problems, err)
+	}
+	problems.TimeoutMS = milliseconds(r.timeout)
+	return problems.Submission, nil
 }
 
 func runBatch(ctx context.Context, console *console, settings *gateSettings, request batchRequest) (err error) {
+	translate, err := request.translator(ctx, console, settings.policy)
+	if err != nil {
+		return err
+	}
 	input, err := console.open(ctx, request.input)
 	if err != nil {
 		return err
@@ -85,7 +133,7 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, req
 		write = journal.Write
 	}
 
-	batch, err := batchfile.Read(input, settings.policy, journal, request.plan)
+	batch, err := batchfile.Read(input, translate, settings.policy, journal, request.plan)
 	if err != nil {
 		return usageError{err}
 	}
@@ -102,7 +150,7 @@ func runBatch(ctx context.Context, console *console, settings *gateSettings, req
 			return err // nobody is reading, or nothing was built
 		}
 		_, _ = fmt.Fprint(console, batch.Summary)
-		if journal != nil && (err != nil || batch.Summary.Error+batch.Summary.Cancelled > 0) {
+		if journal != nil && (err != nil || batch.Summary.Faults()+batch.Summary.Cancelled > 0) {
 			console.say("run the same command again to build the lines that have no verdict")
 		}
 		if err != nil {

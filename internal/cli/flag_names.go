@@ -15,7 +15,7 @@ var renamedFields = map[string]string{
 	"limits.timeout_ms": "timeout", "run.timeout_ms": "run-timeout", "tests.timeout_ms": "test-timeout",
 	"run.memory_mb": "run-memory-mb", "tests.memory_mb": "run-memory-mb", "run.cpu_ms": "cpu-time", "tests.cpu_ms": "cpu-time",
 	"run.entry": "run-entry", "tests.entry": "run-entry", "owners": "owner", "labels": "label",
-	"options.defines": "define",
+	"options.defines": "define", "tests.total_ms": "total-timeout",
 }
 
 var (

@@ -21,7 +21,7 @@ func bindLaunch(f *pflag.FlagSet) *launchFlags {
 	l := &launchFlags{}
 	f.Int64Var(&l.launch.MemoryMB, "run-memory-mb", 0, "the program's memory limit; the build's by default")
 	f.DurationVar(&l.cpuTime, "cpu-time", 0, "the program's limit on processor time, such as 500ms")
-	f.Int64Var(&l.launch.StackMB, "stack-mb", 0, "the program's stack; 8 by default")
+	f.Int64Var(&l.launch.StackMB, "stack-mb", 0, "the program's stack; 256 by default, and less in a managed runtime")
 	f.Int64Var(&l.launch.OutputBytes, "output-bytes", 0, "stop the program once it has printed more than this")
 	f.StringVar(&l.launch.Entry, "run-entry", "", "the program to start where there are several, as a `PATH` in the submission")
 	f.StringArrayVar(&l.env, "env", nil, "a variable for the program, as `NAME=VALUE`")

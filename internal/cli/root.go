@@ -63,7 +63,8 @@ func newRoot(console *console) *cobra.Command {
 It needs only a Docker engine and the image from 'gate image build'. With GATE_URL and GATE_TOKEN
 set, it uses that service instead.
 
-Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault, 130 interrupted.`,
+Exit codes: 0 passed, 1 failed, 2 refused or wrong usage, 3 the gate's fault or a checker that
+does not compile, 130 interrupted.`,
 		Example: `  gate image build
   gate build src/
   gate run hello/ -- world

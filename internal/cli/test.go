@@ -20,9 +20,16 @@ A case is a pair of files: NAME.in is the program's input, and NAME.out what it 
 program starts once for each. Case files are never sent as files, so it cannot read the answers.
 
 The cases are those in --cases, or else those under PATH. If there are none, the language's own
-test runner runs the suite. With --base and no cases, the base's tests run again.`,
+test runner runs the suite. With --base and no cases, the base's tests run again.
+
+With --call, a case calls a function: NAME.in has its arguments as a JSON list, and NAME.out the
+JSON that it must return. With --script too, Python assertions call it from a sandbox of their own.
+With --checker, a program judges each case, and NAME.out may be missing. --problem takes the cases,
+the limits and the checker from a Kattis package.`,
 		Example: `  gate test sum/
   gate test sum/ --cases cases/ --hidden-cases 'secret/**' --test-timeout 2s
+  gate test add.py --call add --script check_add.py
+  gate test solution.cpp --problem problems/different
   gate test calc/ --suite --require TestAdd --format junit > report.xml`,
 	}
 	flags := bindTests(cmd)
@@ -46,23 +53,23 @@ func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) er
 	if len(paths) == 1 && folder.NamesProject(paths[0]) && b.submission.base == "" {
 		sources = []string{filepath.Dir(paths[0])}
 	}
-	cases, caseFiles, err := flags.readCases(ctx, sources, b.gate.policy)
+	in, err := flags.read(ctx, sources, b.gate.policy)
 	if err != nil {
 		return usageError{err}
 	}
-	d, err := b.read(ctx, paths, caseFiles...)
+	d, err := b.read(ctx, paths, in.secrets...)
 	if err != nil {
 		return err
 	}
-	if d.Base != "" && len(cases) == 0 && !flags.asksForSuite() {
+	if d.Base != "" && in.isEmpty() && !flags.asksForSuite() {
 		return b.testAsBase(ctx, d, flags)
 	}
-	d.Tests, err = flags.tests(cases)
+	d.Tests, err = flags.tests(in)
 	if err != nil {
 		return err
 	}
 	d.Tests.Entry = d.from.Path(d.Tests.Entry)
-	if len(cases) == 0 && !flags.asksForSuite() {
+	if in.isEmpty() && !flags.asksForSuite() {
 		b.console.say("there are no NAME.in and NAME.out files, so the test suite runs")
 	}
 	return b.submit(ctx, d)

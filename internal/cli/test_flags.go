@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"context"
-	"fmt"
-	"io/fs"
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -12,8 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/cli/casefiles"
+	"github.com/buildgate/buildgate/internal/cli/kattis"
 )
 
 // testFlags set a submission's tests.
@@ -25,10 +22,13 @@ type testFlags struct {
 	hiddenCases, require      []string
 	suite, stopOnFailure      bool
 	tolerance                 float64
-	timeout                   time.Duration
+	timeout, totalTimeout     time.Duration
+
+	problem, call, script, checker, protocol string
+	interactive, ignoreCase                  bool
 }
 
-var flagsForCases = []string{"cases", "hidden-cases", "compare", "tolerance", "stop-on-failure"}
+var flagsForCases = []string{"cases", "hidden-cases", "compare", "tolerance", "stop-on-failure", "call", "checker", "ignore-case", "total-timeout"}
 
 func bindTests(cmd *cobra.Command) *testFlags {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -36,16 +36,25 @@ func bindTests(cmd *cobra.Command) *testFlags {
 	f.SortFlags = false
 	f.StringVar(&t.casesDir, "cases", "", "take the cases from this `FOLDER`, and not from under PATH")
 	f.StringArrayVar(&t.hiddenCases, "hidden-cases", nil, "a `GLOB` of cases whose input and output no answer may show")
+	f.StringVar(&t.problem, "problem", "", "test against the problem package in this `FOLDER`, in the Kattis format")
+	f.StringVar(&t.call, "call", "", "test this `FUNCTION`, as name or Class.method; NAME.in and NAME.out then hold JSON")
+	f.StringVar(&t.script, "script", "", "with --call: a `FILE` of Python assertions, in place of cases")
+	f.StringVar(&t.checker, "checker", "", "the file or folder at this `PATH` is a program that judges each case")
+	f.StringVar(&t.protocol, "protocol", "", "the checker's `PROTOCOL`: kattis (the default) or testlib")
+	f.BoolVar(&t.interactive, "interactive", false, "the checker talks with the program, and NAME.in goes to it alone")
 	f.StringVar(&t.compare, "compare", "", "the `WAY` to compare output: lines (the default), tokens or exact")
-	f.Float64Var(&t.tolerance, "tolerance", 0, "with --compare tokens: numbers agree within this absolute or relative difference")
+	f.Float64Var(&t.tolerance, "tolerance", 0, "with --compare tokens or --call: numbers agree within this absolute or relative difference")
+	f.BoolVar(&t.ignoreCase, "ignore-case", false, "compare text without regard to letter case")
 	f.BoolVar(&t.stopOnFailure, "stop-on-failure", false, "run no case after the first that fails")
 	f.BoolVar(&t.suite, "suite", false, "run the test suite, and take .in and .out files for ordinary files")
 	f.StringVar(&t.filter, "filter", "", "run only the suite's tests that match this `FILTER`, in the runner's own syntax")
 	f.StringArrayVar(&t.require, "require", nil, "the `NAME` of a test of the suite that must pass")
-	f.DurationVar(&t.timeout, "test-timeout", 0, "the time limit of each case, or of the whole suite, such as 2s")
+	f.DurationVar(&t.timeout, "test-timeout", 0, "the time limit of each case, or of the whole script or suite, such as 2s")
+	f.DurationVar(&t.totalTimeout, "total-timeout", 0, "the time limit of all the cases together")
 	t.launch = bindLaunch(f)
 	cmd.Flags().AddFlagSet(f)
 	completeWith(cmd, "compare", string(api.CompareLines), string(api.CompareTokens), string(api.CompareExact))
+	completeWith(cmd, "protocol", string(api.ProtocolKattis), string(api.ProtocolTestlib))
 	return t
 }
 
@@ -61,68 +70,40 @@ func (t *testFlags) firstGiven(names ...string) (given string) {
 	return given
 }
 
-// readCases also returns the files that the submission must leave out. Those include the cases under paths that are not
-// run, since their answers are no less secret.
-func (t *testFlags) readCases(ctx context.Context, paths []string, policy buildgate.Policy) ([]api.Case, []fs.FileInfo, error) {
-	if t.asksForSuite() {
-		return nil, nil, nil
-	}
-	var beside casefiles.Set
-	var err error
-	if len(paths) > 0 {
-		beside, err = casefiles.Among(ctx, paths)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if t.flags.Changed("cases") {
-		cases, files, err := readCaseFolder(ctx, t.casesDir, policy)
-		return cases, append(files, beside.Files()...), err
-	}
-	if err := beside.CheckPartners(); err != nil {
-		return nil, nil, fmt.Errorf("%w; if it is not a case, use --cases or --suite", err)
-	}
-	cases, err := beside.Read(policy)
-	return cases, beside.Files(), err
-}
-
-func readCaseFolder(ctx context.Context, dir string, policy buildgate.Policy) ([]api.Case, []fs.FileInfo, error) {
-	set, err := casefiles.In(ctx, dir)
-	if err != nil {
-		return nil, nil, fmt.Errorf("--cases: %w", err)
-	}
-	if err := set.CheckPartners(); err != nil {
-		return nil, nil, err
-	}
-	cases, err := set.Read(policy)
-	if err == nil && len(cases) == 0 {
-		err = fmt.Errorf("--cases %s has no case, which is a pair of files NAME.in and NAME.out", dir)
-	}
-	return cases, set.Files(), err
-}
-
-// tests returns the cases or, if there are none, the suite.
-func (t *testFlags) tests(cases []api.Case) (*api.Tests, error) {
+// tests returns what was read, with the flags over it, or else the suite.
+func (t *testFlags) tests(in testInputs) (*api.Tests, error) {
 	launch, err := t.launch.read()
 	if err != nil {
 		return nil, err
 	}
-	tests := &api.Tests{Launch: launch, TimeoutMS: milliseconds(t.timeout)}
+	tests := &in.Tests
+	launch.CPUMS, launch.MemoryMB = cmp.Or(launch.CPUMS, tests.CPUMS), cmp.Or(launch.MemoryMB, tests.MemoryMB)
+	launch.OutputBytes = cmp.Or(launch.OutputBytes, tests.OutputBytes)
+	if launch.CPUMS > tests.CPUMS && tests.TimeoutMS > 0 { // a problem's limit on the clock follows that on the processor
+		tests.TimeoutMS = kattis.ClockMS(launch.CPUMS)
+	}
+	tests.Launch, tests.TimeoutMS, tests.Call = launch, cmp.Or(milliseconds(t.timeout), tests.TimeoutMS), t.call
 	misplaced := t.firstGiven(flagsForCases...)
 	switch {
+	case tests.Script != "":
+		return tests, nil
 	case misplaced != "" && t.asksForSuite():
 		return nil, usagef("--%s is for cases, but --%s is for a suite", misplaced, t.firstGiven("suite", "filter", "require"))
-	case misplaced != "" && len(cases) == 0:
+	case misplaced != "" && in.isEmpty():
 		return nil, usagef("--%s is for cases, but there are no NAME.in and NAME.out files", misplaced)
-	case len(cases) == 0:
+	case in.isEmpty():
 		tests.Suite = &api.Suite{Filter: t.filter, Require: t.require}
 		return tests, nil
 	case math.IsNaN(t.tolerance) || math.IsInf(t.tolerance, 0):
 		return nil, usagef("--tolerance must be a number")
 	}
-	tests.Cases, tests.Compare, tests.StopOnFailure = cases, api.Compare(t.compare), t.stopOnFailure
+	tests.Compare, tests.IgnoreCase = cmp.Or(api.Compare(t.compare), tests.Compare), tests.IgnoreCase || t.ignoreCase
+	tests.TotalMS = milliseconds(t.totalTimeout)
+	if t.flags.Changed("stop-on-failure") {
+		tests.StopOnFailure = t.stopOnFailure
+	}
 	if t.flags.Changed("tolerance") {
 		tests.Tolerance = &t.tolerance
 	}
-	return tests, hideCases(t.hiddenCases, cases)
+	return tests, hideCases(t.hiddenCases, tests.Cases)
 }

@@ -117,6 +117,9 @@ func opening(build api.Build) string {
 		facts = append(facts, limitsOfCheck(build)...)
 		return fmt.Sprintf("%s: %s.\n%s", verdict(build), strings.Join(facts, "; "), causes[build.Cause])
 	case api.StatusError:
+		if BadChecker(build) {
+			return verdict(build) + ": the code was not judged. Do not change it; the tests must be mended, and a retry will not help.\n"
+		}
 		return verdict(build) + ": the code was not judged. Do not change it; submit it again.\n"
 	case api.StatusCancelled:
 		return verdict(build) + ": the code was not judged.\n"

@@ -174,6 +174,9 @@ func junitProperties(build api.Build) (properties []junitProperty) {
 	if build.Tests != nil {
 		add("proof", string(build.Tests.Proof))
 	}
+	if build.Tests != nil && build.Tests.Score != nil {
+		add("score", fmt.Sprint(*build.Tests.Score))
+	}
 	if build.Tests != nil && build.Tests.Omitted > 0 {
 		add("omitted", fmt.Sprint(build.Tests.Omitted))
 	}

@@ -60,7 +60,11 @@ func runProperties(build api.Build) object {
 		properties["labels"] = build.Labels
 	}
 	if build.Tests != nil {
-		properties["tests"] = object{"proof": build.Tests.Proof, "counts": build.Tests.Counts}
+		tests := object{"proof": build.Tests.Proof, "counts": build.Tests.Counts}
+		if build.Tests.Score != nil {
+			tests["score"] = *build.Tests.Score
+		}
+		properties["tests"] = tests
 	}
 	if run := build.Run; run != nil {
 		properties["run"] = object{"exit_code": run.ExitCode, "cpu_ms": run.CPUMS, "memory_kb": run.MemoryKB, "withheld": run.Withheld}
@@ -84,8 +88,7 @@ func (s *sarifResults) add(build Located) {
 	for i, d := range append(list, others...) {
 		properties := object{"origin": d.Origin}
 		if i < len(failures) {
-			f := failures[i]
-			properties["test"] = object{"name": f.Name, "outcome": f.Outcome, "hidden": f.Hidden, "withheld": f.Withheld}
+			properties["test"] = sarifTest(failures[i].TestResult)
 		}
 		addText(properties, "author", d.Author)
 		addText(properties, "hint", d.Hint)
@@ -108,6 +111,17 @@ func (s *sarifResults) add(build Located) {
 		}
 		s.results = append(s.results, result)
 	}
+}
+
+// sarifTest gives a call's values as strings of JSON, since many readers would round a long integer.
+func sarifTest(r api.TestResult) object {
+	test := object{"name": r.Name, "outcome": r.Outcome, "hidden": r.Hidden, "withheld": r.Withheld}
+	if r.Given != nil {
+		addText(test, "arguments", string(r.Given.Arguments))
+		addText(test, "expected", string(r.Given.Expect.Value))
+	}
+	addText(test, "returned", r.Returned)
+	return test
 }
 
 func sarifRelated(places []api.Related, locate func(api.Diagnostic) api.Diagnostic) (locations []object) {

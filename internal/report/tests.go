@@ -1,9 +1,13 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
@@ -45,8 +49,9 @@ func splitFailures(build api.Build) (failures []failure, others []api.Diagnostic
 }
 
 const (
-	hiddenCaseNote = "The case is hidden, so its input and output are not shown."
-	withheldNote   = "What it printed is withheld, since it could have read a hidden file."
+	hiddenCaseNote    = "The case is hidden, so its input and output are not shown."
+	withheldNote      = "What it printed is withheld, since it could have read a hidden file."
+	checkerFailedNote = "The checker or script gave no verdict, which counts as a failure. Output of a form that it does not expect can cause that."
 )
 
 // testDetails returns what a test was given and what it printed, as indented lines.
@@ -56,7 +61,12 @@ func testDetails(r api.TestResult) string {
 	}
 	var b strings.Builder
 	printed, compared := "stdout", r.Given != nil && r.Given.Expect.Stdout != nil
-	if r.Given != nil {
+	if r.Outcome == api.TestCheckerFailed {
+		b.WriteString("    " + checkerFailedNote + "\n")
+	}
+	if r.Given != nil && r.Given.Expect.Value != "" {
+		b.WriteString(value("arguments", cmp.Or(string(r.Given.Arguments), "[]")) + value("expected", string(r.Given.Expect.Value)))
+	} else if r.Given != nil {
 		if len(r.Given.Args) > 0 {
 			b.WriteString("    args: " + Line(head(fmt.Sprintf("%q", r.Given.Args), maxExampleChars)) + "\n")
 		}
@@ -69,6 +79,9 @@ func testDetails(r api.TestResult) string {
 	if r.Withheld {
 		return b.String() + "    " + withheldNote + "\n"
 	}
+	if r.Returned != "" {
+		b.WriteString(value("returned", r.Returned))
+	}
 	// Output that was not kept must not read as no output.
 	if r.Stdout != "" || compared && !r.Truncated {
 		b.WriteString(example(printed, r.Stdout))
@@ -77,6 +90,15 @@ func testDetails(r api.TestResult) string {
 		b.WriteString(example("stderr", r.Stderr))
 	}
 	return b.String()
+}
+
+// value shows the start of some JSON on one line. It is never decoded, so its numbers keep every digit.
+func value(name, text string) string {
+	var compact bytes.Buffer
+	if json.Compact(&compact, []byte(text)) == nil { // one that was cut is no longer JSON
+		text = compact.String()
+	}
+	return "    " + name + ": " + Line(head(text, maxExampleChars)) + "\n"
 }
 
 // example shows the start of a text under its name.
@@ -92,7 +114,7 @@ func example(name, text string) string {
 	return "    " + name + ":\n" + margin + indented(head(strings.Join(lines, "\n"), maxExampleChars), margin) + "\n"
 }
 
-// testTotals returns words such as "2 of 3 cases passed".
+// testTotals returns words such as "2 of 3 cases passed", with the score if weights or groups make it another share.
 func testTotals(tests *api.TestReport) string {
 	noun := "test"
 	if tests.Proof == api.ProofOutside {
@@ -102,7 +124,15 @@ func testTotals(tests *api.TestReport) string {
 	if tests.Counts.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped or not run", tests.Counts.Skipped)
 	}
+	if score := tests.Score; score != nil && tests.Counts.Total > 0 && math.Abs(*score-float64(tests.Counts.Passed)/float64(tests.Counts.Total)) > 1e-9 {
+		text += ", score " + percent(*score)
+	}
 	return text
+}
+
+// percent rounds down, so that only a full score reads as 100%.
+func percent(share float64) string {
+	return strconv.FormatFloat(math.Floor(share*1000+1e-9)/10, 'f', -1, 64) + "%"
 }
 
 // failureParts renders the first failures in full, and only names the others. Those that are not hidden come first,

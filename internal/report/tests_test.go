@@ -16,7 +16,7 @@ import (
 // judged takes its verdict from the real rules, so these tests fail if the reports no longer know the rules' words.
 func judged(job buildgate.Job, results ...api.TestResult) api.Build {
 	job.MaxDiagnostics = 1000
-	seen := buildgate.Observation{Tests: &buildgate.TestsObservation{Results: results}}
+	seen := buildgate.Observation{Tests: &buildgate.TestsObservation{Results: results, Cases: make([]buildgate.Case, len(results))}}
 	seen.Exit = new(0)
 	return api.Build{Result: judge.Verdict(&job, seen)}
 }

@@ -101,6 +101,9 @@ func (o TextOptions) paint(code, text string) string {
 
 // checked lists what the verdict rests on.
 func checked(build api.Build) []string {
+	if BadChecker(build) {
+		return []string{"the code was not judged", "a retry will not help"}
+	}
 	if !isJudged(build) {
 		return []string{"the code was not judged"}
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
@@ -15,10 +16,18 @@ func hidesErrors(build api.Build) bool {
 	return build.Status == api.StatusFailed && build.Cause == api.CauseCode && !build.Complete
 }
 
+// BadChecker reports whether a build has no verdict because its checker or script does not compile, which no retry mends.
+func BadChecker(build api.Build) bool {
+	return build.Status == api.StatusError &&
+		slices.ContainsFunc(build.Diagnostics, func(d api.Diagnostic) bool { return d.Code == api.CodeBadChecker })
+}
+
 // verdict returns the status in capitals, with whatever is to blame other than the code.
 func verdict(build api.Build) string {
 	status := strings.ToUpper(Line(string(build.Status)))
 	switch {
+	case BadChecker(build):
+		return status + " (the checker or script does not compile)"
 	case build.Status == api.StatusError:
 		return status + " (the gate's fault)"
 	case build.Cause != "" && build.Cause != api.CauseCode:

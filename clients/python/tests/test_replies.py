@@ -112,3 +112,35 @@ def test_a_whole_path_wins_over_the_same_name_in_another_folder():
 
 def test_drafts_in_a_models_reasoning_are_left_out():
     assert found(f"<think>\n```python draft.py\nno\n```\n</think>```python\n{CODE}```") == {"main.py": CODE}
+
+
+ADD = "def add(a, b):\n    return a + b\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "solution", "example"),
+    [
+        ("main.py", ADD, "print(add(1, 2))  # 3\n"),
+        ("main.py", ADD, ">>> add(1, 2)\n3\n"),
+        ("main.py", ADD, "from solution import add\n\ndef test_add():\n    assert add(1, 2) == 3\n"),
+        ("main.py", "class Solution:\n    def f(self): ...\n", "s = Solution()\nprint(s.f())\n"),
+        ("main.py", "print(input())\n", "# Example usage\nrun('a')\n"),
+        ("main.js", "const add = (a, b) => a + b;\n", "const sum = add(1, 2);\nconsole.log(sum);\n"),
+        ("main.go", "func Add(a, b int) int { return a + b }\n", "func main() {\n\tif Add(1, 2) {\n\t}\n}\n"),
+        ("main.cpp", "vector<int> add(int a)\n{\n}\n", "int main() {\n    for (int x : add(1)) {}\n}\n"),
+        ("main.java", "class Sum { static int add(int a) { } }\n", "class Main { public static void main(String[] a) { Sum.add(1); } }\n"),
+        ("main.rs", "fn add(a: i32) -> i32 { a }\n", "fn main() { add(1); }\n"),
+    ],
+)
+def test_a_closing_usage_example_is_not_the_solution(path, solution, example):
+    tag = path.partition(".")[2]
+    for name in "", " " + path:
+        reply = f"```{tag}{name}\n{solution}```\nFor example:\n```{tag}{name}\n{example}```"
+        assert found(reply) == found(reply, path) == {path: solution}
+
+
+@pytest.mark.parametrize(
+    "later", ["def add(a, b):\n    return b + a\nprint(add(1, 2))\n", "def plus(a, b): ...\n", "print(1 + 2)  # no add()\n"]
+)
+def test_a_later_solution_still_counts(later):
+    assert found(f"```python\n{ADD}```\nWith less memory usage:\n```python\n{later}```") == {"main.py": later}

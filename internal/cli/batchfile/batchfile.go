@@ -29,7 +29,7 @@ type Gate interface {
 // Record is one line of results.
 type Record struct {
 	api.BatchResult
-	// Digest is the SHA-256 of the input's line. By it, a later run knows that the result is that line's.
+	// Digest is the SHA-256 of the line's submission. By it, a later run knows that the result is that line's.
 	Digest string `json:"digest"`
 }
 
@@ -44,15 +44,23 @@ type Batch struct {
 	Summary Summary
 
 	// todo has the lines to build, and blank ones in place of the others, so that line numbers stay those of the input.
-	todo     *os.File
-	size     int64
-	digests  map[int]string // of the lines with no result yet
-	toBuild  int
-	overlong []api.BatchResult // the lines that were refused as they were read
+	todo    *os.File
+	size    int64
+	digests map[int]string // of the lines with no result yet
+	toBuild int
+	refused []api.BatchResult // the lines that were refused as they were read
 }
 
-// Read reads the input, less the lines that have a verdict in earlier, which may be nil. The caller must close the batch.
-func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade.Plan) (*Batch, error) {
+// Translator makes a submission, on one line, of a line in another format.
+type Translator func(line []byte) ([]byte, *api.Refusal)
+
+// Read reads the input, less the lines that have a verdict in earlier. That and translate may be nil. The caller must close
+// the batch.
+func Read(input io.Reader, translate Translator, policy buildgate.Policy, earlier *Journal, plan grade.Plan) (*Batch, error) {
+	input, err := Unpacked(input)
+	if err != nil {
+		return nil, err
+	}
 	todo, err := os.CreateTemp("", "gate-batch-")
 	if err != nil {
 		return nil, err
@@ -61,7 +69,7 @@ func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade
 	// The open file is unlinked at once, so that nothing is left behind even if this process is killed.
 	err = os.Remove(todo.Name())
 	if err == nil {
-		err = b.read(decode.NewLines(input, policy), earlier)
+		err = b.read(decode.NewLines(input, policy), translate, earlier)
 	}
 	if err != nil {
 		return nil, errors.Join(err, b.Close())
@@ -69,7 +77,7 @@ func Read(input io.Reader, policy buildgate.Policy, earlier *Journal, plan grade
 	return b, nil
 }
 
-func (b *Batch) read(lines *decode.Lines, earlier *Journal) error {
+func (b *Batch) read(lines *decode.Lines, translate Translator, earlier *Journal) error {
 	out, written := bufio.NewWriter(b.todo), 1
 	for {
 		line, body, refusal, err := lines.Next()
@@ -79,6 +87,9 @@ func (b *Batch) read(lines *decode.Lines, earlier *Journal) error {
 			return err
 		}
 		b.Summary.Total++
+		if translate != nil && refusal == nil {
+			body, refusal = translate(body)
+		}
 		sum := sha256.Sum256(body)
 		digest := hex.EncodeToString(sum[:])
 		if verdict, ok := earlier.claim(line, digest); ok {
@@ -88,7 +99,7 @@ func (b *Batch) read(lines *decode.Lines, earlier *Journal) error {
 		}
 		b.digests[line] = digest
 		if refusal != nil {
-			b.overlong = append(b.overlong, api.BatchResult{Line: line, Refusal: refusal})
+			b.refused = append(b.refused, api.BatchResult{Line: line, Refusal: refusal})
 			continue
 		}
 		for ; written < line; written++ {
@@ -118,15 +129,15 @@ func (b *Batch) Run(ctx context.Context, gate Gate, progress func(done int), wri
 		b.Summary.add(outcomeOf(result))
 		return nil
 	}
-	keepOverlong := func(before int) (err error) {
-		for ; err == nil && len(b.overlong) > 0 && b.overlong[0].Line < before; b.overlong = b.overlong[1:] {
-			err = keep(b.overlong[0])
+	keepRefused := func(before int) (err error) {
+		for ; err == nil && len(b.refused) > 0 && b.refused[0].Line < before; b.refused = b.refused[1:] {
+			err = keep(b.refused[0])
 		}
 		return err
 	}
 	if b.toBuild > 0 {
 		err := gate.RunBatch(ctx, io.NewSectionReader(b.todo, 0, b.size), progress, func(result api.BatchResult) error {
-			if err := keepOverlong(result.Line); err != nil {
+			if err := keepRefused(result.Line); err != nil {
 				return err
 			}
 			return keep(result)
@@ -135,7 +146,7 @@ func (b *Batch) Run(ctx context.Context, gate Gate, progress func(done int), wri
 			return err
 		}
 	}
-	if err := keepOverlong(math.MaxInt); err != nil {
+	if err := keepRefused(math.MaxInt); err != nil {
 		return err
 	}
 	if len(b.digests) > 0 {

@@ -55,7 +55,7 @@ func run(t *testing.T, gate batchfile.Gate, input, output string) (summary batch
 	defer func() { err = errors.Join(err, journal.Close()) }()
 	policy := buildgate.DefaultPolicy()
 	policy.MaxTotalBytes = 2
-	batch, err := batchfile.Read(strings.NewReader(input), policy, journal, grade.Plan{})
+	batch, err := batchfile.Read(strings.NewReader(input), nil, policy, journal, grade.Plan{})
 	if err != nil {
 		return summary, err
 	}

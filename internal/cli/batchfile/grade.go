@@ -26,7 +26,7 @@ func meaningOfPassed(passes tally) string {
 	return "passed means: " + strings.Join(meanings, "; ")
 }
 
-func gradeTable(g api.Grade) string {
+func gradeTable(g api.Grade, badCheckers int) string {
 	lines := []string{fmt.Sprintf("pass@k by the label %q: %s, %s",
 		g.GroupBy, report.Count(g.Groups, "group"), report.Count(g.Samples, "sample"))}
 	if g.Groups == 0 {
@@ -39,7 +39,7 @@ func gradeTable(g api.Grade) string {
 	if g.LackedPackages > 0 {
 		lines = append(lines, "counted as failed in pass@k: "+report.Count(g.LackedPackages, "sample")+" that lacked packages")
 	}
-	return strings.Join(append(lines, "left out of pass@k: "+leftOutText(g.LeftOut)), "\n")
+	return strings.Join(append(lines, "left out of pass@k: "+leftOutText(g.LeftOut, badCheckers)), "\n")
 }
 
 func figureText(figure api.PassAtK) string {
@@ -55,13 +55,14 @@ func figureText(figure api.PassAtK) string {
 }
 
 // leftOutText names the gate's faults even if there were none, since a grade is worth less with each.
-func leftOutText(left api.GradeLeftOut) string {
-	text := report.Count(left.Error, "gate fault")
+func leftOutText(left api.GradeLeftOut, badCheckers int) string {
+	text := report.Count(left.Error-badCheckers, "gate fault")
 	add := func(n int, what string) {
 		if n > 0 {
 			text += fmt.Sprintf(", %d %s", n, what)
 		}
 	}
+	add(badCheckers, "with bad tests")
 	add(left.Refused, "refused")
 	add(left.Cancelled, "cancelled")
 	add(left.Unfinished, "not built")

@@ -45,7 +45,7 @@ func TestTheSummaryCountsTheSamplesThatLackedPackagesAlsoWhenResumed(t *testing.
 	for _, resumed := range []int{0, 5} {
 		journal, err := batchfile.OpenJournal(output)
 		must(t, err)
-		batch, err := batchfile.Read(strings.NewReader(lines), buildgate.DefaultPolicy(), journal, grade.Plan{GroupBy: "problem", K: []int{1}})
+		batch, err := batchfile.Read(strings.NewReader(lines), nil, buildgate.DefaultPolicy(), journal, grade.Plan{GroupBy: "problem", K: []int{1}})
 		must(t, err)
 		must(t, errors.Join(batch.Run(t.Context(), mirror{}, nil, journal.Write), batch.Close(), journal.Close()))
 		for _, want := range []string{

@@ -63,6 +63,7 @@ type Summary struct {
 	passes, causes, errors, tests, faults tally
 	packages                              tally
 	lacking                               int // the builds that lacked any package
+	badCheckers, firstBadChecker          int // the errors that are the tests' own, and the line of the first
 	firstRefusal                          string
 	groupBy                               string
 	grader                                *grade.Grader // nil if no grade was asked for
@@ -94,7 +95,11 @@ func (s *Summary) add(o outcome) {
 		}
 	case api.StatusError:
 		s.Error++
-		s.faults.add(o.codes...)
+		if !slices.Contains(o.codes, api.CodeBadChecker) {
+			s.faults.add(o.codes...)
+		} else if s.badCheckers++; s.badCheckers == 1 {
+			s.firstBadChecker = o.line
+		}
 	case api.StatusCancelled:
 		s.Cancelled++
 	default:
@@ -103,6 +108,9 @@ func (s *Summary) add(o outcome) {
 		}
 	}
 }
+
+// Faults counts the errors that another try may mend.
+func (s Summary) Faults() int { return s.Error - s.badCheckers }
 
 // String returns a table. The pass rate counts only verdicts, so that the gate's faults never look like wrong code.
 func (s Summary) String() string {
@@ -121,7 +129,11 @@ func (s Summary) String() string {
 	row("passed", s.Passed, rate)
 	row("failed", s.Failed, s.causes.String())
 	row("refused", s.Refused, s.firstRefusal)
-	row("gate faults", s.Error, s.faults.String())
+	row("gate faults", s.Faults(), s.faults.String())
+	if s.badCheckers > 0 {
+		const note = "%s, first on line %d: the checker or script does not compile; mend it, since a retry will not help"
+		row("bad tests", s.badCheckers, fmt.Sprintf(note, api.CodeBadChecker, s.firstBadChecker))
+	}
 	if s.Cancelled > 0 {
 		row("cancelled", s.Cancelled, "")
 	}
@@ -147,7 +159,7 @@ func (s Summary) String() string {
 	if s.grader != nil {
 		graded := s.grader.Grade()
 		graded.LeftOut.Unfinished += notBuilt
-		b.WriteString("\n" + gradeTable(graded))
+		b.WriteString("\n" + gradeTable(graded, s.badCheckers))
 	}
 	return b.String() + "\n"
 }

@@ -102,6 +102,21 @@ func find(ctx context.Context, paths []string, search folder.Search) (Set, error
 	return set, nil
 }
 
+// WithLoneInputs also takes each NAME.in that has no NAME.out for a case, whose answer is empty.
+func (s Set) WithLoneInputs() Set {
+	with := Set{pairs: slices.Clone(s.pairs)}
+	for _, file := range s.lone {
+		if extension(file.Name) == ".in" {
+			with.pairs = append(with.pairs, pair{name: caseName(file), in: &file})
+		} else {
+			with.lone = append(with.lone, file)
+		}
+	}
+	natural := collate.New(language.Und, collate.Numeric)
+	slices.SortStableFunc(with.pairs, func(a, b pair) int { return natural.CompareString(a.name, b.name) })
+	return with
+}
+
 // CheckPartners fails for a file that lacks its partner, which would otherwise be a case that is silently not run. A
 // file that .gitignore lists, such as coverage.out, may be alone.
 func (s Set) CheckPartners() error {
@@ -121,6 +136,9 @@ func (s Set) CheckPartners() error {
 func (s Set) Files() (files []fs.FileInfo) {
 	for _, p := range s.pairs {
 		for _, file := range []*folder.Found{p.in, p.out} {
+			if file == nil {
+				continue
+			}
 			info, err := os.Stat(file.Path)
 			if err == nil { // what cannot be reached cannot be submitted either
 				files = append(files, info)
@@ -137,13 +155,13 @@ func (s Set) Read(policy buildgate.Policy) ([]api.Case, error) {
 			"there are %d cases, and at most %d fit in one build", len(s.pairs), buildgate.MaxCases).WithLimit(buildgate.MaxCases)
 	}
 	var cases []api.Case
-	texts := &textReader{limit: policy.MaxTotalBytes}
+	texts := NewTexts(policy)
 	for _, p := range s.pairs {
-		stdin, err := texts.read(*p.in)
+		stdin, err := texts.readFound(p.in)
 		if err != nil {
 			return nil, err
 		}
-		stdout, err := texts.read(*p.out)
+		stdout, err := texts.readFound(p.out)
 		if err != nil {
 			return nil, err
 		}

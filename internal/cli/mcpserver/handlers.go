@@ -100,7 +100,7 @@ func (h handlers) overBase(ctx context.Context, tree folder.Tree, id string) (fo
 	return tree.Over(base, tree.Root)
 }
 
-// answer marks only the gate's fault as the tool's error. A failed build is what the tool is for.
+// answer marks only a build with no verdict as the tool's error. A failed build is what the tool is for.
 func (h handlers) answer(ctx context.Context, build api.Build, options report.FeedbackOptions) (*mcp.CallToolResult, verdict, error) {
 	files := sync.OnceValues(func() ([]api.File, error) { return h.gate.Files(ctx, build.ID) })
 	if options.Author != "" {
@@ -113,7 +113,7 @@ func (h handlers) answer(ctx context.Context, build api.Build, options report.Fe
 	}
 	answer := verdict{ID: build.ID, Status: build.Status, Cause: build.Cause, Counts: build.Counts, Depth: build.Evidence.Depth, Feedback: feedback}
 	if build.Tests != nil {
-		answer.Tests = &build.Tests.Counts
+		answer.Tests, answer.Score = &build.Tests.Counts, build.Tests.Score
 	}
 	return result, answer, nil
 }

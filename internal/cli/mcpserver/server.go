@@ -41,6 +41,7 @@ func New(gate Gate, allowed []string, folders Folders) (*mcp.Server, error) {
 		return nil, errors.New("no tool is allowed; the tools are " + strings.Join(Tools(), ", "))
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "buildgate", Version: version.String()}, nil)
+	server.AddReceivingMiddleware(keepValuesExact)
 	for _, name := range allowed {
 		add, known := tools[strings.TrimSpace(name)]
 		if !known {

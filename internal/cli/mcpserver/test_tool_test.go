@@ -18,8 +18,9 @@ func (passing) BuildJSON(context.Context, []byte) (api.Build, error) {
 	return api.Build{Result: api.Result{Status: api.StatusPassed, Tests: &api.TestReport{}}}, nil
 }
 
-func TestANullIsNotTakenForNoExpectedOutput(t *testing.T) {
-	server, err := mcpserver.New(passing{}, []string{"test"}, mcpserver.Folders{})
+func connect(t *testing.T, gate mcpserver.Gate) *mcp.ClientSession {
+	t.Helper()
+	server, err := mcpserver.New(gate, []string{"test"}, mcpserver.Folders{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +32,12 @@ func TestANullIsNotTakenForNoExpectedOutput(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = session.Close() }()
+	t.Cleanup(func() { _ = session.Close() })
+	return session
+}
+
+func TestANullIsNotTakenForNoExpectedOutput(t *testing.T) {
+	session := connect(t, passing{})
 	for expect, wantRefused := range map[string]bool{`{"stdout": null}`: true, `null`: true, `{"stdout": "null"}`: false, `{"stdout": ""}`: false, `{}`: false} {
 		arguments := json.RawMessage(`{"cases": [{}, {"expect": ` + expect + `}]}`)
 		result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "test", Arguments: arguments})

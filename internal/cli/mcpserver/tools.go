@@ -96,11 +96,12 @@ type feedbackInput struct {
 // verdict leaves out the diagnostics and the output, which would fill a model's context: the feedback stands for them.
 type verdict struct {
 	ID       string          `json:"id" jsonschema:"give it as base to build on these files"`
-	Status   api.Status      `json:"status" jsonschema:"passed or failed; error is the gate's fault and says nothing about the code"`
+	Status   api.Status      `json:"status" jsonschema:"passed or failed; error says nothing about the code: it is the gate's fault, or the checker or script does not compile"`
 	Cause    api.Cause       `json:"cause,omitempty" jsonschema:"what a failure is due to: code, project, unavailable, limit, run or tests"`
 	Counts   api.Counts      `json:"counts"`
 	Depth    api.Depth       `json:"depth,omitempty" jsonschema:"how deeply the sources were checked: syntax, names or types; absent if the compiler always checks types"`
 	Tests    *api.TestCounts `json:"tests,omitempty" jsonschema:"how the tests came out, if any started"`
+	Score    *float64        `json:"score,omitempty" jsonschema:"the share of the cases' weight that was earned, from 0 to 1"`
 	Feedback string          `json:"feedback"`
 	LeftOut  []string        `json:"left_out,omitempty" jsonschema:"what in the folder was not built, and why"`
 }
@@ -117,8 +118,13 @@ func (in buildInput) submission() api.Submission {
 	if in.AllErrors == nil && in.Base == "" { // a round keeps its base's
 		submission.Options.AllErrors = new(true)
 	}
-	for _, f := range in.Files {
-		submission.Files = append(submission.Files, api.File{Path: f.Path, Content: &f.Content, Author: f.Author})
-	}
+	submission.Files = filesOf(in.Files)
 	return submission
+}
+
+func filesOf(given []file) (files []api.File) {
+	for _, f := range given {
+		files = append(files, api.File{Path: f.Path, Content: &f.Content, Author: f.Author})
+	}
+	return files
 }

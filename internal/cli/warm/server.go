@@ -14,6 +14,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/local"
 	"github.com/buildgate/buildgate/internal/executor/setup"
+	"github.com/buildgate/buildgate/internal/report"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
@@ -107,7 +108,7 @@ func (s *server) handle(ctx context.Context, conn net.Conn) {
 	if s.engine.isOpen() {
 		s.life.keepFor(o.KeepFor)
 	}
-	if got.Build.Status == api.StatusError {
+	if got.Build.Status == api.StatusError && !report.BadChecker(got.Build) {
 		s.life.retire()
 	}
 	if ctx.Err() == nil {

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from .types import File
@@ -36,6 +37,21 @@ _AS_HEADING = re.compile(rf"[-#>*\d.) ]{{0,12}}?{_LABEL}[*` ]{{0,6}}{_PATH}[*`: 
 _IN_SENTENCE = re.compile(rf"(?:`|\*\*){_PATH}(?:`|\*\*)")
 _LONGEST_NAMING_LINE = 2000
 
+_COMMENT_OR_STRING = re.compile(r"""(?:#|//).*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""")
+# A declaration has a keyword, or is a function that is assigned, or a signature with a type before it and a brace after.
+_DECLARATION = re.compile(
+    r"\b(?:def|class|struct|function|fn|func(?: ?\([^()\n]{0,200}\))?)[ \t]+(\w+)"
+    r"|^(?:export )?(?:(?:const|let|var) )?(\w+)(?::[^=\n]{0,200})? = (?:async )?"
+    r"(?:function\b|lambda\b|(?:\([^()]{0,400}\)[^=\n]{0,80}|\w+ ?)=>)"
+    r"|(?<=[\w>\]*&])(?<!\bnew)(?<!\belse)(?<!\bif)(?<!\bwhile)(?<!\bin)(?<!\bmatch)(?<!\brange)"
+    r"[ *&]{1,4}(?!(?:if|for|foreach|while|switch|catch|using|range)\b)(\w+) ?\([^(){};]{0,400}\)"
+    r"\s{0,40}(?:const\s{0,40}|throws [\w, ]{1,200})?(?:\{|=>)",
+    re.MULTILINE,
+)
+# An example declares these only to have somewhere to make its calls.
+_SCAFFOLD = re.compile(r"(?i:main|program|(?:test|example|demo|usage)\w*|\w+_(?:tests?|example|demo))|\w+(?:Tests?|Example|Demo)")
+_USAGE = re.compile(r"\b(?:example|sample) usage\b|\busage example|^\W*usage\W*$", re.IGNORECASE)
+
 
 @dataclass
 class _Block:
@@ -56,6 +72,28 @@ class _Block:
         of_no_language = self.tag not in _EXTENSIONS and PurePosixPath(path).suffix.lower() not in _SOURCES
         return not self.tag or of_no_language or self.is_in_language_of(path)
 
+    @cached_property
+    def code(self) -> str:
+        return _COMMENT_OR_STRING.sub("", "".join(line[:_LONGEST_NAMING_LINE] for line in self.lines))
+
+    @cached_property
+    def declared(self) -> set[str]:
+        return {"".join(names) for names in _DECLARATION.findall(self.code)}
+
+    @cached_property
+    def used(self) -> set[str]:
+        return set(re.findall(r"\b(\w+)(?=[(.<]|::)", self.code)) - self.declared
+
+    def shows_use_of(self, names: set[str]) -> bool:
+        """Whether this only shows how to use earlier code, which declares the names."""
+        first_line = self.lines[0].strip()[:_LONGEST_NAMING_LINE] if self.lines else ""
+        if first_line.startswith(">>>"):
+            return True
+        if not all(_SCAFFOLD.fullmatch(name) for name in self.declared):
+            return False
+        announced = _USAGE.search(self.line_before) or (first_line.startswith(("#", "//")) and _USAGE.search(first_line))
+        return not self.used.isdisjoint(names) or bool(announced and not self.declared)
+
     def name(self) -> str | None:
         if match := _IN_INFO.search(self.info):
             return match["path"]
@@ -71,7 +109,8 @@ def files_in(reply: str, path: str | None = None, *, author: str | None = None) 
     """Return the files in a reply's fenced blocks. Of two blocks with one name, the later counts.
 
     A block is named on its fence, on the line before it, or by a comment on its first line. If no source is named, the last
-    block in a language that the gate builds is the file `main`, with that language's extension.
+    block in a language that the gate builds is the file `main`, with that language's extension. A block that only shows how to
+    use an earlier one never takes its place.
 
     With `path`, the reply is for that one file, and no other is returned. It is the block of that name, or else the last
     in its language that has no name, or else the last that could be it. A reply with no such block gives an empty list.
@@ -86,11 +125,26 @@ def files_in(reply: str, path: str | None = None, *, author: str | None = None) 
 
 
 def _all_files(blocks: list[_Block]) -> dict[str, _Block]:
-    named = {_clean(name): block for block in blocks if (name := block.name())}
-    if any(PurePosixPath(name).suffix.lower() in _SOURCES for name in named):
-        return named
+    versions: dict[str, list[_Block]] = {}
+    for block in blocks:
+        if name := block.name():
+            versions.setdefault(_clean(name), []).append(block)
+    named = {name: _solution(same) for name, same in versions.items()}
     sources = [block for block in blocks if block.tag in _EXTENSIONS and not block.name()]
-    return named | {"main" + _EXTENSIONS[block.tag][0]: block for block in sources[-1:]}
+    if not sources or any(PurePosixPath(name).suffix.lower() in _SOURCES for name in named):
+        return named
+    solution = _solution(sources)
+    return named | {"main" + _EXTENSIONS[solution.tag][0]: solution}
+
+
+def _solution(blocks: list[_Block]) -> _Block:
+    """The last of the blocks that is no example of how to use an earlier one."""
+    solution, names = blocks[0], set(blocks[0].declared)
+    for block in blocks[1:]:
+        if not block.shows_use_of(names):
+            solution = block
+            names |= block.declared
+    return solution
 
 
 def _one_file(blocks: list[_Block], path: str) -> dict[str, _Block]:
@@ -102,7 +156,7 @@ def _one_file(blocks: list[_Block], path: str) -> dict[str, _Block]:
         or [block for block in blocks if block.is_in_language_of(path)]
         or [block for block in unnamed if block.could_be(path)]
     )
-    return {path: candidates[-1]} if candidates else {}
+    return {path: _solution(candidates)} if candidates else {}
 
 
 def _clean(path: str) -> str:

@@ -1,4 +1,5 @@
 // The public API. The token lives in this tab's session storage, and travels only in a header.
+import {parse} from './text/json.js';
 
 export const token = {
   get: () => sessionStorage.getItem('token'),
@@ -38,7 +39,7 @@ async function send(path, {bearer = token.get(), headers, signal, ...options}) {
   throw new Refusal(response.status, problem.detail ?? `The gate answered with HTTP ${response.status}.`);
 }
 
-export const get = async (path, options) => (await send(path, options)).json();
+export const get = async (path, options) => parse(await (await send(path, options)).text());
 
 export const post = async (path, body, headers) => (await send(path, {method: 'POST', headers, body: body && JSON.stringify(body)})).json();
 

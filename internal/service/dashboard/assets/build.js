@@ -8,7 +8,7 @@ import {h, show, shower} from './dom.js';
 import {evidence, timings} from './evidence.js';
 import {count, moment} from './format.js';
 import {live} from './live.js';
-import {cancelButton, card, empty, ended, facts, heading, labels, link, status} from './parts.js';
+import {cancelButton, card, empty, ended, facts, hasBadChecker, heading, labels, link, status} from './parts.js';
 import {diagnosticList, fileList} from './source.js';
 import {runNotes} from './tests/program.js';
 import {testsCard} from './tests/results.js';
@@ -81,7 +81,8 @@ function summary(build) {
     CAUSES[build.cause],
     build.cause === 'code' && !build.complete && 'Other errors may be hidden.',
     build.cut && 'The verdict was cut, since the tenant’s storage is full.',
-    build.status === 'error' && 'The gate is at fault. This says nothing about the code.',
+    build.status === 'error' && (hasBadChecker(build) ? 'The checker or script does not compile, so a retry will not help.' : 'The gate is at fault.'),
+    build.status === 'error' && 'This says nothing about the code.',
   ];
   return [
     heading([h('span', {role: 'status'}, status(build)), h('span', null, build.ref || 'Build')], !ended(build) && cancelButton('builds', build.id)),

@@ -10,7 +10,11 @@ export const link = (...segments) => '#/' + segments.map(encodeURIComponent).joi
 
 export const pill = (tone, text = tone) => h('span.pill', {'data-tone': tone}, text);
 
-export const status = build => pill(build.status, build.status === 'error' ? 'gate fault' : build.status);
+// hasBadChecker says that a build's error is its own checker's or script's, which does not compile.
+/** @param {{status: string, diagnostics?: {code?: string}[]}} build */
+export const hasBadChecker = build => build.status === 'error' && Boolean(build.diagnostics?.some(d => d.code === 'GATE0015'));
+
+export const status = build => pill(build.status, build.status !== 'error' ? build.status : hasBadChecker(build) ? 'bad tests' : 'gate fault');
 
 export const heading = (title, ...beside) => h('div.heading', null, h('h1', null, title), ...beside);
 

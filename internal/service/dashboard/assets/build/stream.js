@@ -1,5 +1,6 @@
 // Follows a build's events. A proxy may cut the stream, hold it back or refuse it, so the page does not rely on it for the status.
 import {lines, route} from '../api.js';
+import {parse} from '../text/json.js';
 
 const RETRY_MS = 1000;
 const SILENCE_MS = 25_000; // the gate writes at least every 10 s
@@ -49,7 +50,7 @@ async function connect(id, signal, position, {hear, broken}) {
       heard = true;
       broken(false);
       position.last = fields.id;
-      hear(fields.event, JSON.parse(fields.data));
+      hear(fields.event, parse(fields.data));
       fields = {};
     }
   } catch {

@@ -13,8 +13,9 @@ import {onRequest, showAll, startOf} from '../text/long.js';
  * @property {number} [line]
  * @property {string} [stdout]
  * @property {string} [stderr]
+ * @property {string} [returned]
  * @property {boolean} [truncated]
- * @property {{args?: string[], stdin?: string, expect: {stdout?: string}}} [given]
+ * @property {{args?: string[], stdin?: string, arguments?: unknown, expect: {stdout?: string, value?: unknown}}} [given]
  * @property {boolean} [hidden]
  * @property {boolean} [withheld]
  * @property {boolean} [declared]
@@ -28,6 +29,7 @@ import {onRequest, showAll, startOf} from '../text/long.js';
  * @property {'outside' | 'reported'} proof
  * @property {{total: number, passed: number, failed: number, skipped: number}} counts
  * @property {TestResult[]} results
+ * @property {number} [score]
  * @property {number} [omitted]
  */
 
@@ -37,7 +39,7 @@ const MAX_TEXT_CHARS = 4000;
 const TONES = /** @type {const} */ (['failed', 'skipped', 'passed']);
 
 const PROOFS = {
-  outside: 'The gate compared the output. No expected output entered a sandbox.',
+  outside: 'Judged outside the code’s sandbox, which nothing expected entered.',
   reported: 'As reported by the test runner, which shares a process with the code.',
 };
 
@@ -66,11 +68,12 @@ export const testedGist = ({status, tests}) => status === 'passed' && tests && h
  * @returns {HTMLElement}
  */
 export function testsCard(tests) {
-  const {counts, omitted} = tests;
+  const {counts, omitted, score} = tests;
   const tones = TONES.filter(tone => counts[tone] > 0);
   return card(testTotals(tests),
     meter(testTotals(tests), counts.total, tones.map(tone => [tone, counts[tone]])),
     legend(tones.map(tone => [tone, `${number(counts[tone])} ${tone}`])),
+    score === undefined ? null : h('p', null, `Score: ${Math.floor(score * 1000 + 1e-9) / 10}%`),
     resultList(TONES.flatMap(tone => tests.results.filter(result => toneOf(result) === tone))),
     omitted ? h('p.muted', null, `The list leaves out ${count(omitted, 'result')}.`) : null,
     h('p.muted', null, PROOFS[tests.proof]));
@@ -114,7 +117,8 @@ export const measures = ({duration_ms: took, cpu_ms: cpu, memory_kb: memory}) =>
 /** @param {TestResult} result */
 function details(result) {
   if (result.hidden) return h('p.muted', null, 'The case is hidden, so its input and output are not shown.');
-  const {given, message, stdout = '', stderr} = result;
+  const {given, message, stdout = '', stderr, returned} = result;
+  const isCall = given?.expect.value !== undefined;
   const expected = given?.expect.stdout;
   const line = result.outcome === 'wrong_output' ? Number(/^line (\d+)/.exec(message ?? '')?.[1] ?? 0) : 0;
   // When words are compared, the same word can be on another line of the expected output.
@@ -123,10 +127,14 @@ function details(result) {
   const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
   const parts = [
     result.declared && h('p.muted', null, 'The test itself declares this skip or expected failure, so it does not fail the build.'),
+    result.outcome === 'checker_failed' && h('p.muted', null, 'The checker or script gave no verdict, which counts as a failure.'),
     message && h('p.said', null, startOf(message, MAX_TEXT_CHARS)),
     result.path && h('code', null, [result.path, result.line].filter(Boolean).join(':')),
     given?.args && sample('Arguments', JSON.stringify(given.args)),
-    given && sample('Input', given.stdin ?? ''),
+    given && (isCall ? sample('Arguments', JSON.stringify(given.arguments ?? [])) : sample('Input', given.stdin ?? '')),
+    (isCall || returned) && h('div.sides', null,
+      isCall && sample('Expected', JSON.stringify(given.expect.value)),
+      returned && sample('Returned', returned)),
     (showsOutput || expected !== undefined) && h('div.sides', null,
       expected !== undefined && sample('Expected', expected, {line: expectedLine, tone: 'passed'}),
       showsOutput && sample(expected === undefined ? 'Standard output' : 'Got', stdout, {line, tone: 'failed'})),

@@ -1,0 +1,102 @@
+package cli_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/buildgate/buildgate/api"
+)
+
+func (u user) copyTestdata(name string) {
+	u.t.Helper()
+	must(u.t, os.CopyFS(u.dir, os.DirFS(filepath.Join("testdata", name))))
+}
+
+func (u user) pack(name string) {
+	u.t.Helper()
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, err := writer.Write([]byte(u.read(name)))
+	must(u.t, err)
+	must(u.t, writer.Close())
+	u.write(name+".gz", packed.String())
+}
+
+func TestSamplesAreGradedAgainstTheirProblemsAndResume(t *testing.T) {
+	u := embedded(t).with("GATE_SANDBOX_REUSE=tenant")
+	u.copyTestdata("benchmark")
+	u.pack("problems.jsonl")
+	u.pack("samples.jsonl")
+	_, stderr := u.gate(3, "batch", "samples.jsonl.gz", "--problems", "problems.jsonl.gz", "--output", "out.jsonl")
+	wantResults(t, u.read("out.jsonl"),
+		"1 double passed", "2 double failed", "3 nodes passed", "4 nodes failed", "5 invalid_request", "6 broken error")
+	contains(t, stderr, "pass@1       50.0%", `no problem has the task_id "absent"`, "gate faults 0", "bad tests   1  GATE0015, first on line 6")
+	if strings.Contains(stderr, "run the same command again") {
+		t.Error(stderr)
+	}
+	_, stderr = u.gate(3, "batch", "samples.jsonl", "--problems", "problems.jsonl", "--output", "out.jsonl", "--k", "2")
+	contains(t, stderr, "4 of them from an earlier run", "pass@2      100.0%")
+}
+
+func TestAKattisPackageIsJudgedByItsFlagsAndScored(t *testing.T) {
+	u := embedded(t)
+	u.copyTestdata("kattis")
+	u.write("near.py", "print('HALF', int(input()) / 2 + 0.05)")
+	u.write("far.py", "print('half', int(input()) / 2 * 1.01)")
+	u.gate(0, "test", "near.py", "--problem", "half")
+	stdout, _ := u.gate(1, "test", "far.py", "--problem", "half")
+	contains(t, stdout, "2 of 3 cases passed, score 30%", `"secret/large/1"`, "The case is hidden")
+}
+
+func TestWhatJudgesIsSentAsTestsAndNeverAsFiles(t *testing.T) {
+	u := offline(t)
+	u.copyTestdata("kattis")
+	u.write("half/main.py", "print(1)")
+	got := u.sent("test half --problem half --cpu-time 5s --stop-on-failure")
+	sameValue(t, []any{len(got.Files), len(got.Tests.Cases), got.Tests.TimeoutMS, got.Tests.StopOnFailure}, []any{1, 3, int64(11000), true})
+
+	u.write("call/f.py", "def f(a): return a")
+	u.writeCase("call/1", "\ufeff[\r\n 9007199254740993 ]\r\n", "null\r\n")
+	got = u.sent("test call --call f --ignore-case --total-timeout 2s")
+	sameValue(t, *got.Tests, api.Tests{
+		Call: "f", IgnoreCase: true, TotalMS: 2000, Cases: []api.Case{{Name: "1", Arguments: "[9007199254740993]", Expect: api.Expect{Value: "null"}}},
+	})
+
+	u.write("call/check.py", "assert f(1)\r\n")
+	got = u.sent("test call --call f --script call/check.py")
+	sameValue(t, []any{len(got.Files), *got.Tests}, []any{1, api.Tests{Call: "f", Script: "assert f(1)\n"}})
+
+	u.write("talk/main.py", "print(1)")
+	u.write("talk/1.in", "7")
+	u.write("talk/judge.cpp", `#include "testlib.h"`)
+	u.write("talk/testlib.h", "int x;")
+	got = u.sent("test talk --checker talk/judge.cpp --protocol testlib --interactive")
+	checker := got.Tests.Checker
+	sameValue(t, []any{len(got.Files), len(got.Tests.Cases), len(checker.Files), checker.Protocol, checker.Interactive}, []any{1, 1, 2, api.ProtocolTestlib, true})
+}
+
+func TestJudgesThatCannotWorkAreRefusedByName(t *testing.T) {
+	u := offline(t)
+	u.write("app/f.py", "def f(a): return a")
+	u.writeCase("app/1", "[1]", "True")
+	u.write("cut.gz", "\x1f\x8b\x08")
+	u.write("other.jsonl", `{"name": "a"}`)
+	for command, want := range map[string]string{
+		"test app --call f":                        "1.out must hold the returned value as JSON",
+		"test app --script app/f.py":               "--script needs --call",
+		"test app --interactive":                   "--interactive needs --checker",
+		"test app --problem app --compare exact":   "--compare does not go with --problem",
+		"test app --problem app":                   "no problem.yaml",
+		"test app/f.py --call f":                   "--call is for cases",
+		"batch other.jsonl --problems other.jsonl": "line 1: unknown format",
+		"batch other.jsonl --problems cut.gz":      "damaged or cut off",
+		"batch other.jsonl --test-timeout 1s":      "needs --problems",
+	} {
+		_, stderr := u.gate(2, strings.Fields(command)...)
+		contains(t, stderr, want)
+	}
+}
