@@ -75,9 +75,12 @@ func TestAScriptHasThePromptsHelpersAndNothingOfTheSample(t *testing.T) {
 	if want := prompt + "\nadd = candidate\n" + check + "\ncheck(candidate)\n"; got.Tests.Script != want || got.Tests.Call != "add" || got.Labels["task_id"] != "T/1" {
 		t.Errorf("got %+v", got.Tests)
 	}
-	bare := fields{"prompt": "def add(a, b):  # adds\n", "entry_point": "add", "test": "assert add(1, 2) == 3"}
-	if got := join(t, bare, fields{"completion": body}).Tests.Script; got != "def add(a, b):  # adds\n    pass\n\nadd = candidate\nassert add(1, 2) == 3\n" {
-		t.Error(got)
+	const signature = "def add(a, b):  # adds\n"
+	for _, prompt := range []string{signature, signature + "\"\"\"\nAdds.\n\"\"\"\n"} {
+		bare := fields{"prompt": prompt, "entry_point": "add", "test": "assert add(1, 2) == 3"}
+		if got := join(t, bare, fields{"completion": body}).Tests.Script; got != signature+"    pass\n\nadd = candidate\nassert add(1, 2) == 3\n" {
+			t.Error(got)
+		}
 	}
 }
 

@@ -95,11 +95,16 @@ func startsAtMargin(code string) bool {
 	return len(tokens) > 0 && !isIndented(strings.Split(code, "\n")[tokens[0].Line-1])
 }
 
-// withBody makes a prompt compile that ends with a signature.
+// withBody makes a prompt compile that ends with a signature, or with a docstring at the margin after one.
 func withBody(prompt string) string {
 	prompt = strings.TrimRight(prompt, " \t\n") + "\n"
-	if tokens, _ := pythonGrammar.Scan(prompt); tokens.At(len(tokens) - 1).Is(":") {
+	tokens, _ := pythonGrammar.Scan(prompt)
+	last, before := tokens.At(len(tokens)-1), tokens.At(len(tokens)-2)
+	switch {
+	case last.Is(":"):
 		return prompt + bodyMargin(prompt) + "pass\n"
+	case last.Kind == token.String && before.Is(":") && before.Line < last.Line && bodyMargin(prompt) == "":
+		return withBody(lines(prompt, 1, last.Line))
 	}
 	return prompt
 }
