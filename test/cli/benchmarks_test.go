@@ -6,10 +6,22 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/gatetest"
 )
+
+var pythonService = sync.OnceValue(func() *gatetest.Stack {
+	return gatetest.Start(scope, gatetest.Options{WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python")})
+})
+
+func remoteWithPython(t *testing.T) user {
+	t.Helper()
+	gatetest.SkipShort(t)
+	return offline(t).with("GATE_URL="+pythonService().URL, "GATE_TOKEN="+pythonService().Token)
+}
 
 func (u user) copyTestdata(name string) {
 	u.t.Helper()
@@ -27,7 +39,13 @@ func (u user) pack(name string) {
 }
 
 func TestSamplesAreGradedAgainstTheirProblemsAndResume(t *testing.T) {
-	u := embedded(t).with("GATE_SANDBOX_REUSE=tenant")
+	for _, u := range []user{embedded(t).with("GATE_SANDBOX_REUSE=tenant"), remoteWithPython(t)} {
+		gradesSamples(t, u)
+	}
+}
+
+func gradesSamples(t *testing.T, u user) {
+	t.Helper()
 	u.copyTestdata("benchmark")
 	u.pack("problems.jsonl")
 	u.pack("samples.jsonl")
@@ -40,6 +58,14 @@ func TestSamplesAreGradedAgainstTheirProblemsAndResume(t *testing.T) {
 	}
 	_, stderr = u.gate(3, "batch", "samples.jsonl", "--problems", "problems.jsonl", "--output", "out.jsonl", "--k", "2")
 	contains(t, stderr, "4 of them from an earlier run", "pass@2      100.0%")
+}
+
+func TestACallsIntegersKeepEveryDigitThroughTheService(t *testing.T) {
+	u := remoteWithPython(t)
+	u.write("f.py", "def f(a): return a + 1")
+	u.writeCase("1", "[18446744073709551617]", "18446744073709551619")
+	stdout, _ := u.gate(1, "test", ".", "--call", "f")
+	contains(t, stdout, "arguments: [18446744073709551617]", "expected: 18446744073709551619", "returned: 18446744073709551618")
 }
 
 func TestAKattisPackageIsJudgedByItsFlagsAndScored(t *testing.T) {
