@@ -10,6 +10,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 )
 
 // lender is its own sandboxes. Each start ends as the next of its endings says.
@@ -27,27 +28,50 @@ func (l *lender) Folders() (string, string)      { return "/src", "/here" }
 func (l *lender) Release(fit bool)               { l.note(map[bool]string{true: "keep", false: "drop"}[fit]) }
 func (l *lender) Fill([]buildgate.File) error    { return nil }
 
-func (l *lender) Lend(context.Context) (Sandbox, error) {
+func (l *lender) Uses() int                 { return 0 }
+func (l *lender) Tell([]byte, guest.Notice) {}
+func (l *lender) NoteReset(isolation.Check) {}
+
+func (l *lender) Lend(context.Context) (Stage, error) {
 	l.note("lend")
 	return l, nil
 }
 
-func (l *lender) Reset(context.Context) bool {
-	l.note("reset")
-	return !l.resetFails
+func (l *lender) Do(context.Context, guest.Request, [][]byte, func([]byte)) (guest.Reply, []byte, error) {
+	return guest.Reply{}, nil, errors.ErrUnsupported
 }
 
-func (l *lender) Do(_ context.Context, request guest.Request, _ [][]byte, _ func([]byte)) (guest.Reply, []byte, error) {
-	ending := l.endings[0]
-	l.endings, l.last = l.endings[1:], request
-	l.note(ending)
-	switch ending {
-	case "lost":
-		return guest.Reply{}, nil, buildgate.ErrSandboxLost
-	case "stalled":
-		return guest.Reply{}, nil, guest.ErrLaunchStalled
+func (l *lender) Exchange(_ context.Context, all []guest.Exchange) error {
+	for i, e := range all {
+		if e.Request.Reset {
+			l.note("reset")
+			if l.resetFails {
+				all[i].Reply.Checks = []isolation.Check{{Outcome: isolation.Violated}}
+				return nil
+			}
+		}
+		ending := l.endings[0]
+		l.endings, l.last = l.endings[1:], e.Request
+		l.note(ending)
+		switch ending {
+		case "lost":
+			clear(all) // the guest had held back the earlier replies
+			return buildgate.ErrSandboxLost
+		case "stalled":
+			return guest.ErrLaunchStalled
+		}
+		all[i].Reply = guest.Reply{Exit: new(0)}
 	}
-	return guest.Reply{Exit: new(0)}, nil, nil
+	return nil
+}
+
+func TestAfterALostSeriesNoStartIsBlamedForAnother(t *testing.T) {
+	l := &lender{endings: []string{"exit", "lost", "exit"}}
+	session := Session{Program: &Program{}, Lender: l}
+	done, err := session.RunSome(t.Context(), make([]Start, 2))
+	if did := strings.Join(l.did, " "); err != nil || len(done) != 1 || !done[0].Succeeded() || did != "lend exit reset lost drop lend exit" {
+		t.Errorf("got %+v and %v after %q", done, err, did)
+	}
 }
 
 func TestASessionKeepsItsSandboxOnlyWhileThatIsSound(t *testing.T) {

@@ -164,3 +164,19 @@ func TestASandboxThatIsLongIdleGoesUnlessItIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestSandboxesThatAreSetAsideLeaveRoomForNewOnesAndAreFew(t *testing.T) {
+	p := newPool(t, PoolConfig{Size: 1, Aside: 2})
+	boxes := map[string]*Box{}
+	for _, program := range []string{"one", "two", "three"} {
+		boxes[program] = get(t, p, program)
+		p.Put(boxes[program], program)
+	}
+	gatetest.Eventually(t, time.Minute, "two are set aside, and one is new", func() bool { return p.Stats().Idle >= 3 })
+	for program, kept := range map[string]bool{"one": false, "three": true} {
+		box := get(t, p, program)
+		if p.Discard(box); (box == boxes[program]) != kept {
+			t.Errorf("%s: kept is not %v", program, kept)
+		}
+	}
+}

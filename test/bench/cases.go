@@ -11,9 +11,12 @@ import (
 
 // passCases builds a new program, and has it pass the cases.
 func (b *bench) passCases(source string, tests api.Tests) {
-	program := api.NewFile("Program.cs", []byte(source+" // "+rand.Text()), "")
+	b.pass(api.NewFile("Program.cs", []byte(source+" // "+rand.Text()), ""), tests)
+}
+
+func (b *bench) pass(program api.File, tests api.Tests) {
 	build := b.gate.Build(api.Submission{Files: []api.File{program}, Tests: &tests})
-	if build.Status != api.StatusPassed || build.Tests.Counts.Passed != len(tests.Cases) {
+	if build.Status != api.StatusPassed || build.Tests.Counts.Passed != max(len(tests.Cases), 1) {
 		b.Fatalf("a wrong verdict: %+v", build)
 	}
 }

@@ -24,13 +24,21 @@ var resident = []string{"python", "javascript", "typescript", "java"}
 
 const poolsEmptyAfter = 5*time.Minute + 15*time.Second
 
-// languages has a service of its own, whose worker serves every toolchain.
-func (b *bench) languages() {
+// useService starts a service whose worker has these settings, and returns what stops it and goes back to the usual one.
+func (b *bench) useService(settings ...string) (restore func()) {
 	usual := b.stack
-	defer func() { b.stack, b.gate = usual, usual.Caller(b.Scope) }()
-	b.stack = gatetest.Start(b.Scope, gatetest.Options{WorkerEnv: []string{"GATE_TOOLCHAINS=" + strings.Join(registry.Toolchains().Names(), ",")}})
+	b.stack = gatetest.Start(b.Scope, gatetest.Options{WorkerEnv: settings})
 	b.gate = b.stack.Caller(b.Scope)
 	b.settle()
+	return func() {
+		b.stack.Workers[0].Stop(os.Interrupt)
+		b.stack, b.gate = usual, usual.Caller(b.Scope)
+	}
+}
+
+// languages has a service of its own, whose worker serves every toolchain.
+func (b *bench) languages() {
+	defer b.useService("GATE_TOOLCHAINS=" + strings.Join(registry.Toolchains().Names(), ","))()
 	for _, sample := range languages.Samples {
 		b.race(sample)
 	}

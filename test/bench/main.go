@@ -40,7 +40,7 @@ func main() {
 		{"small", b.small}, {"throughput", b.throughput}, {"full", b.fullLane}, {"large", b.large}, {"command", b.command},
 		{"run", b.buildAndRun}, {"cases", b.cases}, {"flood", b.flood}, {"run_code", b.runCode},
 		{"cached", b.cached}, {"held", b.heldSlots}, {"scale", b.scale}, {"memory", b.memory}, {"rounds", b.memoryInRounds},
-		{"idle", b.idle}, {"batch", b.batch}, {"languages", b.languages},
+		{"idle", b.idle}, {"batch", b.batch}, {"languages", b.languages}, {"floor", b.floor}, {"calls", b.calls},
 	} {
 		if chosen.MatchString(part.name) {
 			b.settle()

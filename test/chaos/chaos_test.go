@@ -101,7 +101,7 @@ const casesEach = 6
 func pick(random *rand.Rand, n, spread int) expectation {
 	kind := random.IntN(10 * spread)
 	if kind == 8 || kind == 9 {
-		return withCases(n, random.IntN(2)*(1+random.IntN(casesEach)))
+		return withCases(n, random.IntN(2)*(1+random.IntN(casesEach)), kind == 9)
 	}
 	e := expectation{brokenLine: random.IntN(2) * (1 + n%crowded)}
 	e.submission = gatetest.Source(n, e.brokenLine)
@@ -112,9 +112,14 @@ func pick(random *rand.Rand, n, spread int) expectation {
 }
 
 // withCases returns a program that is slow enough for a fault to fall between its cases. Most share their case data.
-func withCases(n, wrongCase int) expectation {
+// An interactive one gets its input from a checker, which also judges its answer.
+func withCases(n, wrongCase int, interactive bool) expectation {
 	source := fmt.Sprintf("Thread.Sleep(100); Console.WriteLine(2 * int.Parse(Console.ReadLine()!)); // %d", n)
 	tests := &api.Tests{TimeoutMS: 120_000}
+	if interactive {
+		const checker = "Console.WriteLine(File.ReadAllText(args[0])); return Console.ReadLine() == File.ReadAllText(args[1]) ? 42 : 43;"
+		tests.Checker = &api.Checker{Files: []api.File{api.NewFile("C.cs", []byte(checker), "")}, Protocol: api.ProtocolKattis, Interactive: true}
+	}
 	for number := 1; number <= casesEach; number++ {
 		expected := fmt.Sprint(2 * number)
 		if number == wrongCase {

@@ -107,6 +107,12 @@ func TestAProgramIsMeasuredAndHeldToItsOwnLimits(t *testing.T) {
 	}
 }
 
+func TestWhatIsHeldCountsInFilesAndChildrenToo(t *testing.T) {
+	u := newUser(t)
+	cmd := u.acting(api.Limits{}, api.Launch{MemoryMB: 32}, "fill", "child=hold=20,sleep=600000 hold=20 sleep=600000", "say=small")
+	u.expect(cmd, "out_of_memory out_of_memory passed")
+}
+
 func TestAResetLeavesNothingOfTheCaseBefore(t *testing.T) {
 	u := newUser(t)
 	cmd := u.acting(api.Limits{}, api.Launch{}, "look", "child=sleep=600000 shared limits scheduling files", "signals", "forks", "look")

@@ -61,7 +61,7 @@ func checkCases(t *testing.T, file string) {
 
 func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
 	submission, refusal := decode.Decode(s.Request, buildgate.DefaultPolicy())
-	if tests := submission.Tests; tests != nil {
+	if tests := submission.Tests; tests != nil && tests.TimeoutMS == 0 {
 		tests.TimeoutMS = patienceMS
 	}
 	var job *buildgate.Job
@@ -72,7 +72,9 @@ func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
 	var build api.Build
 	if refusal == nil {
 		result, err := g.Executor.Build(g.Context(), job, nil)
-		if err != nil {
+		if buildgate.IsFinal(err) {
+			result = buildgate.FaultResult(job, err)
+		} else if err != nil {
 			g.Fatal(err)
 		}
 		build = api.Build{Toolchain: job.Toolchain, Result: result}

@@ -43,12 +43,47 @@ func withCase(s api.Submission, c api.Case) api.Submission {
 	return s
 }
 
+func withChecker(source string, c api.Case) api.Submission {
+	s := withCase(files{"main.go": echo}.submission(), c)
+	s.Tests.Checker = &api.Checker{Files: files{"c.py": source}.submission().Files, Protocol: api.ProtocolTestlib}
+	return s
+}
+
 var plants = map[string]plant{
 	"a case's input": func(m string, hide func(...string) []string) api.Submission {
 		return withCase(files{"main.go": echo}.submission(), api.Case{Stdin: m, Args: []string{m}, Hidden: hide("") != nil})
 	},
 	"a case's expectation": func(m string, hide func(...string) []string) api.Submission {
 		return withCase(files{"main.go": echo}.submission(), api.Case{Expect: api.Expect{Stdout: &m}, Hidden: hide("") != nil})
+	},
+	"a hidden script": func(m string, hide func(...string) []string) api.Submission {
+		s := files{"f.go": "package main\nfunc f(s string) int { println(s); return 0 }"}.submission()
+		s.Tests = &api.Tests{Call: "f", Script: fmt.Sprintf("assert f(%[1]q), %[1]q", m), Hidden: hide("") != nil}
+		return s
+	},
+	"a call's arguments and value": func(m string, hide func(...string) []string) api.Submission {
+		s := withCase(files{"f.go": "package main\nfunc f(s string) string { return s }"}.submission(), api.Case{})
+		s.Tests.Call = "f"
+		s.Tests.Cases = []api.Case{{Arguments: api.JSON(`["` + m + `"]`), Expect: api.Expect{Value: api.JSON(`"` + m + `!"`)}, Hidden: hide("") != nil}}
+		return s
+	},
+	"a checker's source": func(m string, hide func(...string) []string) api.Submission {
+		source := fmt.Sprintf("import sys\nraise ValueError(%q)", m)
+		if hide("") == nil { // it may say so in a rejection
+			source = fmt.Sprintf("import sys\nsys.exit(%q)", m)
+		}
+		return withChecker(source, api.Case{})
+	},
+	"a checker that does not compile": func(m string, hide func(...string) []string) api.Submission {
+		if hide("") == nil {
+			return files{"c.py": m + "()"}.submission()
+		}
+		return withChecker("def f(): return "+m+"(\n", api.Case{})
+	},
+	"what a checker says of a hidden case": func(m string, hide func(...string) []string) api.Submission {
+		s := withChecker("import sys\nsys.exit(open(sys.argv[1]).read())", api.Case{Stdin: m, Hidden: hide("") != nil})
+		s.Tests.Checker.Interactive, s.Tests.Cases = true, s.Tests.Cases[:1]
+		return s
 	},
 	"data that a case prints": func(m string, hide func(...string) []string) api.Submission {
 		return withCase(files{"main.go": readsData, "secret.txt": m}.submission(hide("secret.txt")...), api.Case{})
@@ -98,7 +133,7 @@ func TestNoReaderEverGetsWhatIsHidden_long(t *testing.T) {
 	secret := "whsec_" + base64.StdEncoding.EncodeToString(make([]byte, 32))
 	stack := gatetest.Start(t, gatetest.Options{
 		APIEnv:    []string{"GATE_LOG_LEVEL=debug", "GATE_WEBHOOK_ALLOW=" + receiver.URL, "GATE_WEBHOOK_SECRET=" + secret},
-		WorkerEnv: gatetest.SmallWorker("GATE_LOG_LEVEL=debug", "GATE_TOOLCHAINS=go,dotnet"),
+		WorkerEnv: gatetest.SmallWorker("GATE_LOG_LEVEL=debug", "GATE_TOOLCHAINS=go,dotnet,python"),
 	})
 	r := reader{gate{t, stack.Caller(t)}, stack, receiver.URL, hooks, connectModel(t, stack)}
 	random := rand.New(rand.NewPCG(2026, 11))

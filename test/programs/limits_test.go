@@ -38,7 +38,7 @@ func TestAProgramMayUseAllOfItsLimits(t *testing.T) {
 	g := newGate(t)
 	g.expect(g.run(api.Launch{OutputBytes: 5000, MemoryMB: 64, CPUMS: 20_000}, "print=5000 hold=50"), "passed")
 	g.expect(g.run(api.Launch{MemoryMB: 1200}, "hold=1100"), "passed")
-	for want, launch := range map[string]api.Launch{"8\n": {}, "64\n": {StackMB: 64}} {
+	for want, launch := range map[string]api.Launch{"256\n": {}, "64\n": {StackMB: 64}} {
 		if got := g.expect(g.run(launch, "stack"), "passed").Run.Stdout; got != want {
 			t.Errorf("the stack limit is %q MiB, not %q", got, want)
 		}

@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"crypto/rand"
 	"maps"
 	"os"
 	"slices"
@@ -47,13 +48,14 @@ func (f files) submission(hidden ...string) (s api.Submission) {
 	return s
 }
 
-// actor returns a submission of testdata/actor, which does what its arguments say.
+// actor returns a submission of testdata/actor, which does what its arguments say. No two are the same program, so none
+// gets another test's sandbox.
 func (g gate) actor() api.Submission {
 	source, err := os.ReadFile("testdata/actor/main.go")
 	if err != nil {
 		g.Fatal(err)
 	}
-	return files{"main.go": string(source), "data.txt": "fresh"}.submission()
+	return files{"main.go": string(source), "data.txt": "fresh", "id.go": "package main // " + rand.Text()}.submission()
 }
 
 // acting returns a case for each script, whose words are the actor's arguments.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,19 +48,24 @@ func TestAProgramThatStarvesTheGuestOnlyRunsOutOfTime(t *testing.T) {
 	g.contains(resets(g.expect(build, "failed tests timed_out passed GATE0011")), "1 verified")
 }
 
-func TestAProgramThatHasTheGuestKilledIsNotTheGatesFault(t *testing.T) {
+func TestMemoryThatNoProcessMapsIsStillTheProgramsOwn(t *testing.T) {
 	g := newGate(t)
 	submission := g.actor()
 	submission.Limits.MemoryMB = 400
-	build := g.test(submission, api.Tests{Cases: acting("squeeze", "say=next"), TimeoutMS: 60_000})
-	g.contains(g.expect(build, "failed tests crashed passed GATE0011").Tests.Results[0].Message, "ended its own sandbox")
+	g.expect(g.test(submission, api.Tests{Cases: acting("squeeze", "say=next"), TimeoutMS: 60_000}), "failed tests out_of_memory passed GATE0011")
 }
 
-func TestASandboxServesOneSubmissionByDefault(t *testing.T) {
+func TestByDefaultOnlyTheSameProgramKeepsItsSandboxAndNeverAfterHiddenData(t *testing.T) {
 	g := newGate(t)
-	for range 3 {
-		if build := g.expect(g.run(api.Launch{}, "say=a"), "passed"); resets(build) != "" {
-			t.Errorf("its sandbox had served before: %s", resets(build))
+	actor := g.actor()
+	for i, step := range []struct {
+		program, script string
+		hidden, reused  bool
+	}{{"a", "look", false, false}, {"a", "files", false, true}, {"b", "look", false, false}, {"a", "look", true, true}, {"a", "look", false, false}} {
+		submission, cases := actor, acting(step.script)
+		submission.Files, cases[0].Hidden = append(slices.Clone(actor.Files), api.NewFile(step.program, nil, "")), step.hidden
+		if build := g.expect(g.test(submission, api.Tests{Cases: cases}), "passed passed"); (resets(build) != "") != step.reused {
+			t.Errorf("step %d: the resets are %q", i, resets(build))
 		}
 	}
 }

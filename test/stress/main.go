@@ -1,6 +1,7 @@
 // Stress sets a greedy tenant on a real service, while another tenant sends small builds, and prints what each got. It
 // fails if the API passes 512 MB, a bound is passed, or the other tenant is held up. It also measures how soon a killed
-// worker's builds run again, how turns go across languages, and what Redis spends on a build.
+// worker's builds run again, how turns go across languages, what Redis spends on a build,
+// and whether outcomes change on a busy machine.
 package main
 
 import (
@@ -23,8 +24,8 @@ func main() {
 	parts := []struct {
 		name string
 		run  func()
-	}{{"greed", s.greed}, {"turns", s.turns}, {"recovery", s.recovery}, {"rounds", s.rounds}, {"capacity", s.capacity}}
-	only := flag.String("only", "greed,turns,recovery,rounds,capacity", "the parts to run")
+	}{{"greed", s.greed}, {"turns", s.turns}, {"recovery", s.recovery}, {"rounds", s.rounds}, {"capacity", s.capacity}, {"load", s.load}}
+	only := flag.String("only", "greed,turns,recovery,rounds,capacity,load", "the parts to run")
 	flag.Parse()
 	var chosen []func()
 	for _, part := range parts {

@@ -48,6 +48,44 @@ func TestBadTestsAndRunsAreRefusedByName(t *testing.T) {
 	expect(t, `{"files": [{"path": "A.cs", "content": "", "hidden": true}], "run": {"fetch": ["*"]}}`, nil, "protected_boundary run.fetch")
 }
 
+func TestCallsScriptsAndCheckersAreRefusedByName(t *testing.T) {
+	const checker = `"checker": {"protocol": "kattis", "files": [{"path": "c.py", "content": ""}]}`
+	for _, c := range [][2]string{
+		{`"call": "A::f", "tolerance": 0.1, "cases": [{"arguments": [], "expect": {"value": null}}]`, "admitted"},
+		{`"call": "f", "cases": [{"arguments": [[1` + strings.Repeat(",1", 300_000) + `]], "expect": {"value": ` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + `}}]`, "admitted"},
+		{`"call": "f", "cases": [{"arguments": []}]`, "tests.cases[0].expect.value is missing"},
+		{`"call": "f", "cases": [{"arguments": 1, "expect": {"value": 1}}]`, "tests.cases[0].arguments is a list"},
+		{`"call": "f", "cases": [{"stdin": "1", "expect": {"value": 1}}]`, "tests.cases[0].stdin is for a program"},
+		{`"call": "f(); x", "script": "f()"`, "tests.call is a function's name"},
+		{`"cases": [{"expect": {"value": 1}}]`, "needs tests.call"},
+		{`"script": "f()"`, "tests.script needs tests.call"},
+		{`"call": "f", "script": "f()", "cases": [{}]`, "tests.cases is for cases; a script"},
+		{`"cases": [{}], ` + checker, "admitted"},
+		{`"cases": [{}], "compare": "tokens", ` + checker, "tests.compare cannot go with"},
+		{`"cases": [{}], "checker": {"protocol": "kattis", "files": []}`, "invalid_request tests.checker.files"},
+		{`"cases": [{}], "checker": {"files": []}`, "tests.checker.protocol"},
+		{`"cases": [{"weight": -1}]`, "tests.cases[0].weight"},
+		{`"cases": [{}], "total_ms": 600001`, "denied tests.total_ms"},
+		{`"output_bytes": 3, "cases": [{"expect": {"stdout": "1234"}}]`, "no program could pass"},
+		{`"output_bytes": 3, "cases": [{"expect": {"stdout": "123\n\n"}}]`, "admitted"},
+	} {
+		expect(t, withField(`"tests": {`+c[0]+`}`), nil, c[1])
+	}
+	expect(t, `{"files": [{"path": "a.c", "content": ""}], "tests": {"call": "f", "script": "f()"}}`, nil, "cannot call a function")
+}
+
+func TestAHiddenScriptAndACheckerArePinned(t *testing.T) {
+	for _, tests := range []string{
+		`"tests": {"call": "f", "hidden": true, "script": "f(%d)"}`,
+		`"tests": {"cases": [{"hidden": true}], "checker": {"protocol": "kattis", "files": [{"path": "c.py", "content": "%d"}]}}`,
+		`"tests": {"cases": [{"hidden": true}], "total_ms": %d}`,
+	} {
+		base, _ := admit(withField(fmt.Sprintf(tests, 1)), nil)
+		expect(t, withField(`"base": "b", `+fmt.Sprintf(tests, 1)), base, "admitted")
+		expect(t, withField(`"base": "b", `+fmt.Sprintf(tests, 2)), base, "pins tests")
+	}
+}
+
 // noRunner is a toolchain that cannot run a suite.
 type noRunner struct{ buildgate.Toolchain }
 

@@ -27,12 +27,12 @@ func TestACasesOutcome(t *testing.T) {
 		"killed with the expected code": {ending{Exit: new(137), Limit: buildgate.LimitMemory}, 137, "4\n", api.TestOutOfMemory},
 		"its sandbox is gone":           {ending{}, 0, "4\n", api.TestCrashed},
 	} {
-		check := For(&buildgate.Tests{Compare: api.CompareLines}, buildgate.Case{ExitCode: c.wantExit, Compared: true, Stdout: []byte("4")})
+		check := Output(&buildgate.Tests{Compare: api.CompareLines}, buildgate.Case{ExitCode: c.wantExit, Compared: true, Stdout: []byte("4")})
 		var start run.Start
 		check.Prepare(&start)
 		_, _ = io.WriteString(start.Stdout(), "a first try that was lost")
 		_, _ = io.WriteString(start.Stdout(), c.printed)
-		if got, _ := check.Judge(run.Process{Ending: c.ending}, ""); got != c.want {
+		if got, _ := check.Judge(Ended{Process: run.Process{Ending: c.ending}}); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}

@@ -76,8 +76,8 @@ def hide_modules() -> None:
     def _load_unlocked(spec: ModuleSpec) -> ModuleType:
         module = ahead.get(spec.name)
         if module is None or module.__spec__ is None or module.__spec__.origin != spec.origin:
-            module = load(spec)
-            return module
+            loaded: ModuleType = load(spec)
+            return loaded
         for name in IMPORTS.get(spec.name, [spec.name]):
             if name in ahead:
                 sys.modules.setdefault(name, ahead.pop(name))

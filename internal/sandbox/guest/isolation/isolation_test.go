@@ -107,6 +107,25 @@ func TestHitsAreReadInCgroupVersion2(t *testing.T) {
 	}
 }
 
+func TestWhatIsHeldLeavesOutThePageCacheInBothVersions(t *testing.T) {
+	v2 := version2(map[string]string{"sys/fs/cgroup/memory.stat": "anon 100\nfile 5020\nshmem 20\nanon_thp 64\n"}).Root
+	v1 := fstest.MapFS{"sys/fs/cgroup/memory/memory.stat": {Data: []byte("cache 5020\nrss 100\nrss_huge 64\nshmem 20\ntotal_rss 100\n")}}
+	if first, second := OpenCgroup(v1).HeldBytes(), OpenCgroup(v2).HeldBytes(); first != 120 || second != 120 {
+		t.Errorf("got %d and %d", first, second)
+	}
+}
+
+func TestSharedMemoryMustBeTheSandboxsOwn(t *testing.T) {
+	want := asked
+	want.SharedKB = 512
+	for mount, held := range map[string]bool{"tmpfs x rw,size=512k,inode64": true, "tmpfs x rw,size=65536k": false, "tmpfs x rw": false, "ext4 x rw,size=512k": false} {
+		system := version2(map[string]string{"proc/self/mountinfo": table + "14 10 0:54 / /dev/shm rw - " + mount + "\n"})
+		if got := doubts(Run(system, want)); (got == "") != held {
+			t.Errorf("%s: got %q", mount, got)
+		}
+	}
+}
+
 func TestUnderComparesWholeSegments(t *testing.T) {
 	if Under("/src2", "/src") || !Under("/src/a", "/src") || !Under("/src", "/src") || !Under("/src", "/") {
 		t.Error("wrong")

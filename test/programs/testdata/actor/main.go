@@ -98,6 +98,7 @@ func look() {
 	fmt.Println(filepath.Glob("/tmp/*"))
 	fmt.Println(filepath.Glob("/tmp/work/*"))
 	fmt.Println(filepath.Glob("/dev/mqueue/*"))
+	fmt.Println(filepath.Glob("/dev/shm/*"))
 	processes, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, name := range processes {
 		command, _ := os.ReadFile(name)
@@ -120,6 +121,7 @@ func misbehave(verb string) {
 	switch verb {
 	case "files":
 		os.WriteFile("data.txt", []byte("spoilt"), 0o644)
+		os.WriteFile("/dev/shm/left", []byte("x"), 0)
 		os.MkdirAll("/tmp/locked/inner", 0o755)
 		os.WriteFile("/tmp/locked/inner/file", nil, 0)
 		syscall.Mkfifo("/tmp/locked/pipe", 0o644)
