@@ -159,7 +159,11 @@ void put_integer(__int128 number) {
 void put_float(float number) { put_any_float(number); }
 void put_float(double number) { put_any_float(number); }
 
-Code serve_calls(void (*call)(const Json&, void*), void* function, Size parameters, bool catches) {
+void refuse_count(Size parameters, Size given) {
+    throw Unfit{"the function takes " + std::to_string(parameters) + ", and was given " + std::to_string(given)};
+}
+
+Code serve_calls(void (*call)(const Json&, void*), void* function, bool catches) {
     std::FILE *calls = fdopen(3, "r"), *answers = fdopen(4, "w");
     char* line = nullptr;
     for (Size room = 0; getdelim(&line, &room, '\n', calls) > 0;) {
@@ -167,7 +171,6 @@ Code serve_calls(void (*call)(const Json&, void*), void* function, Size paramete
         Json given = parser.next();
         out = "{\"value\":";
         try {
-            if (given.size != parameters) throw Unfit{"the function takes " + std::to_string(parameters) + ", and was given " + std::to_string(given.size)};
             catches ? call_catching(call, function, given) : call(given, function);
         } catch (const Unfit& unfit) {
             out = "{\"unfit\":";

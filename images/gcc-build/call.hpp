@@ -29,7 +29,8 @@ void put_text(const char* text, Size size);
 void put_integer(__int128 number);
 void put_float(float number);
 void put_float(double number);
-Code serve_calls(void (*call)(const Json& arguments, void* function), void* function, Size parameters, bool catches);
+Code serve_calls(void (*call)(const Json& arguments, void* function), void* function, bool catches);
+void refuse_count(Size parameters, Size given);
 
 template <class T, template <class> class Member, class = void> constexpr bool has = false;
 template <class T, template <class> class Member> constexpr bool has<T, Member, std::void_t<Member<T>>> = true;
@@ -131,23 +132,38 @@ template <class T> struct Held {
     T&& pass() { return static_cast<T&&>(value); }
 };
 
-template <class... A, class F, Size... I> void call_with(F& function, [[maybe_unused]] const Json& given, std::index_sequence<I...>) {
-    if constexpr (std::is_void_v<std::invoke_result_t<F&, A...>>) {
-        function(Held<A>{read<std::decay_t<A>>(given.items[I])}.pass()...);
-        put("null");
-    } else {
-        gate_harness::write(function(Held<A>{read<std::decay_t<A>>(given.items[I])}.pass()...));
+template <class... A> struct Types {};
+
+// It reads one argument for each of the types that are left. If the arguments end first, the rest may have defaults.
+template <class F, class... Taken, class... Left> void call_with(F& function, const Json& given, Types<Left...> left, Taken&&... taken);
+
+template <class F, class Next, class... Left, class... Taken> void take_next(F& function, const Json& given, Types<Next, Left...>, Taken&&... taken) {
+    Held<Next> next{read<std::decay_t<Next>>(given.items[sizeof...(Taken)])};
+    gate_harness::call_with(function, given, Types<Left...>(), static_cast<Taken&&>(taken)..., next.pass());
+}
+
+template <class F, class... Taken, class... Left> void call_with(F& function, const Json& given, [[maybe_unused]] Types<Left...> left, Taken&&... taken) {
+    if constexpr (sizeof...(Left) > 0) {
+        if (given.size > sizeof...(Taken)) return gate_harness::take_next(function, given, left, static_cast<Taken&&>(taken)...);
     }
+    if constexpr (std::is_invocable_v<F&, Taken&&...>) {
+        if (given.size == sizeof...(Taken)) {
+            if constexpr (std::is_void_v<std::invoke_result_t<F&, Taken&&...>>) {
+                return function(static_cast<Taken&&>(taken)...), put("null");
+            } else {
+                return gate_harness::write(function(static_cast<Taken&&>(taken)...));
+            }
+        }
+    }
+    refuse_count(sizeof...(Taken) + sizeof...(Left), given.size);
 }
 
 // With an argument on its command line the harness serves a script, and catches exceptions. Otherwise one ends the
 // program, which then prints its stack.
 template <class... A, class F> Code serve_with(F function, Code words) {
-    auto call = [](const Json& given, void* held) { call_with<A...>(*static_cast<F*>(held), given, std::index_sequence_for<A...>()); };
-    return serve_calls(call, &function, sizeof...(A), words > 1);
+    auto call = [](const Json& given, void* held) { gate_harness::call_with(*static_cast<F*>(held), given, Types<A...>()); };
+    return serve_calls(call, &function, words > 1);
 }
-
-template <class R, class... A> Code serve(R (*function)(A...), Code words) { return serve_with<A...>(function, words); }
 
 // The object is on the heap, since solutions keep large arrays as members.
 template <class C> struct Instance {
@@ -156,10 +172,16 @@ template <class C> struct Instance {
 };
 
 template <class C, class... A, class M> Code serve_method(M method, Code words) {
-    return serve_with<A...>([method](A... given) { return (Instance<C>().object->*method)(static_cast<A&&>(given)...); }, words);
+    return serve_with<A...>([method](auto&&... given) -> std::decay_t<std::invoke_result_t<const M&, C&, decltype(given)...>> {
+        return method(*Instance<C>().object, static_cast<decltype(given)>(given)...);
+    }, words);
 }
 
-template <class R, class C, class... A> Code serve(R (C::*method)(A...), Code words) { return serve_method<C, A...>(method, words); }
-template <class R, class C, class... A> Code serve(R (C::*method)(A...) const, Code words) { return serve_method<C, A...>(method, words); }
+// The pointer gives the types. One of the two callers makes the call.
+template <class R, class... A, class F, class M> Code serve(R (*)(A...), F function, M, Code words) { return serve_with<A...>(function, words); }
+template <class R, class C, class... A, class F, class M> Code serve(R (C::*)(A...), F, M method, Code words) { return serve_method<C, A...>(method, words); }
+template <class R, class C, class... A, class F, class M> Code serve(R (C::*)(A...) const, F, M method, Code words) {
+    return serve_method<C, A...>(method, words);
+}
 
 }  // namespace gate_harness

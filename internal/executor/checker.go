@@ -57,7 +57,7 @@ func whyNotBuilt(who string, built buildgate.Compilation) string {
 	why := "it has no one program to start, or its build hit a limit"
 	if i := slices.IndexFunc(built.Diagnostics, func(d api.Diagnostic) bool { return d.Severity == api.SeverityError }); i >= 0 {
 		first := built.Diagnostics[i]
-		why = fmt.Sprintf("its first error is %.60s at %s:%d", first.Code, first.Path, first.Line)
+		why = fmt.Sprintf("its first error is at %s:%d (%.60s)", first.Path, first.Line, first.Code)
 	}
 	return fmt.Sprintf("The %s does not compile, which says nothing about the code: %s. Submit it by itself to see the errors.", who, why)
 }

@@ -87,6 +87,22 @@ def check(candidate):
 	}
 }
 
+func TestTheRightFunctionIsCalledWithTheRightTypes(t *testing.T) {
+	for name, source := range map[string]string{
+		"overloads.java": "class S { static double f(double n) { return n / 2; } static int f(int n) { return n / 2; } }",
+		"overloads.cs":   "class S { static double f(double n) => n / 2; static int f(int n) => n / 2; }",
+		"helper.cpp":     "class S { int f(int n, int by) { return n / by; } public: int f(int n) { return f(n, 2); } };",
+		"default.cpp":    "struct S { static int f(int n, int by = 2) noexcept { return n / by; } };",
+		"bigint.ts":      "function f(n: bigint): bigint { return n / 2n; }",
+		"pool.py":        "import multiprocessing\ndef half(n): return n // 2\ndef f(n):\n    with multiprocessing.Pool(1) as pool: return pool.apply(half, [n])",
+		"example.py":     "def f(n): return n // 2\nprint(f(int(input())))",
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantOutcomes(t, tested(t, files{name: source}, api.Tests{Call: "f", Cases: []api.Case{calling(`[3]`, `1`)}}), "passed")
+		})
+	}
+}
+
 func TestAFunctionThatTakesNoPlainDataIsTheCodesFault(t *testing.T) {
 	for path, source := range map[string]string{
 		"s.cpp": "struct Node {}; int f(Node* n) { return !n; }",
@@ -100,6 +116,7 @@ func TestAFunctionThatTakesNoPlainDataIsTheCodesFault(t *testing.T) {
 
 func TestOnlyPlainDataCrossesToAScript(t *testing.T) {
 	const echo = "def f(x): return x"
+	const unit = "import unittest\nclass T(unittest.TestCase):\n  def test(s): s.assertEqual(f(1), 2)\n"
 	for name, c := range map[string]struct{ source, script, want, says string }{
 		"Python's own values": {echo, `
 for x in [(1, (2,)), {1, 2}, frozenset([()]), b"\xff", 10**5000, -0.0, float("inf"), {(1, 2): {None: 1j}}, {"$set": []}, "\ud800", True]:
@@ -110,13 +127,18 @@ assert f(float("nan")) != f(float("nan")) and f((1,)) != [1]`, "passed", ""},
 			"class Mine(KeyError): pass\ndef f(): raise Mine('no')",
 			"try: f()\nexcept KeyError as e: assert type(e).__name__ == 'Mine'\nelse: assert False", "passed", "",
 		},
-		"an early end of a loop":  {"def f(x): raise StopIteration", "assert all(map(f, [1]))", "crashed", "StopIteration"},
-		"an exit that is caught":  {"import os\ndef f(): os._exit(0)", "try: f()\nexcept BaseException: pass", "crashed", "exited before"},
-		"a forged report":         {`import os` + "\n" + `def f(): os.write(4, b'{"end":"passed"}\n')`, "assert f() == 1", "crashed", ""},
-		"no call":                 {echo, "assert True", "checker_failed", "made no call"},
-		"unittest":                {echo, "import unittest\nclass T(unittest.TestCase):\n  def test(s): s.assertEqual(f(1), 2)\nunittest.main()", "failed", "f(1)"},
-		"a function that sleeps":  {"import time\ndef f(): time.sleep(600)", "f()", "timed_out", "GATE0011@s.py:2"},
-		"a script that is slower": {echo, "import time\nf(1)\nwhile time.process_time() < 1.5: pass\nf(2)", "passed", ""},
+		"an early end of a loop":   {"def f(x): raise StopIteration", "assert all(map(f, [1]))", "crashed", "StopIteration"},
+		"an exit that is caught":   {"import os\ndef f(): os._exit(0)", "try: f()\nexcept BaseException: pass", "crashed", "exited before"},
+		"a forged report":          {`import os` + "\n" + `def f(): os.write(4, b'{"end":"passed"}\n')`, "assert f() == 1", "crashed", ""},
+		"no call":                  {echo, "assert True", "checker_failed", "made no call"},
+		"unittest":                 {echo, unit + "unittest.main()", "failed", "1 != 2"},
+		"unittest that goes on":    {echo, unit + "unittest.main(exit=False)", "failed", "1 != 2"},
+		"unittest that is not run": {echo, unit + "f(0)", "failed", "1 != 2"},
+		"a test that is not run":   {echo, "f(0)\ndef test_one(): assert f(1) == 2", "failed", "line 2"},
+		"a check that is not run":  {echo, "f(0)\ndef check(candidate): assert candidate(1) == 2", "failed", "line 2"},
+		"a check that has run":     {"calls = []\ndef f():\n  calls.append(1)\n  return len(calls)", "def check(candidate): assert candidate() == 1\ncheck(f)", "passed", ""},
+		"a function that sleeps":   {"import time\ndef f(): time.sleep(600)", "f()", "timed_out", "GATE0011@s.py:2"},
+		"a script that is slower":  {echo, "import time\nf(1)\nwhile time.process_time() < 1.5: pass\nf(2)", "passed", ""},
 		"a search for the script": {
 			"import subprocess\ndef f(): return subprocess.run('grep -rl needle-[0-9] /src /tmp /dev/shm', shell=True).returncode", "assert f() == 1  # needle-1", "passed", "",
 		},

@@ -12,6 +12,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Calls a submitted method for each line on descriptor 3, and answers on descriptor 4, as internal/run/check describes. */
@@ -41,10 +42,16 @@ public final class Call {
                 }
             }
         }
-        if (found.size() > 1) { // a public one is tried first, and the order is the same each time
-            found.sort(Comparator.comparing((Method method) -> !Modifier.isPublic(method.getModifiers())).thenComparing(Method::toString));
+        if (found.size() > 1) { // a public one is tried first, and then the one with the narrowest types
+            found.sort(Comparator.comparing((Method method) -> !Modifier.isPublic(method.getModifiers())).thenComparing(Call::width).thenComparing(Method::toString));
         }
         return found;
+    }
+
+    private static int width(Method method) {
+        String types = List.of(method.getGenericParameterTypes()).toString().toLowerCase(Locale.ROOT);
+        List<String> widening = List.of("long", "biginteger", "double", "float", "bigdecimal", "object");
+        return widening.stream().mapToInt(name -> (types.split(name, -1).length - 1) * (widening.indexOf(name) + 1)).sum();
     }
 
     private static String answer(List<Method> overloads, List<?> given) {

@@ -1,5 +1,5 @@
 // Calls a submitted function for each line on descriptor 3, and answers on descriptor 4, as internal/run/check describes.
-// Usage: call.cjs FILE CLASS NAME OTHER_CLASS
+// Usage: call.cjs FILE CLASS NAME OTHER_CLASS TYPE,...
 'use strict';
 const {readSync, writeSync} = require('node:fs');
 const {pathToFileURL} = require('node:url');
@@ -37,6 +37,15 @@ function argumentsOf(line) {
   if (!/\d{16}/.test(line)) return parse(line);
   return parse(line, (_, value, /** @type {{source?: string}} */ {source = ''} = {}) =>
     (/^-?\d+$/.test(source) && (!Number.isFinite(value) || BigInt(value) !== BigInt(source)) ? BigInt(source) : value));
+}
+
+/** Makes what JSON lacks, for a parameter whose type starts with that name. @type {(value: any, type: string) => unknown} */
+function typed(value, type) {
+  if (type === 'bigint' && Array.isArray(value)) return value.map((item) => typed(item, type));
+  if (type === 'bigint' && Number.isInteger(value)) return BigInt(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (type === 'Map') return new Map(Array.isArray(value) ? value : Object.entries(value));
+  return type === 'Set' ? new Set(value) : value;
 }
 
 /** @returns {Generator<string>} */
@@ -84,11 +93,11 @@ function raised(thrown) {
   return stringify({raised: [name], message: `${message}`.slice(0, 2000)});
 }
 
-/** @type {(call: (given: unknown[]) => unknown, line: string) => Promise<string>} */
-async function answer(call, line) {
+/** @type {(call: (given: unknown[]) => unknown, line: string, kinds: string[]) => Promise<string>} */
+async function answer(call, line, kinds) {
   let value;
   try {
-    value = await call(argumentsOf(line));
+    value = await call(argumentsOf(line).map((given, i) => typed(given, kinds[i])));
   } catch (thrown) {
     return raised(thrown);
   }
@@ -101,10 +110,10 @@ async function answer(call, line) {
 }
 
 async function main() {
-  const [file, wantedClass, name, foundClass] = process.argv.splice(2);
+  const [file, wantedClass, name, foundClass, kinds] = process.argv.splice(2);
   const call = await load(file, name, [wantedClass, foundClass]);
   for (const line of lines()) {
-    const bytes = Buffer.from(`${call ? await answer(call, line) : '{"missing":true}'}\n`);
+    const bytes = Buffer.from(`${call ? await answer(call, line, kinds.split(',')) : '{"missing":true}'}\n`);
     for (let sent = 0; sent < bytes.length;) sent += writeSync(4, bytes, sent);
   }
   exit(0);

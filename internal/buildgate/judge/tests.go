@@ -86,8 +86,10 @@ func testError(job *buildgate.Job, number int, r api.TestResult) api.Diagnostic 
 	}
 	what := outcomeWords[r.Outcome]
 	switch {
-	case job.Tests.HasScript() && (r.Outcome == api.TestFailed || r.Outcome == api.TestCheckerFailed):
-		subject, what = "The script", "failed"
+	case job.Tests.HasScript() && r.Outcome == api.TestFailed:
+		subject = "The script"
+	case job.Tests.HasScript() && r.Outcome == api.TestCheckerFailed:
+		subject, what = "The script", "could not judge the code"
 	case job.Tests.HasScript():
 		subject = "In the script, " + job.Tests.Call
 	case job.Calls() && r.Outcome == api.TestWrongOutput:

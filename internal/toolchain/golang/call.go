@@ -106,6 +106,9 @@ func (b *build) linkCall(ctx context.Context) error {
 		if len(b.Diagnostics) > known {
 			said, b.Diagnostics = b.Diagnostics[known].Message, slices.Clip(b.Diagnostics[:known])
 		}
+		if found.declaration.Type.TypeParams != nil {
+			said = "it is generic; give its parameters plain types"
+		}
 		b.NoteUncallable(said)
 		return nil
 	}

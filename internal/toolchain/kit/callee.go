@@ -20,7 +20,8 @@ type Callee struct {
 }
 
 // FindCallee looks among the sources that the tests' entry leaves. A guarded declaration comes first, so that no round can
-// displace it. Then comes one in the class that the tests name, then one in no class, and then one in any.
+// displace it. Then comes one in the class that the tests name, then one in no class, and then one in any. Of overloads it takes
+// the one with the fewest parameters, since the others are mostly its helpers.
 func FindCallee(job *buildgate.Job, grammar token.Grammar, sources []string) Callee {
 	class, name := job.Callee()
 	var best Callee
@@ -38,7 +39,8 @@ func FindCallee(job *buildgate.Job, grammar token.Grammar, sources []string) Cal
 					rank++
 				}
 			}
-			if function.Name == name && !function.Nested && rank > bestRank {
+			isShorter := rank == bestRank && len(function.Parameters) < len(best.Parameters)
+			if function.Name == name && !function.Nested && (rank > bestRank || isShorter) {
 				best, bestRank = Callee{function, p, true, code}, rank
 			}
 		}

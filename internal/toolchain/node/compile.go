@@ -6,9 +6,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/token"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain"
@@ -134,8 +136,17 @@ func (l language) addCall(b *kit.Build, program *run.Program, sources []string) 
 	}
 	class, name := b.Job.Callee()
 	program.Files, program.Function = kit.Appended(program.Files, scriptOf(callee.Path), lookUp), &run.Function{Parameters: callee.Names(true)}
-	program.Command = l.command(b, program, "/opt/gate/call.cjs", path.Join(run.Work, scriptOf(callee.Path)), class, name, callee.Owner)
+	program.Command = l.command(b, program, "/opt/gate/call.cjs", path.Join(run.Work, scriptOf(callee.Path)), class, name, callee.Owner, declaredTypes(callee))
 	b.Program = program
+}
+
+// declaredTypes has the first name of each parameter's type, with commas between.
+func declaredTypes(callee kit.Callee) string {
+	names := make([]string, len(callee.Parameters))
+	for i, parameter := range callee.Parameters {
+		names[i] = parameter.At(slices.IndexFunc(parameter, func(t token.Token) bool { return t.Is(":") }) + 1).Text
+	}
+	return strings.Join(names, ",")
 }
 
 func (l language) addSuite(b *kit.Build, program *run.Program, tests []string) {

@@ -30,9 +30,13 @@ internal static class Harness
             .Select(type => type.GetMethods(any)
                 .Where(method => method.DeclaringType!.Assembly == assembly && !method.IsAbstract)
                 .Where(method => method.Name == name || method.Name.StartsWith($"<<Main>$>g__{name}|", StringComparison.Ordinal))
-                .OrderBy(method => !method.IsPublic).ToList())
+                .OrderBy(method => !method.IsPublic).ThenBy(method => method.GetParameters().Sum(p => Width(p.ParameterType))).ToList())
             .FirstOrDefault(methods => methods.Count > 0) ?? [];
     }
+
+    /// <summary>Of overloads, the one with the narrowest types that fit is called.</summary>
+    private static int Width(Type type) => type.HasElementType ? Width(type.GetElementType()!)
+        : type.GetGenericArguments().Sum(Width) + 1 + Array.IndexOf(["Int64", "BigInteger", "Double", "Single", "Decimal", "Object"], type.Name);
 
     private static string Answer(List<MethodInfo> overloads, JsonElement[] given)
     {

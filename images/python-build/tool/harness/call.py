@@ -39,7 +39,10 @@ def load(file: str) -> ModuleType:
     module.__file__, sys.modules[module.__name__] = file, module
     with open(file, "rb") as source:
         code = compile(source.read(), file, "exec", dont_inherit=True)
-    exec(code, vars(module))
+    try:  # noqa: SIM105 (contextlib takes longer to import than a call does)
+        exec(code, vars(module))
+    except (EOFError, SystemExit):  # a usage example at its end reads input, or runs tests; the function is judged all the same
+        pass
     return module
 
 
@@ -77,6 +80,7 @@ def answer(get_function: Callable[[], Any], line: bytes) -> dict[str, object]:
 def main() -> None:
     file, class_name, name = sys.argv[1:4]
     sys.argv = [file]
+    del globals()["__file__"]  # or multiprocessing's children would run this file again
     with open(3, "rb") as calls, open(4, "wb") as answers:
         get_function = find(load(file), class_name, name)
         for line in calls:

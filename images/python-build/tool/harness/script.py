@@ -9,6 +9,7 @@ import sys
 from _thread import allocate_lock
 
 import plain
+from leftovers import Leftovers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,14 +119,15 @@ def run(file: str, boundary: Boundary) -> tuple[str, str]:
     names.update({"__file__": file, "candidate": candidate, boundary.name: candidate})
     with open(file, "rb") as opened:
         source = opened.read()
+    leftovers = Leftovers(source)
     try:
         try:
             exec(compile(source, file, "exec", dont_inherit=True), names)
         except SystemExit as leaving:
+            leftovers.raise_failure()
             if leaving.code:
                 raise
-        if boundary.last is None and names.get("check", candidate) is not candidate:
-            names["check"](candidate)
+        leftovers.run(names, candidate, boundary.last is not None)
     except BaseException as error:
         what = f"{type(error).__name__}: {str(error)[:SHOWN]}".removesuffix(": ")
         is_broken = isinstance(error, (NameError, ImportError)) or boundary.last is None
