@@ -123,7 +123,10 @@ func TestAProgramThatEndsBadlyFailsTheRunAndSaysWhy(t *testing.T) {
 			{"hog", 60_000, api.CodeResourceLimit, "memory"},
 		} {
 			s.run(c.mode, func(s subject) {
-				result := s.Expect(s.program(api.Run{Args: []string{c.mode}, TimeoutMS: c.timeoutMS}), "failed run "+c.code)
+				result := s.Build(s.program(api.Run{Args: []string{c.mode}, TimeoutMS: c.timeoutMS}))
+				if got, _, _ := strings.Cut(executortest.Summary(result), "@"); got != "failed run "+c.code { // some say where they were
+					s.Fatalf("got %q: %+v", got, result.Diagnostics)
+				}
 				if said := executortest.Said(result); !strings.Contains(said, c.says) || result.Run.ExitCode == 0 {
 					s.Errorf("got %q and %+v", said, result.Run)
 				}

@@ -15,12 +15,18 @@ func TestOutputIsComparedToItsLastByteThoughLittleIsKept(t *testing.T) {
 	all := strings.Repeat("x", 16<<20)
 	cases := acting("print=16777216", "print=16777216", "print=16777217")
 	cases[0].Expect.Stdout, cases[1].Expect.Stdout = &all, new(all[:9_000_000]+"y"+all[9_000_001:])
-	build := g.test(g.actor(), api.Tests{Cases: cases, TimeoutMS: 120_000})
+	build := g.test(g.actor(), api.Tests{Cases: cases, TimeoutMS: 120_000, Launch: api.Launch{OutputBytes: 16 << 20}})
 	results := g.expect(build, "failed tests passed wrong_output output_limit GATE0011 GATE0011").Tests.Results
 	g.contains(results[1].Message, "line 1, column 9000001")
 	if !results[0].Truncated || len(results[0].Stdout) > 9000 || len(*results[1].Given.Expect.Stdout) > 1100 {
 		t.Errorf("kept %d bytes, and %d of the expected ones", len(results[0].Stdout), len(*results[1].Given.Expect.Stdout))
 	}
+}
+
+func TestTheDefaultLimitOnOutputLeavesRoomForWhatIsExpected(t *testing.T) {
+	g, cases := newGate(t), acting("print=17000000")
+	cases[0].Expect.Stdout = new(strings.Repeat("x", 17_000_000))
+	g.expect(g.test(g.actor(), api.Tests{Cases: cases, TimeoutMS: 120_000}), "passed passed")
 }
 
 func TestAThousandCasesKeepTheirOrderAndABoundedVerdict_long(t *testing.T) {

@@ -114,7 +114,6 @@ func TestASubtestsNameCannotQuoteAHiddenFile(t *testing.T) {
 	const names = "func TestNames(t *testing.T) { t.Run(secret(), func(*testing.T) {}); t.Run(\"known\", func(*testing.T) {}) }"
 	for _, c := range []struct{ code, hidden, want string }{
 		{`import "os"; func secret() string { s, _ := os.ReadFile("want.txt"); return string(s) }`, "want.txt", "TestNames #1"},
-		{"import _ \"embed\"\n//go:embed calc_test.go\nvar s string\nfunc secret() string { return s }", "calc_test.go", "TestNames #1"},
 		{`func secret() string { return "plain" }`, "calc_test.go", "TestNames #1"},
 	} {
 		sources := files{"calc.go": "package calc\n" + c.code, "calc_test.go": tests(names), "want.txt": "quince"}

@@ -85,7 +85,7 @@ func act(verb, word string, n int) {
 	case "stack":
 		var limit syscall.Rlimit
 		syscall.Getrlimit(syscall.RLIMIT_STACK, &limit)
-		fmt.Println(limit.Max >> 20)
+		fmt.Println(limit.Cur >> 20)
 	case "look":
 		look()
 	default:
