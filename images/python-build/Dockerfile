@@ -17,6 +17,7 @@ RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.g
 RUN echo 'import sys; sys.tracebacklimit = 2000' >"$(python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/gate.pth"
 COPY images/python-build/tool /opt/gate
 RUN python3 -m compileall -q /opt/gate \
+ && python3 -m compileall -q -b /opt/gate/harness \
  && python3 -c 'import pyflakes, pytest' \
  && python3 /opt/gate/typecheck.py \
  && python3 /opt/gate/forker_imports.py \

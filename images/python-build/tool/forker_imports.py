@@ -7,7 +7,7 @@ from pathlib import Path
 
 # What small programs usually import. None starts a thread, or keeps the time or its process's id.
 USUAL = """array bisect collections copy ctypes datetime decimal fractions functools heapq itertools json math operator random re
-string typing _socket atexit gc"""
+string typing _json _socket atexit gc"""
 
 LIST_NEW = "import sys; fresh = set(sys.modules); __import__(sys.argv[1]); print(*(name for name in sys.modules if name not in fresh))"
 

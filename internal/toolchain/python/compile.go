@@ -100,7 +100,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	starts := true
 	switch {
 	case b.Job.IsScript:
-		program.Command = harness(b.Job, "script.py", layout{}, path.Join(run.Work, b.Sources[0]))
+		program.Command = harness(b.Job, "script", layout{}, path.Join(run.Work, b.Sources[0]))
 	case b.Job.RunsSuite():
 		addSuite(program, b, found.layout)
 	case b.Job.Calls():

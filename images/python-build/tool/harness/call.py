@@ -21,17 +21,6 @@ def load(file: str) -> ModuleType:
         names.insert(0, package)
     sys.path[0] = folder
     del sys.modules["plain"]
-    for own in os.listdir(folder):
-        if own.removesuffix(".py") in (
-            "json",
-            "re",
-            "enum",
-            "types",
-            "operator",
-            "collections",
-            "functools",
-        ):  # the harness has loaded these
-            sys.modules.pop(own.removesuffix(".py"), None)
     if folder != os.path.dirname(file):
         __import__(".".join(names))
         return sys.modules[".".join(names)]

@@ -1,7 +1,7 @@
 """Plain data as it crosses between sandboxes: a line of JSON, with the tags that internal/run/check describes."""
 
-import json
 import sys
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,8 +79,23 @@ def untagged(members: dict[str, Any]) -> object:
     return members
 
 
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-decode = json.JSONDecoder(object_hook=untagged).decode
+class Reading:
+    """What json's own scanner asks of a decoder. The package around it takes longer to import than a call does."""
+
+    strict, object_hook, object_pairs_hook = True, untagged, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+scan = make_scanner(Reading)  # type: ignore[arg-type]
+write = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, False)
+
+
+def encode(message: object) -> str:
+    return "".join(write(message, 0))
+
+
+def decode(text: str) -> object:
+    return scan(text, 0)[0]
 
 
 def with_any_digits(convert: Callable[[Any], Any], given: object) -> Any:
