@@ -14,6 +14,9 @@ import (
 // MaxCases bounds a submission's cases, and the names that a suite requires.
 const MaxCases = 1000
 
+// MaxValueParts bounds the items, names and values in one case's arguments, and in what it expects. The worker holds them all.
+const MaxValueParts = 2_000_000
+
 // Tests are a job's tests, with the defaults filled. They have Data, a Suite, or a Checker that is a script.
 type Tests struct {
 	api.Launch

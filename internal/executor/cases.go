@@ -25,6 +25,8 @@ func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 	seen, kept := &buildgate.TestsObservation{Cases: cases}, newAllowance(r.job)
 	r.seen.Tests, r.session.Often = seen, len(cases) >= oftenCases
 	each, left := time.Duration(tests.TimeoutMS)*time.Millisecond, time.Duration(tests.Budget())*time.Millisecond
+	// A checker's time is not the program's, but the operator's bound covers it.
+	checkerDeadline := time.Now().Add(time.Duration(tests.TotalMS) * time.Millisecond)
 	for stopped, most := false, guest.MaxSeries; len(cases) > 0 && !stopped && !seen.OutOfTime; {
 		next := cases[:seriesLength(cases, most)]
 		if left < each+time.Second { // the later ones of a series could not be held to what is left
@@ -48,7 +50,8 @@ func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 			left, stopped = left-one.Time, tests.StopOnFailure && one.result.Outcome.Failed()
 		}
 		most = min(2*len(ran), guest.MaxSeries)
-		seen.OutOfTime = seen.OutOfTime || left <= 0 && len(cases) > 0 && !stopped
+		spent := left <= 0 || tests.Checker != nil && time.Now().After(checkerDeadline)
+		seen.OutOfTime = seen.OutOfTime || spent && len(cases) > 0 && !stopped
 	}
 	for _, c := range cases {
 		seen.Results = append(seen.Results, api.TestResult{Name: c.Name, Outcome: api.TestNotRun, Hidden: c.Hidden})

@@ -53,6 +53,7 @@ func TestCallsScriptsAndCheckersAreRefusedByName(t *testing.T) {
 	for _, c := range [][2]string{
 		{`"call": "A::f", "tolerance": 0.1, "cases": [{"arguments": [], "expect": {"value": null}}]`, "admitted"},
 		{`"call": "f", "cases": [{"arguments": [[1` + strings.Repeat(",1", 300_000) + `]], "expect": {"value": ` + strings.Repeat("[", 40) + strings.Repeat("]", 40) + `}}]`, "admitted"},
+		{`"call": "f", "cases": [{"expect": {"value": [1` + strings.Repeat(",1", buildgate.MaxValueParts) + `]}}]`, "too_large tests.cases[0].expect.value"},
 		{`"call": "f", "cases": [{"arguments": []}]`, "tests.cases[0].expect.value is missing"},
 		{`"call": "f", "cases": [{"arguments": 1, "expect": {"value": 1}}]`, "tests.cases[0].arguments is a list"},
 		{`"call": "f", "cases": [{"stdin": "1", "expect": {"value": 1}}]`, "tests.cases[0].stdin is for a program"},

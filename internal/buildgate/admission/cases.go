@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
@@ -57,5 +59,22 @@ func checkCase(target string, c api.Case, calls bool) *api.Refusal {
 	case arguments != "" && arguments[0] != '[' && arguments[0] != '{':
 		return invalid(target+".arguments", "is a list, or an object for named arguments")
 	}
-	return nil
+	return cmp.Or(checkParts(target+".arguments", c.Arguments), checkParts(target+".expect.value", c.Expect.Value))
+}
+
+func checkParts(target string, value api.JSON) *api.Refusal {
+	const most = buildgate.MaxValueParts
+	if len(value) <= most {
+		return nil
+	}
+	for decoder, parts := jsontext.NewDecoder(strings.NewReader(string(value))), 0; parts <= most; {
+		next, err := decoder.ReadToken()
+		if err != nil {
+			return nil
+		}
+		if next.Kind() != ']' && next.Kind() != '}' {
+			parts++
+		}
+	}
+	return api.Refuse(api.ReasonTooLarge, target, "%s has more than %d items, names and values", target, most).WithLimit(most)
 }

@@ -26,8 +26,8 @@ import (
 // The code shares the harness's process, and can forge any of them. That gains it no more than returning a value does.
 
 const (
-	// maxValueParts bounds the memory that one value takes in the worker.
-	maxValueParts = 4 << 20
+	// maxValueParts leaves room for tags.
+	maxValueParts = 2 * buildgate.MaxValueParts
 	shownReturned = 1024
 	shownMessage  = 300
 )
@@ -105,8 +105,8 @@ func (c *Call) Judge(done Ended) (api.TestOutcome, string) {
 	case !whole:
 		return api.TestCrashed, leftEarly
 	}
-	want, parts, _ := parse(c.Case.Stdout, math.MaxInt) // it was admitted
-	answer, _, err := parse(line, 4*parts+100_000)
+	want, parts, _ := parse(c.Case.Stdout, maxValueParts) // it was admitted
+	answer, _, err := parse(line, min(4*parts+100_000, maxValueParts))
 	if errors.Is(err, errTooLarge) {
 		return api.TestWrongOutput, "it is far larger than the expected value"
 	}

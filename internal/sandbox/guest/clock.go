@@ -38,4 +38,6 @@ func (c *clock) read(wall time.Duration) time.Duration {
 }
 
 // Patience is how long, by the wall clock, a program may take to use up its time. Past it the machine is at fault.
-func Patience(timeout time.Duration) time.Duration { return 30*timeout + time.Minute }
+func Patience(timeout time.Duration) time.Duration {
+	return min(30*timeout, timeout+10*time.Minute) + time.Minute
+}
