@@ -51,7 +51,7 @@ func TestACaseIsMeasuredWithoutTheGuestOrTheCaseBeforeIt(t *testing.T) {
 	cases[0].Stdin = strings.Repeat("x", 30<<20) // which the guest holds
 	build := g.test(g.actor(), api.Tests{Cases: cases, TimeoutMS: 120_000, Launch: api.Launch{CPUMS: 2000}})
 	results := g.expect(build, "failed tests passed timed_out passed GATE0011").Tests.Results
-	if large := results[0].MemoryKB >> 10; large < 195 || large > 225 {
+	if large := results[0].MemoryKB >> 10; large < 200 || large > 225 {
 		t.Errorf("200 MiB was measured as %d", large)
 	}
 	if small := results[2]; small.MemoryKB == 0 || small.MemoryKB > 10<<10 || small.CPUMS >= results[1].CPUMS/2 || results[1].CPUMS < 2000 {

@@ -24,6 +24,8 @@ type Jail interface {
 
 	// NewFile returns a file in memory that has no name, for reading or for appending.
 	NewFile(content []byte, appends bool) (*os.File, error)
+	// MayBeMapped reports whether such a file has been used, but not read through the descriptor that it was made with.
+	MayBeMapped(file *os.File) bool
 	// Hollow frees a part of such a file.
 	Hollow(file *os.File, from, to int64)
 

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"errors"
-	"io"
 	"os"
 	"syscall"
 )
@@ -115,13 +114,12 @@ func (s *streams) end() (stdout, stderr Output) {
 	return stdout, stderr
 }
 
-// unreadKB is how much of standard input the program has not read, and so may have mapped.
-func (s *streams) unreadKB() int64 {
-	if s.stdinBytes == 0 {
+// mappedKB is the size of standard input if the program may have mapped it, which the kernel counts as the program's.
+func (s *streams) mappedKB(jail Jail) int64 {
+	if s.stdinBytes == 0 || !jail.MayBeMapped(s.stdin) {
 		return 0
 	}
-	read, _ := s.stdin.Seek(0, io.SeekCurrent) // the program's descriptor shares this place
-	return max(s.stdinBytes-read, 0) >> 10
+	return s.stdinBytes >> 10
 }
 
 func (s *streams) close() {

@@ -88,7 +88,7 @@ func (w *watch) readClock(now time.Time) {
 // finish adds the kernel's own account of the ended processes, which has the peaks that fell between two looks.
 func (w *watch) finish(reaped Measures, ended time.Time) {
 	w.gauge()
-	w.raise(reaped.CPU, max(reaped.MemoryKB-w.streams.unreadKB(), min(reaped.MemoryKB, 1<<10)))
+	w.raise(reaped.CPU, max(reaped.MemoryKB-w.streams.mappedKB(w.jail), min(reaped.MemoryKB, 1<<10)))
 	if w.clock != nil {
 		w.clock.advance(0, w.seen.CPU, Threads{})
 	}

@@ -2,6 +2,7 @@ package jail
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -24,8 +25,22 @@ func (*Jail) NewFile(content []byte, appends bool) (*os.File, error) {
 	if len(content) == 0 {
 		return file, nil
 	}
-	_, err := file.WriteAt(content, 0)
-	return file, err
+	if _, err := file.WriteAt(content, 0); err != nil {
+		return file, err
+	}
+	// With no path, this sets the descriptor's own times.
+	never := [2]syscall.Timespec{}
+	if _, _, errno := syscall.Syscall6(syscall.SYS_UTIMENSAT, fd, 0, uintptr(unsafe.Pointer(&never)), 0, 0, 0); errno != 0 {
+		return file, errno
+	}
+	return file, nil
+}
+
+// MayBeMapped implements guest.Jail. Mapping a file sets its time of access, and does not move its offset.
+func (*Jail) MayBeMapped(file *os.File) bool {
+	var info syscall.Stat_t
+	offset, err := file.Seek(0, io.SeekCurrent)
+	return err == nil && offset == 0 && syscall.Fstat(int(file.Fd()), &info) == nil && info.Atim.Sec != 0
 }
 
 // Hollow implements guest.Jail.
