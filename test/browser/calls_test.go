@@ -1,10 +1,6 @@
 package browser_test
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-	"net/http"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
@@ -20,16 +16,8 @@ func TestACallShowsItsValuesWithAllTheirDigits(t *testing.T) {
 			Given: &api.CaseGiven{Arguments: `{"n":[-9007199254740993]}`, Expect: api.Expect{Value: "123456789012345678901234567890"}},
 		}},
 	}
-	answer, err := json.Marshal(called)
-	must(t, err)
 	inEachBrowser(t, func(t *testing.T, b *tab) {
-		b.behindProxy("/builds/"+called.ID, func(response *http.Response) error {
-			response.Header.Del("Content-Length")
-			original := response.Body
-			response.Body = io.NopCloser(bytes.NewReader(answer))
-			return original.Close()
-		})
-		b.openSignedIn("builds/" + called.ID)
+		b.openAnswered(called.ID, called)
 		b.shows(`{"n":[-9007199254740993]}`, "123456789012345678901234567890", "18446744073709551617", "Score: 25%", "checker failed", "gave no verdict")
 		b.fitsANarrowScreen()
 	})

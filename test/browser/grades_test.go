@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -48,16 +47,8 @@ func TestABuildSaysWhatWasCheckedAndWithWhichOptions(t *testing.T) {
 		Proof: api.ProofReported, Counts: api.TestCounts{Total: 1, Skipped: 1},
 		Results: []api.TestResult{{Name: "later", Outcome: api.TestSkipped, Declared: true}},
 	}
-	answer, err := json.Marshal(checked)
-	must(t, err)
 	inEachBrowser(t, func(t *testing.T, b *tab) {
-		b.behindProxy("/builds/"+checked.ID, func(response *http.Response) error {
-			response.Header.Del("Content-Length")
-			original := response.Body
-			response.Body = io.NopCloser(bytes.NewReader(answer))
-			return original.Close()
-		})
-		b.openSignedIn("builds/" + checked.ID)
+		b.openAnswered(checked.ID, checked)
 		b.shows("syntax and names, but not types", "1 other source file", "type check", "syntax only", "standard: c++20", "define: N=1",
 			"framework: net10.0", "no implicit usings", "nullable off", "unsafe code", "declared by the test")
 		b.await(`document.querySelector('.test .pill').dataset.tone === 'skipped'`)

@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"io"
 	"log"
 	"net/http"
@@ -93,4 +95,17 @@ func TestTheStatusIsLiveBehindAProxyThatHoldsTheStreamBack(t *testing.T) {
 		cancel(t, running)
 		b.showsIn("h1", "cancelled")
 	})
+}
+
+// openAnswered opens a build's page, through a proxy that gives this verdict in place of the gate's.
+func (b *tab) openAnswered(id string, verdict any) {
+	answer, err := json.Marshal(verdict)
+	must(b.t, err)
+	b.behindProxy("/builds/"+id, func(response *http.Response) error {
+		response.Header.Del("Content-Length")
+		original := response.Body
+		response.Body = io.NopCloser(bytes.NewReader(answer))
+		return original.Close()
+	})
+	b.openSignedIn("builds/" + id)
 }
