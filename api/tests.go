@@ -69,6 +69,8 @@ type Expect struct {
 type Suite struct {
 	Filter  string   `json:"filter,omitempty" doc:"Goes to the runner, in its own syntax."`
 	Require []string `json:"require,omitempty" doc:"Names of tests that must each be reported as passed."`
+
+	IncludeIgnored bool `json:"include_ignored,omitempty" doc:"Also run the tests that the runner ignores by default."`
 }
 
 // Compare is a way to hold output against what is expected.

@@ -66,6 +66,8 @@ type testChecker struct {
 type testSuite struct {
 	Filter  string   `json:"filter,omitempty" jsonschema:"which tests to run, in the runner's own syntax"`
 	Require []string `json:"require,omitempty" jsonschema:"names of tests that must pass"`
+
+	IncludeIgnored bool `json:"include_ignored,omitempty" jsonschema:"also run the tests that the runner ignores by default"`
 }
 
 func (h handlers) test(ctx context.Context, call *mcp.CallToolRequest, in testInput) (*mcp.CallToolResult, verdict, error) {
@@ -128,7 +130,7 @@ func (in testInput) tests() *api.Tests {
 	}
 	switch {
 	case in.Suite != nil:
-		tests.Suite = &api.Suite{Filter: in.Suite.Filter, Require: in.Suite.Require}
+		tests.Suite = &api.Suite{Filter: in.Suite.Filter, Require: in.Suite.Require, IncludeIgnored: in.Suite.IncludeIgnored}
 	case in.Cases == nil && in.Base == "" && in.Call == "" && in.Script == "" && in.Checker == nil:
 		tests.Suite = &api.Suite{}
 	}

@@ -49,6 +49,9 @@ func (b *build) addSuite(made *run.Program) {
 		made.Executables = append(made.Executables, tester.file)
 		// The runner gives JSON only to those who say that they know it to be unstable.
 		argv := []string{path.Join(run.Work, tester.file), "-Zunstable-options", "--format=json", "--report-time", "--test-threads=1"}
+		if b.Job.Tests.Suite.IncludeIgnored {
+			argv = append(argv, "--include-ignored")
+		}
 		b.Suite = append(b.Suite, toolchain.SuitePart{
 			Read:    func(left toolchain.Leavings) toolchain.SuiteReport { return b.readEvents(left.Stdout, tester, own) },
 			Command: run.Command{Argv: append(argv, "--", b.Job.Tests.Suite.Filter), Env: []string{"RUSTC_BOOTSTRAP=1", "RUST_BACKTRACE=1"}, Dir: run.Work},

@@ -499,6 +499,8 @@ class Submission(TypedDict):
 class Suite(TypedDict):
     filter: NotRequired[str]
     """Goes to the runner, in its own syntax."""
+    include_ignored: NotRequired[bool]
+    """Also run the tests that the runner ignores by default."""
     require: NotRequired[list[str]]
     """Names of tests that must each be reported as passed."""
 
