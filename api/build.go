@@ -7,7 +7,9 @@ type Build struct {
 	ID        string            `json:"id"`
 	Ref       string            `json:"ref,omitempty"`
 	Labels    map[string]string `json:"labels,omitempty"`
-	Toolchain string            `json:"toolchain" required:"false" doc:"The one that builds it."`
+	Toolchain string            `json:"toolchain" required:"false" doc:"The one that builds, runs and tests it."`
+	// Toolchains is absent from a record of an earlier release.
+	Toolchains []string `json:"toolchains,omitempty" doc:"Every toolchain that checks it, with that one first."`
 	Result
 	Cached     bool              `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
 	Cut        bool              `json:"cut,omitempty" doc:"The tenant had no room for the whole verdict. It keeps its status, its true counts and its first errors."`
@@ -89,6 +91,8 @@ type Evidence struct {
 	Depth      Depth      `json:"depth,omitempty" enum:"syntax,names,types" doc:"How deeply the sources were checked. Absent in a language whose compiler always checks types."`
 	Image      string     `json:"image,omitempty" doc:"The digest of the sandbox's image."`
 	Isolation  *Isolation `json:"isolation,omitempty" doc:"Absent until a sandbox was checked."`
+	// Shallow is a pointer so that Evidence stays comparable.
+	Shallow *[]string `json:"shallow,omitempty" doc:"The paths of the first 100 of sources.shallow."`
 
 	CompiledEarlier bool `json:"compiled_earlier,omitempty" doc:"The worker had compiled this program for an earlier run or earlier cases."`
 }
@@ -116,7 +120,8 @@ const (
 type Sources struct {
 	Submitted int `json:"submitted"`
 	Compiled  int `json:"compiled" doc:"Those that went through a whole compilation, as submitted, where nothing of the submission runs."`
-	Unchecked int `json:"unchecked,omitempty" doc:"The other files that look like source, such as a second language's. Each has the warning GATE0010."`
+	Shallow   int `json:"shallow,omitempty" doc:"Those that the project's own tool leaves out of this build, or that need a package which no manifest declares. They were checked as far as they can be without it, and at least for syntax."`
+	Unchecked int `json:"unchecked,omitempty" doc:"The other files that look like source, such as those of a language that no worker serves. Each has the warning GATE0010."`
 }
 
 // Isolation is what the sandbox saw from inside.

@@ -10,7 +10,7 @@ import (
 // Submission asks for one build.
 type Submission struct {
 	Files     []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
-	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go,python,typescript,javascript,java,rust,cpp,c" doc:"By default, the one whose source files there are."`
+	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go,python,typescript,javascript,java,rust,cpp,c" doc:"Asks for this language alone. By default, every language among the files is checked."`
 	Entry     string            `json:"entry,omitempty" doc:"The project, solution, module or single-file app to build."`
 	Ref       string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
 	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`

@@ -79,7 +79,12 @@ type Job struct {
 	Sources    int            `json:"sources"` // how many of the files are source files
 	// Depth is how deeply the sources are checked, in a language that leaves a choice.
 	Depth api.Depth `json:"depth,omitempty"`
-	// OtherSources are the paths of the sources in languages that the toolchain does not check, sorted.
+	// EveryLanguage says that no toolchain was named, so that each other language among the files is one of Parts.
+	EveryLanguage bool   `json:"every_language,omitempty"`
+	Parts         []Part `json:"parts,omitempty"`
+	// Stray marks the job of a part that is.
+	Stray bool `json:"-"`
+	// OtherSources are the paths of the sources that are neither the toolchain's nor a part's, sorted.
 	OtherSources []string `json:"other_sources,omitempty"`
 	// NoPackages says that, unless it has build logic or a suite, it takes nothing from the feed.
 	NoPackages bool `json:"no_packages,omitempty"`
@@ -201,7 +206,7 @@ func NewID(prefix string) string { return prefix + "_" + strings.ToLower(ulid.Ma
 // NewBuild returns the record of a job that has just been queued.
 func NewBuild(job *Job, now time.Time) api.Build {
 	build := api.Build{
-		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Base: job.Base, Protect: job.Protect,
+		ID: NewID("b"), Ref: job.Ref, Labels: job.Labels, Toolchain: job.Toolchain, Toolchains: job.Toolchains(), Base: job.Base, Protect: job.Protect,
 		Options: job.Options.Unusual(), Result: EmptyResult(job, api.StatusQueued), CreatedAt: now.UTC(),
 	}
 	if len(job.Owners) > 0 {
@@ -215,9 +220,13 @@ func NewBuild(job *Job, now time.Time) api.Build {
 
 // EmptyResult returns a result that claims nothing: that of a queued, running or cancelled job.
 func EmptyResult(job *Job, status api.Status) api.Result {
+	submitted := job.Sources
+	for _, part := range job.CheckedParts() {
+		submitted += part.Sources
+	}
 	return api.Result{
 		Status: status, Diagnostics: []api.Diagnostic{}, Lane: job.Lane, Limits: job.Limits,
-		Evidence: api.Evidence{BuildLogic: job.BuildLogic, Sources: api.Sources{Submitted: job.Sources}, Depth: job.Depth},
+		Evidence: api.Evidence{BuildLogic: job.BuildLogic, Sources: api.Sources{Submitted: submitted}, Depth: job.Depth},
 	}
 }
 

@@ -42,9 +42,17 @@ type Observation struct {
 	Isolation *api.Isolation
 	// CompiledEarlier says that the compilation is that of an earlier job with the same files.
 	CompiledEarlier bool
+	// Parts has the builds of the job's other languages.
+	Parts []PartObservation
 	// One of these is set once the program, or the tests, have started.
 	Run   *RunObservation
 	Tests *TestsObservation
+}
+
+// PartObservation is what was seen of a [Job.PartJob].
+type PartObservation struct {
+	Job *Job
+	Observation
 }
 
 // Language says how to read the job's sources.
@@ -77,6 +85,9 @@ type Compilation struct {
 	// Sources must all be among Compiled, which went through a whole compilation, as submitted, where nothing of the
 	// submission runs. SwitchedOff are those of them whose code is all under a false #if.
 	Sources, Compiled, SwitchedOff []string
+	// Shallow are the sources that the project's own tool leaves out of this build, or that need a package which the
+	// project does not. They were checked as far as they can be, and at least for syntax, so they need not be among Compiled.
+	Shallow []string
 	// Blank are the sources that have no code.
 	Blank []string
 	// PassedOver are the files that look like source, and that the toolchain never checks.

@@ -9,7 +9,7 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// DefaultToolchain wins over all others when a submission has its sources.
+// DefaultToolchain runs and tests a submission that has its sources, unless the project is plainly another's.
 const DefaultToolchain = "dotnet"
 
 // Toolchain is what admission needs to know of a language. It reads files and runs nothing.
@@ -27,6 +27,8 @@ type Toolchain interface {
 	Includes() string
 	// IsCompanion reports a file that it compiles but that does not select this toolchain, such as a header.
 	IsCompanion(path string) bool
+	// IsManifest reports a file that describes a project of this toolchain.
+	IsManifest(path string) bool
 	// IsInert reports whether Inspect sees any job alike with the file and with an empty one at its path, so that a round
 	// can be admitted without its content. The answer is stored with the job.
 	IsInert(f File) bool
@@ -77,32 +79,8 @@ func (all Toolchains) Names() []string {
 	return names
 }
 
-// Choose returns the toolchain of that name or, if the name is empty, the one whose sources are among the files. With
-// no source at all it is the default one, which will refuse the files in its own words.
-func (all Toolchains) Choose(name string, files []api.File) (Toolchain, *api.Refusal) {
-	if name != "" {
-		return all.named(name)
-	}
-	var present Toolchains
-	for _, toolchain := range all {
-		if slices.ContainsFunc(files, func(f api.File) bool { return IsSource(toolchain, f.Path) }) {
-			present = append(present, toolchain)
-		}
-	}
-	for _, toolchain := range slices.Clone(present) {
-		present = slices.DeleteFunc(present, func(other Toolchain) bool { return other.Name() == toolchain.Includes() })
-	}
-	switch {
-	case len(present) == 0:
-		return all[0], nil
-	case len(present) == 1, present[0].Name() == DefaultToolchain:
-		return present[0], nil
-	}
-	return nil, api.Refuse(api.ReasonInvalidRequest, "toolchain",
-		"there are sources of several toolchains; set toolchain to one of %s", strings.Join(present.Names(), ", "))
-}
-
-func (all Toolchains) named(name string) (Toolchain, *api.Refusal) {
+// Named returns the toolchain of that name.
+func (all Toolchains) Named(name string) (Toolchain, *api.Refusal) {
 	if i := slices.Index(all.Names(), name); i >= 0 {
 		return all[i], nil
 	}

@@ -34,7 +34,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 		return api.Result{}, e.withoutPaths(err)
 	}
 	result := judge.Verdict(job, b.seen)
-	s.language.AddHints(job, result.Diagnostics)
+	b.addHints(result.Diagnostics)
 	return result, nil
 }
 
@@ -64,7 +64,11 @@ func (b *bench) observe(ctx context.Context) error {
 		return err
 	}
 	b.seen.Compilation = built.Compilation
-	if built.Program == nil || judge.BuildFailure(b.job, built.Compilation) != "" {
+	partsPass, err := b.compileParts(ctx)
+	if err != nil {
+		return err
+	}
+	if built.Program == nil || !partsPass || judge.BuildFailure(b.job, built.Compilation) != "" {
 		return b.compilePublic(ctx)
 	}
 	r := b.newRunner(built, inputBytes)

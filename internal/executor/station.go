@@ -170,7 +170,7 @@ func (e *Executor) Docker(ctx context.Context, language toolchain.Language) (*sa
 
 func (e *Executor) openOnHost(ctx context.Context, s *station, config toolchain.Config) error {
 	if s.language.OpenOnHost == nil {
-		return fmt.Errorf("the toolchain %s has no host backend, and needs a Docker engine", s.language.Name())
+		return fmt.Errorf("%w: %s has no host backend, and needs a Docker engine", buildgate.ErrNotServed, s.language.Name())
 	}
 	config.Image = "host:"
 	driver, environment, err := s.language.OpenOnHost(ctx, config)

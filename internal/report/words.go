@@ -58,6 +58,12 @@ func limitsOfCheck(build api.Build) (facts []string) {
 	if depth, known := depths[build.Evidence.Depth]; known {
 		facts = append(facts, depth)
 	}
+	if len(build.Toolchains) > 1 {
+		facts = append(facts, "in "+Line(strings.Join(build.Toolchains, ", ")))
+	}
+	if n := build.Evidence.Sources.Shallow; n > 0 {
+		facts = append(facts, Count(n, "file")+" checked only in part")
+	}
 	if n := build.Evidence.Sources.Unchecked; n > 0 {
 		facts = append(facts, Count(n, "other source file")+" not checked")
 	}

@@ -44,7 +44,7 @@ type draft struct {
 	job  *buildgate.Job
 	// namedAuthors has each submitted file's clean path, with the author that the submission names, if any.
 	namedAuthors map[string]string
-	// seen is what the toolchain sees in the job.
+	// seen is what the toolchains see in the job.
 	seen buildgate.Inspection
 }
 
@@ -86,11 +86,13 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 }
 
 func (d *draft) chooseToolchain() (refusal *api.Refusal) {
-	d.toolchain, refusal = d.Toolchains.Choose(cmp.Or(d.sub.Toolchain, d.from.Toolchain), d.sub.Files)
+	d.toolchain, refusal = d.Toolchains.Choose(d.choice())
 	if refusal != nil {
 		return refusal
 	}
 	d.job.Toolchain = d.toolchain.Name()
+	// A round cannot get a pass by asking for fewer languages than its protected base had.
+	d.job.EveryLanguage = d.sub.Toolchain == "" && (d.sub.Base == "" || d.from.EveryLanguage) || d.from.EveryLanguage && d.from.Pins()
 	if d.from.Toolchain != "" && d.from.Toolchain != d.job.Toolchain {
 		return api.Refuse(api.ReasonInvalidRequest, "toolchain", "a round keeps its base's toolchain, which is %s", d.from.Toolchain)
 	}
@@ -107,9 +109,10 @@ func (d *draft) inspect(grant buildgate.Grant) *api.Refusal {
 	if refusal != nil {
 		return refusal
 	}
-	d.seen = seen
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
-	job.NoPackages, job.Depth, job.OtherSources = seen.NoPackages, seen.Depth, otherSources(d.Toolchains, job, d.toolchain)
+	job.NoPackages, job.Depth = seen.NoPackages, seen.Depth
+	seen = d.addParts(seen)
+	d.seen, job.OtherSources = seen, otherSources(d.Toolchains, job, d.toolchain)
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission
 	} else if seen.Fast && job.Options.Lane == api.LaneAuto {

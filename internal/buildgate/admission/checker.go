@@ -30,7 +30,7 @@ func (d *draft) admitScript(given *api.Tests) (*buildgate.Checker, *api.Refusal)
 	if limit := d.Policy.MaxFileBytes; int64(len(given.Script)) > limit {
 		return nil, api.Refuse(api.ReasonTooLarge, "tests.script", "tests.script is larger than %d bytes", limit).WithLimit(limit)
 	}
-	toolchain, refusal := d.Toolchains.Choose(buildgate.ScriptToolchain, nil)
+	toolchain, refusal := d.Toolchains.Named(buildgate.ScriptToolchain)
 	if refusal != nil {
 		return nil, refusal
 	}

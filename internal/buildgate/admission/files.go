@@ -58,9 +58,7 @@ func (d *draft) mergeFiles() *api.Refusal {
 	job.Files = append(job.Files, given...)
 	slices.SortFunc(job.Files, func(a, b buildgate.File) int { return strings.Compare(a.Path, b.Path) })
 
-	for i, f := range job.Files {
-		job.Files[i].Inert = f.Inert || d.toolchain.IsInert(f)
-	}
+	d.markInert()
 
 	job.Entry = from.Entry
 	if sub.Entry != "" {
@@ -131,11 +129,11 @@ func (d *draft) tooManyFiles() *api.Refusal {
 	return api.Refuse(api.ReasonTooLarge, "files", "there are more than %d files", d.Policy.MaxFiles).WithLimit(d.Policy.MaxFiles)
 }
 
-// otherSources returns the paths of the job's sources in the languages that the chosen toolchain does not check.
+// otherSources returns the paths of the job's sources that are neither the chosen toolchain's nor a part's.
 func otherSources(all buildgate.Toolchains, job *buildgate.Job, chosen buildgate.Toolchain) []string {
 	var paths []string
 	for _, f := range job.Files {
-		if !buildgate.Compiles(chosen, f.Path) && slices.ContainsFunc(all, func(other buildgate.Toolchain) bool { return buildgate.IsSource(other, f.Path) }) {
+		if !buildgate.Compiles(chosen, f.Path) && !inParts(job, f.Path) && slices.ContainsFunc(all, func(other buildgate.Toolchain) bool { return buildgate.IsSource(other, f.Path) }) {
 			paths = append(paths, f.Path)
 		}
 	}

@@ -3,8 +3,6 @@ package admission
 import (
 	"reflect"
 	"slices"
-
-	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
 // isIdle reports a round that is built just as its base was: it changes no source, no build file and no setting, and
@@ -15,10 +13,10 @@ func (d *draft) isIdle() bool {
 	if !sameStart || job.Entry != from.Entry || job.Limits != from.Limits || !reflect.DeepEqual(job.Options.Unusual(), from.Options.Unusual()) {
 		return false
 	}
-	if slices.ContainsFunc(job.Changed, func(p string) bool { return buildgate.Compiles(d.toolchain, p) }) {
+	if slices.ContainsFunc(job.Changed, d.isBuilt) {
 		return false
 	}
-	before, _ := d.toolchain.Inspect(from) // it was admitted
+	before := d.inspectBase()
 	steering := slices.Concat(before.Settings, d.seen.Settings)
 	for _, finding := range slices.Concat(before.Logic, d.seen.Logic) {
 		steering = append(steering, finding.Path)

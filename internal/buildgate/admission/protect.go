@@ -64,7 +64,7 @@ func (d *draft) checkPinnedLogic(now buildgate.Inspection) *api.Refusal {
 	if !from.Pins() {
 		return nil
 	}
-	before, _ := d.toolchain.Inspect(from) // it was admitted
+	before := d.inspectBase()
 	var pinned []string
 	for _, finding := range slices.Concat(before.Logic, now.Logic) {
 		pinned = append(pinned, finding.Path)

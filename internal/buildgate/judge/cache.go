@@ -10,12 +10,20 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
-// DigestFor returns the digest of as much of a toolchain as the job's verdict depends on.
-func DigestFor(job *buildgate.Job, toolchain api.Toolchain) string {
-	if job.NoPackages && toolchain.BareDigest != "" {
-		return toolchain.BareDigest
+// DigestFor returns the digest of as much of the job's toolchains as its verdict depends on. It is empty unless each of
+// them is among those served just once.
+func DigestFor(job *buildgate.Job, served []api.Toolchain) (digest string) {
+	for _, part := range append([]buildgate.Part{{Toolchain: job.Toolchain, NoPackages: job.NoPackages}}, job.CheckedParts()...) {
+		switch named := slices.DeleteFunc(slices.Clone(served), func(t api.Toolchain) bool { return t.Name != part.Toolchain }); {
+		case len(named) != 1:
+			return ""
+		case part.NoPackages && named[0].BareDigest != "":
+			digest += named[0].BareDigest
+		default:
+			digest += named[0].Digest
+		}
 	}
-	return toolchain.Digest
+	return digest
 }
 
 // CacheKey covers all that a job's verdict depends on, given the digest of the toolchain that builds it. It is empty
@@ -29,6 +37,9 @@ func CacheKey(job *buildgate.Job, toolchainDigest string) string {
 	options.Cache = true
 	key := fmt.Appendf(nil, "%q %q %q %q %#v %#v %d %d %q %q\n",
 		job.Tenant, job.Toolchain, toolchainDigest, job.Entry, options, job.Limits, job.MaxDiagnostics, job.MaxOutput, job.Depth, job.OtherSources)
+	for _, part := range job.Parts {
+		key = fmt.Appendf(key, "%q %q %q\n", part.Toolchain, part.Depth, part.Skipped)
+	}
 	for _, f := range job.Files {
 		key = fmt.Appendf(key, "%q %s %t %t\n", f.Path, f.Digest, f.Hidden, job.Guards(f.Path))
 	}

@@ -30,6 +30,11 @@ func likelyMistakes(job *buildgate.Job, built buildgate.Compilation) []api.Diagn
 		if _, isOther := slices.BinarySearch(job.OtherSources, p); isOther {
 			warning.Message = fmt.Sprintf("This file was not checked: it is in another language than the toolchain %s builds.", job.Toolchain)
 		}
+		for _, part := range job.Parts {
+			if _, isIts := slices.BinarySearch(part.Paths, p); isIts && part.Skipped != "" {
+				warning.Message = "This file was not checked: " + part.Skipped + "."
+			}
+		}
 		warning.Hint = "Leave it out, or list it in options.allow_uncompiled."
 		list = append(list, warning)
 	}
@@ -38,7 +43,13 @@ func likelyMistakes(job *buildgate.Job, built buildgate.Compilation) []api.Diagn
 
 // unchecked lists the files that look like source and that the toolchain never checks, unless the caller has allowed that.
 func unchecked(job *buildgate.Job, built buildgate.Compilation) []string {
-	paths := slices.Compact(slices.Sorted(slices.Values(slices.Concat(built.PassedOver, job.OtherSources))))
+	paths := slices.Concat(built.PassedOver, job.OtherSources)
+	for _, part := range job.Parts {
+		if part.Skipped != "" {
+			paths = append(paths, part.Paths...)
+		}
+	}
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
 	return slices.DeleteFunc(paths, func(p string) bool { return buildgate.Covers(job.Options.AllowUncompiled, p) })
 }
 

@@ -2,6 +2,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -19,6 +20,13 @@ func Verdict(job *buildgate.Job, seen buildgate.Observation) api.Result {
 	index := sync.OnceValue(func() *secrecy.Index { return newIndex(job, seen.Language) })
 	seen = withhold(job, seen, index)
 	cause, errors := judgeBuild(job, seen)
+	allChecked := isAllChecked(job, seen)
+	for _, part := range seen.Parts {
+		partCause, built := judgePart(part)
+		allChecked = (cause == "" || allChecked) && (partCause == "" || isAllChecked(part.Job, part.Observation))
+		seen.Compilation = joinBuilds(job, seen.Compilation, cause, built, partCause)
+		cause = cmp.Or(cause, partCause)
+	}
 	switch {
 	case cause != "":
 	case job.Run != nil:
@@ -26,7 +34,7 @@ func Verdict(job *buildgate.Job, seen buildgate.Observation) api.Result {
 	case job.Tests != nil:
 		cause, errors = judgeTests(job, seen, index)
 	}
-	return report(job, seen, cause, slices.Concat(seen.Diagnostics, errors, likelyMistakes(job, seen.Compilation)))
+	return report(job, seen, cause, allChecked, slices.Concat(seen.Diagnostics, errors, likelyMistakes(job, seen.Compilation)))
 }
 
 // BuildFailure returns why the build alone fails. It is empty for a build whose program may be run.
@@ -59,11 +67,19 @@ func judgeBuild(job *buildgate.Job, seen buildgate.Observation) (api.Cause, []ap
 	return "", nil
 }
 
+// isAllChecked reports a build in which no error can be hiding others.
+func isAllChecked(job *buildgate.Job, seen buildgate.Observation) bool {
+	return seen.Complete && !seen.Crashed && len(uncompiled(job, seen)) == 0
+}
+
+// maxShallowPaths bounds the list in the evidence.
+const maxShallowPaths = 100
+
 func one(code, message string) []api.Diagnostic {
 	return []api.Diagnostic{buildgate.GateError(code, "", message)}
 }
 
-func report(job *buildgate.Job, seen buildgate.Observation, cause api.Cause, list []api.Diagnostic) api.Result {
+func report(job *buildgate.Job, seen buildgate.Observation, cause api.Cause, allChecked bool, list []api.Diagnostic) api.Result {
 	result := buildgate.EmptyResult(job, api.StatusPassed)
 	if cause != "" {
 		result.Status, result.Cause = api.StatusFailed, cause
@@ -72,7 +88,6 @@ func report(job *buildgate.Job, seen buildgate.Observation, cause api.Cause, lis
 	result.Counts.Errors += seen.Omitted.Errors
 	result.Counts.Warnings += seen.Omitted.Warnings
 	result.Counts.Omitted += seen.Omitted.Errors + seen.Omitted.Warnings
-	allChecked := seen.Complete && !seen.Crashed && len(uncompiled(job, seen)) == 0
 	result.Complete = Compiled(result) || cause == api.CauseCode && allChecked
 	if !Compiled(result) && cause != api.CauseLimit && !seen.Crashed {
 		result.Checked = checkedFolders(seen.Compilation)
@@ -80,7 +95,11 @@ func report(job *buildgate.Job, seen buildgate.Observation, cause api.Cause, lis
 	result.ExitCode, result.Output, result.OutputTruncated, result.Limits = seen.Exit, seen.Output, seen.Truncated, seen.Limits
 	result.Evidence.Image, result.Evidence.Isolation = seen.Image, seen.Isolation
 	result.Evidence.CompiledEarlier = seen.CompiledEarlier
-	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, seen.Compiled))
+	shallow := slices.Sorted(slices.Values(without(seen.Sources, without(seen.Sources, seen.Shallow))))
+	if result.Evidence.Sources.Shallow = len(shallow); len(shallow) > 0 {
+		result.Evidence.Shallow = new(shallow[:min(len(shallow), maxShallowPaths)])
+	}
+	result.Evidence.Sources.Compiled = len(seen.Sources) - len(without(seen.Sources, without(seen.Compiled, shallow)))
 	result.Evidence.Sources.Unchecked = len(unchecked(job, seen.Compilation))
 	if seen.Run != nil {
 		result.Run = seen.Run.Result
@@ -114,7 +133,7 @@ func without(all, some []string) []string {
 
 // uncompiled lists the sources that had to be compiled, and were not.
 func uncompiled(job *buildgate.Job, seen buildgate.Observation) []string {
-	return slices.DeleteFunc(without(seen.Sources, seen.Compiled), func(p string) bool { return buildgate.Covers(job.Options.AllowUncompiled, p) })
+	return slices.DeleteFunc(without(seen.Sources, slices.Concat(seen.Compiled, seen.Shallow)), func(p string) bool { return buildgate.Covers(job.Options.AllowUncompiled, p) })
 }
 
 func notCompiled(job *buildgate.Job, seen buildgate.Observation) []api.Diagnostic {

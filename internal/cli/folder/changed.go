@@ -52,7 +52,7 @@ type change struct {
 func newChange(ctx context.Context, files []string, options Options) (*change, error) {
 	c := &change{Options: options, languages: registry.Languages, owners: map[string][]string{}, loose: map[string][]string{}}
 	if options.Toolchain != "" {
-		if _, refusal := registry.Toolchains().Choose(options.Toolchain, nil); refusal != nil {
+		if _, refusal := registry.Toolchains().Named(options.Toolchain); refusal != nil {
 			return nil, refusal
 		}
 		language, _ := registry.Find(options.Toolchain)

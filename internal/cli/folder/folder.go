@@ -122,21 +122,26 @@ func readAs(ctx context.Context, paths []string, blank reader) (Tree, error) {
 	if err := first.list(ctx, paths); err != nil {
 		return Tree{}, err
 	}
-	var names []api.File
+	var names []string
 	for path := range first.found {
-		names = append(names, api.File{Path: path})
+		names = append(names, first.name(path))
 	}
-	chosen, refusal := registry.Toolchains().Choose(blank.Toolchain, names)
+	chosen, refusal := registry.Toolchains().Choose(buildgate.Choice{Name: blank.Toolchain, Paths: names})
 	if refusal != nil {
 		return first.finish(ctx) // admission says why
 	}
 	// What is output to one toolchain can be source to another, which must not be passed over in silence.
 	language, _ := registry.Find(chosen.Name())
 	first.languages = []toolchain.Language{language}
+	if blank.Toolchain == "" || blank.Round {
+		first.others = slices.DeleteFunc(slices.Clone(registry.Languages), func(other toolchain.Language) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return buildgate.IsSource(other, name) || other.IsManifest(name) })
+		})
+	}
 	if !slices.ContainsFunc(first.outputs, func(name string) bool { return !first.isOutput(name) }) {
 		return first.finish(ctx)
 	}
-	second.languages = first.languages
+	second.languages, second.others = first.languages, first.others
 	defer second.close()
 	if err := second.list(ctx, paths); err != nil {
 		return Tree{}, err

@@ -25,6 +25,8 @@ type reader struct {
 	// languages say what is source and what is output. outputs holds the names of the output folders that were met.
 	languages []toolchain.Language
 	outputs   []string
+	// others are the languages that are checked besides the chosen one. Their output is no source either.
+	others []toolchain.Language
 	// bound, unless it is empty, is a folder that nothing may be read outside of.
 	bound string
 	// guarded says that the caller is not the folder's owner, so no project can ask for an ignored file.
@@ -240,7 +242,7 @@ func (r *reader) sayNotes() (said []string) {
 }
 
 func (r *reader) isOutput(folderName string) bool {
-	return slices.ContainsFunc(r.languages, func(l toolchain.Language) bool {
+	return slices.ContainsFunc(slices.Concat(r.languages, r.others), func(l toolchain.Language) bool {
 		return slices.Contains(l.Profile().OutputFolders, folderName)
 	})
 }

@@ -142,6 +142,10 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 		}
 		return api.Build{}, err
 	}
+	if err := g.serveParts(ctx, job); err != nil {
+		return api.Build{}, err
+	}
+	build.Toolchains = job.Toolchains()
 	try := attempt.Attempt{Job: job, Number: 1, Max: maxAttempts, Cached: g.cache.Get, Log: g.log}
 	for {
 		switch outcome := g.runInSlot(ctx, try, &build); outcome.Next {
@@ -162,6 +166,18 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 			return rounds.Finish(build, job, outcome.Result, time.Now()), nil
 		}
 	}
+}
+
+// serveParts skips those of the job's other languages that are not set up.
+func (g *Gate) serveParts(ctx context.Context, job *buildgate.Job) (fault error) {
+	job.KeepServed(func(toolchain string) bool {
+		err := g.engine.Serve(ctx, toolchain)
+		if _, refused := errors.AsType[*api.Refusal](err); !refused && !errors.Is(err, buildgate.ErrNotServed) {
+			fault = errors.Join(fault, err)
+		}
+		return err == nil
+	})
+	return fault
 }
 
 func (g *Gate) runInSlot(ctx context.Context, try attempt.Attempt, build *api.Build) attempt.Outcome {

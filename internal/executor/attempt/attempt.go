@@ -96,7 +96,7 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 			err = errors.New("the gate panicked; its log says where")
 		}
 	}()
-	digest := digestOf(builder, a.Job)
+	digest := judge.DigestFor(a.Job, builder.Toolchains())
 	key := judge.CacheKey(a.Job, digest)
 	if key != "" && a.Job.Options.Cache && a.Cached != nil {
 		if result, found := a.Cached(key); found {
@@ -105,17 +105,8 @@ func (a Attempt) build(ctx context.Context, builder Builder) (outcome Outcome, e
 	}
 	outcome.Result, err = builder.Build(ctx, a.Job, a.Live)
 	// If the feed changed during the build, it is unknown which one the verdict follows from.
-	if judge.Cacheable(outcome.Result) && digestOf(builder, a.Job) == digest {
+	if judge.Cacheable(outcome.Result) && judge.DigestFor(a.Job, builder.Toolchains()) == digest {
 		outcome.CacheKey = key
 	}
 	return outcome, err
-}
-
-func digestOf(builder Builder, job *buildgate.Job) string {
-	for _, toolchain := range builder.Toolchains() {
-		if toolchain.Name == job.Toolchain {
-			return judge.DigestFor(job, toolchain)
-		}
-	}
-	return ""
 }

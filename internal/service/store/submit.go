@@ -68,7 +68,7 @@ func entryOf(line int, build api.Build, job *buildgate.Job) []any {
 		digests = append(append(digests, ' '), file.Digest...)
 	}
 	terms := termsOf(build)
-	head := entry{Line: line, ID: build.ID, Track: TrackOf(job.Toolchain, job.Lane), Webhook: job.Webhook != "", Terms: strings.Join(terms, " ")}
+	head := entry{Line: line, ID: build.ID, Track: TrackOf(strings.Join(job.Toolchains(), "+"), job.Lane), Webhook: job.Webhook != "", Terms: strings.Join(terms, " ")}
 	buildJSON, jobJSON := encode(build), encode(job)
 	head.Bytes = len(buildJSON) + len(jobJSON) + len(digests) + len(terms)*termOverhead + recordOverhead + verdictReserve
 	return []any{encode(head), buildJSON, jobJSON, digests[1:]}

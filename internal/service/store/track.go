@@ -7,6 +7,7 @@ import (
 )
 
 // Track is one lane of one toolchain, such as "go.fast". A worker takes builds only from the tracks that it can serve.
+// A job in several languages has a joint one, such as "go+python.fast", for the workers that serve them all.
 type Track string
 
 // TrackOf returns a toolchain's track in a lane.

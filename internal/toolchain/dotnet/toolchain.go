@@ -46,6 +46,9 @@ func (Toolchain) CheckPath(path string) error {
 	return nil
 }
 
+// IsManifest implements buildgate.Toolchain.
+func (Toolchain) IsManifest(path string) bool { return isProject(path) || isSolution(path) }
+
 // Inspect implements buildgate.Toolchain.
 func (Toolchain) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	layout, refusal := NewLayout(job)

@@ -24,6 +24,7 @@ var (
 
 func line(l kit.Basics) toolchain.Language {
 	l.LineEnd, l.Renumbering = kit.AnyLineEnds, regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(line\b|\d)`)
+	l.Manifests = []string{"CMakeLists.txt", "Makefile", "makefile", "GNUmakefile"}
 	l.Syntax = regexp.MustCompile(`^\w+: (expected |stray |missing terminating|unterminated )`)
 	l.CutOff = regexp.MustCompile(`at end of input$|: unterminated (comment|#|raw string|argument)`)
 	l.Facts = toolchain.Profile{

@@ -30,6 +30,8 @@ type Basics struct {
 	ID, Title string
 	// Own are the extensions that choose this toolchain. Files with the Companions' are its sources too.
 	Own, Companions []string
+	// Manifests names the files that describe a project, besides those of Facts.IsProject.
+	Manifests []string
 	// Over names a toolchain whose sources this one builds too, and over which it is therefore chosen.
 	Over  string
 	Facts toolchain.Profile
@@ -58,6 +60,11 @@ func (l Basics) Includes() string { return l.Over }
 
 // IsCompanion implements toolchain.Toolchain.
 func (l Basics) IsCompanion(p string) bool { return HasExtension(p, l.Companions) }
+
+// IsManifest implements toolchain.Toolchain.
+func (l Basics) IsManifest(p string) bool {
+	return l.Facts.IsProject(path.Base(p)) || slices.Contains(l.Manifests, path.Base(p))
+}
 
 // IsInert implements toolchain.Toolchain, for an Inspect that goes by the files' paths alone.
 func (Basics) IsInert(buildgate.File) bool { return true }

@@ -17,6 +17,8 @@ import (
 type Compiler struct {
 	// Version is the one that the image pins.
 	Version string
+	// Stock lists the packages that the image has.
+	Stock []api.Package
 	// Tool returns the command of a resident tool, which gets the files in a request and keeps none of them. If it is nil,
 	// the compiler is started on files on disk, and its sandbox is reset between builds.
 	Tool func(api.Limits) []string
@@ -67,7 +69,9 @@ type driver struct {
 }
 
 // Contents implements toolchain.Driver.
-func (d driver) Contents() toolchain.Contents { return toolchain.Contents{SDK: d.compiler.Version} }
+func (d driver) Contents() toolchain.Contents {
+	return toolchain.Contents{SDK: d.compiler.Version, Packages: d.compiler.Stock}
+}
 
 // Refresh implements toolchain.Driver.
 func (driver) Refresh() {}

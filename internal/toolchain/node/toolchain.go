@@ -29,8 +29,9 @@ var (
 
 var typeScript = language{kit.Basics{
 	ID: "typescript", Title: "TypeScript", Own: []string{".ts", ".mts", ".cts", ".tsx"}, Companions: scripts, Over: "javascript", LineEnd: lineEnd,
-	Syntax: regexp.MustCompile(`^TS(10(0[2359]|10|68)|11(09|10|2[78]|3[1456]|6[01])|1434|1443|1490): `),
-	CutOff: regexp.MustCompile(`^TS(1005: '}' expected|1010|1160)`),
+	Manifests: []string{manifestFile},
+	Syntax:    regexp.MustCompile(`^TS(10(0[2359]|10|68)|11(09|10|2[78]|3[1456]|6[01])|1434|1443|1490): `),
+	CutOff:    regexp.MustCompile(`^TS(1005: '}' expected|1010|1160)`),
 	Facts: toolchain.Profile{
 		Summary:       "TypeScript (.ts), with Node's modules and types: with no tsconfig.json, strict is off and each file is a module.",
 		OutputFolders: []string{"node_modules"},

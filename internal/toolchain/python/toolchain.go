@@ -25,7 +25,7 @@ var Language = toolchain.Language{
 }
 
 var basics = kit.Basics{
-	ID: "python", Title: "Python", Own: []string{".py"}, LineEnd: kit.AnyLineEnds,
+	ID: "python", Title: "Python", Own: []string{".py"}, LineEnd: kit.AnyLineEnds, Manifests: []string{"setup.py", "setup.cfg", "requirements.txt"},
 	Syntax: regexp.MustCompile(`^(Syntax|Indentation|Tab)Error: `),
 	CutOff: regexp.MustCompile(`^SyntaxError: ('.' was never closed|unterminated triple-quoted|unexpected EOF)`),
 	Facts: toolchain.Profile{

@@ -102,7 +102,9 @@ class Build(TypedDict):
     """Present once the tests have started."""
     timings: "Timings"
     toolchain: NotRequired[str]
-    """The one that builds it."""
+    """The one that builds, runs and tests it."""
+    toolchains: NotRequired[list[str]]
+    """Every toolchain that checks it, with that one first."""
     unchecked: NotRequired[list["Unchecked"]]
     """Earlier diagnostics that this round did not get far enough to check."""
 
@@ -210,6 +212,8 @@ class Evidence(TypedDict):
     """The digest of the sandbox's image."""
     isolation: NotRequired["Isolation"]
     """Absent until a sandbox was checked."""
+    shallow: NotRequired[list[str]]
+    """The paths of the first 100 of sources.shallow."""
     sources: "Sources"
 
 
@@ -440,9 +444,11 @@ class RunResult(TypedDict):
 class Sources(TypedDict):
     compiled: int
     """Those that went through a whole compilation, as submitted, where nothing of the submission runs."""
+    shallow: NotRequired[int]
+    """Those that the project's own tool leaves out of this build, or that need a package which no manifest declares. They were checked as far as they can be without it, and at least for syntax."""
     submitted: int
     unchecked: NotRequired[int]
-    """The other files that look like source, such as a second language's. Each has the warning GATE0010."""
+    """The other files that look like source, such as those of a language that no worker serves. Each has the warning GATE0010."""
 
 
 class Stats(TypedDict):
@@ -491,7 +497,7 @@ class Submission(TypedDict):
     tests: NotRequired["Tests"]
     """After a good build, run these tests. A submission has run or tests, not both."""
     toolchain: NotRequired[Literal["dotnet", "go", "python", "typescript", "javascript", "java", "rust", "cpp", "c"]]
-    """By default, the one whose source files there are."""
+    """Asks for this language alone. By default, every language among the files is checked."""
     webhook: NotRequired[str]
     """A URL, on the operator's allowlist, that gets the finished build."""
 

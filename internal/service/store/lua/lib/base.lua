@@ -47,6 +47,23 @@ local function all_tracks()
   return tracks
 end
 
+-- with_joint_tracks returns a worker's tracks, and each joint one whose toolchains are all among them in its lane.
+local function with_joint_tracks(tracks)
+  local all, served = { unpack(tracks) }, {}
+  for _, track in ipairs(tracks) do
+    served[track] = true
+  end
+  for _, track in ipairs(all_tracks()) do
+    local toolchains, lane = string.match(track, '^(.+%+.+)(%..+)$')
+    local fits = toolchains ~= nil
+    for toolchain in string.gmatch(toolchains or '', '[^+]+') do
+      fits = fits and served[toolchain .. lane]
+    end
+    all[#all + 1] = fits and track or nil
+  end
+  return all
+end
+
 local function build_queues()
   local queues = {}
   for _, track in ipairs(all_tracks()) do

@@ -53,7 +53,7 @@ local function enqueue(build, class)
   redis.call('ZADD', key('deadlines'), queue_deadline(build), build.ref)
   redis.call('ZADD', key('waiting', build.queue), now, build.ref)
   await_turn(build)
-  add_task(build.track, build.ref, ticket)
+  add_task((string.gsub(build.track, '%+[^.]+', '')), build.ref, ticket) -- a joint track's news goes to its first toolchain's workers
 end
 
 -- top_up keeps a tenant's window of batch lines in the queue full, from each of its batches in turn. Every tenant has

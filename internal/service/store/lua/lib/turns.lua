@@ -74,7 +74,7 @@ end
 local function contenders(offer)
   local marks, found, lowest = key('marks', offer.group), {}, math.huge
   local clock = redis.call('HGET', marks, ':clock') or 0
-  for _, track in ipairs(offer.tracks) do
+  for _, track in ipairs(with_joint_tracks(offer.tracks)) do
     for _, contender in ipairs(redis.call('SMEMBERS', key('contenders', track))) do
       local tenant, queue = split(contender)
       local first = first_of(tenant, track, queue)
