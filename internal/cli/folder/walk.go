@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // walker reads one named folder. It opens every file through an [os.Root], so that not even a link made during the walk
@@ -16,6 +17,8 @@ type walker struct {
 	top  string // the folder, as it was named
 	real string // the folder, with no links in its path
 	dir  *os.Root
+	// tracked is only asked about what .gitignore lists.
+	tracked func() map[string]bool
 }
 
 func (r *reader) readFolder(ctx context.Context, path string) error {
@@ -32,7 +35,8 @@ func (r *reader) readFolder(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return (&walker{reader: r, top: path, real: resolved, dir: dir}).walk(ctx, ".", rules)
+	tracked := sync.OnceValue(func() map[string]bool { return trackedAround(resolved) })
+	return (&walker{reader: r, top: path, real: resolved, dir: dir, tracked: tracked}).walk(ctx, ".", rules)
 }
 
 func (r *reader) open(folder string) (*os.Root, error) {
@@ -61,15 +65,18 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		err = ctx.Err()
+		isIgnored := rules.ignores(filepath.Join(w.real, path), entry.IsDir())
 		switch {
 		case err != nil, entry.Name() == ".git", w.exclusions.matches(filepath.Join(w.top, path)):
 		case entry.IsDir() && w.isOutput(entry.Name()) && !w.isPackage(path):
 			w.outputs = append(w.outputs, entry.Name())
 			err = w.searchOutput(ctx, path, entries, rules)
-		case rules.ignores(filepath.Join(w.real, path), entry.IsDir()):
+		case isIgnored && !w.tracked()[filepath.Join(w.real, path)]:
 			if isAnySource(path) {
 				w.skip(path, "it is in .gitignore")
 			}
+		case entry.IsDir() && isIgnored: // only what Git tracks in it counts
+			err = w.walk(ctx, path, append(slices.Clip(rules), ignoreRule{folder: filepath.Join(w.real, path), glob: "**"}))
 		case entry.IsDir():
 			err = w.walk(ctx, path, rules)
 		case entry.Type().IsRegular():
