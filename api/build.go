@@ -15,6 +15,7 @@ type Build struct {
 	Cut        bool              `json:"cut,omitempty" doc:"The tenant had no room for the whole verdict. It keeps its status, its true counts and its first errors."`
 	Attempts   int               `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
 	Base       string            `json:"base,omitempty"`
+	ChangedBy  []string          `json:"changed_by,omitempty" doc:"On a round that failed: the authors who changed a file in it."`
 	Protect    []string          `json:"protect,omitempty" doc:"The globs in force."`
 	Owners     map[string]string `json:"owners,omitempty" doc:"The owners in force, by glob."`
 	Options    Options           `json:"options,omitzero" required:"false" doc:"Those in force that differ from the defaults."`
@@ -189,9 +190,10 @@ type BuildList struct {
 
 // Feedback is a build's feedback for all who took part.
 type Feedback struct {
-	Status  Status            `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
-	Text    string            `json:"text" doc:"The whole build's."`
-	Authors map[string]string `json:"authors" doc:"Each author's, by name."`
+	Status    Status            `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
+	Text      string            `json:"text" doc:"The whole build's."`
+	Authors   map[string]string `json:"authors" doc:"Each author's, by name."`
+	Concerned []string          `json:"concerned,omitempty" doc:"Those of the authors whose feedback has an error or a failed test in full, and who so have something to mend."`
 }
 
 // FileList holds a build's sources.

@@ -30,6 +30,7 @@ type Related struct {
 	Column  int    `json:"column,omitempty" doc:"Absent on a crash's frame."`
 	Author  string `json:"author,omitempty"`
 	Message string `json:"message"`
+	Cause   bool   `json:"cause,omitempty" doc:"A change here, in this round or an earlier one, brought the error about. The author is who made it."`
 }
 
 // Places returns the related places, if there are any.
@@ -45,6 +46,22 @@ func (d *Diagnostic) SetPlaces(places []Related) {
 	d.Related = nil
 	if len(places) > 0 {
 		d.Related = &places
+	}
+}
+
+// Frames returns the places of a test's trace, if it has any.
+func (r TestResult) Frames() []Related {
+	if r.Trace == nil {
+		return nil
+	}
+	return *r.Trace
+}
+
+// SetFrames gives the test a trace with these places, or none.
+func (r *TestResult) SetFrames(frames []Related) {
+	r.Trace = nil
+	if len(frames) > 0 {
+		r.Trace = &frames
 	}
 }
 

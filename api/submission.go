@@ -9,20 +9,22 @@ import (
 
 // Submission asks for one build.
 type Submission struct {
-	Files     []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
-	Toolchain string            `json:"toolchain,omitempty" enum:"dotnet,go,python,typescript,javascript,java,rust,cpp,c" doc:"Asks for this language alone. By default, every language among the files is checked."`
-	Entry     string            `json:"entry,omitempty" doc:"The project, solution, module or single-file app to build."`
-	Ref       string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
-	Labels    map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build."`
-	Options   Options           `json:"options,omitzero" required:"false"`
-	Limits    Limits            `json:"limits,omitzero" required:"false"`
-	Base      string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits, tests and authors carry over."`
-	Delete    []string          `json:"delete,omitempty" doc:"Paths of the base to drop."`
-	Protect   []string          `json:"protect,omitempty" doc:"Globs that no later build on this base may add, change or delete."`
-	Owners    map[string]string `json:"owners,omitempty" doc:"From a glob to the only author who may write its files in a later round. The longest glob that matches counts."`
-	Run       *Run              `json:"run,omitempty" doc:"After a good build, run the program in a new sandbox."`
-	Tests     *Tests            `json:"tests,omitempty" doc:"After a good build, run these tests. A submission has run or tests, not both."`
-	Webhook   string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`
+	Files       []File            `json:"files,omitempty" doc:"The files to build. With a base, the files to add or replace."`
+	Toolchain   string            `json:"toolchain,omitempty" enum:"dotnet,go,python,typescript,javascript,java,rust,cpp,c" doc:"Asks for this language alone. By default, every language among the files is checked."`
+	Entry       string            `json:"entry,omitempty" doc:"The project, solution, module or single-file app to build."`
+	Ref         string            `json:"ref,omitempty" doc:"The caller's own id, returned on every answer about this build."`
+	Labels      map[string]string `json:"labels,omitempty" doc:"The caller's own tags, returned on every answer about this build. A round has its base's too, and its own win."`
+	Options     Options           `json:"options,omitzero" required:"false"`
+	Limits      Limits            `json:"limits,omitzero" required:"false"`
+	Base        string            `json:"base,omitempty" doc:"An earlier build whose files, entry, options, limits, tests, labels and authors carry over."`
+	Delete      []string          `json:"delete,omitempty" doc:"Paths of the base to drop."`
+	Patch       string            `json:"patch,omitempty" doc:"A unified diff against the base, as git diff writes it. It stands for the files and deletions that it gives."`
+	PatchAuthor string            `json:"patch_author,omitempty" doc:"The author of the files that the patch writes."`
+	Protect     []string          `json:"protect,omitempty" doc:"Globs that no later build on this base may add, change or delete."`
+	Owners      map[string]string `json:"owners,omitempty" doc:"From a glob to the only author who may write its files in a later round. The longest glob that matches counts."`
+	Run         *Run              `json:"run,omitempty" doc:"After a good build, run the program in a new sandbox."`
+	Tests       *Tests            `json:"tests,omitempty" doc:"After a good build, run these tests. A submission has run or tests, not both."`
+	Webhook     string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`
 }
 
 // File is one submitted file. It has exactly one of Content and ContentBase64; in an answer, a hidden one has neither.

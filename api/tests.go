@@ -69,6 +69,7 @@ type Expect struct {
 type Suite struct {
 	Filter  string   `json:"filter,omitempty" doc:"Goes to the runner, in its own syntax."`
 	Require []string `json:"require,omitempty" doc:"Names of tests that must each be reported as passed."`
+	MayFail []string `json:"may_fail,omitempty" doc:"Names of tests whose failure does not fail the build. A name covers its test's rows and subtests."`
 
 	IncludeIgnored bool `json:"include_ignored,omitempty" doc:"Also run the tests that the runner ignores by default."`
 }
@@ -131,6 +132,11 @@ type TestResult struct {
 
 	Declared       bool   `json:"declared,omitempty" doc:"On a skipped test: a hidden or protected file declares the skip or the expected failure, on a condition that names nothing else that was submitted."`
 	MissingPackage string `json:"missing_package,omitempty" doc:"It failed for want of this package, which the gate lacks."`
+
+	MayFail bool  `json:"may_fail,omitempty" doc:"It did not pass, and the suite's may_fail allows that."`
+	New     *bool `json:"new,omitempty" doc:"On a test that fails a round: it was not failing in the base."`
+	// Trace is a pointer so that TestResult stays comparable. [TestResult.Frames] reads it.
+	Trace *[]Related `json:"trace,omitempty" doc:"On a failed test: the places in submitted files that its stack trace or its message names."`
 
 	CPUMS      int64 `json:"cpu_ms,omitempty"`
 	MemoryKB   int64 `json:"memory_kb,omitempty"`

@@ -69,6 +69,7 @@ type Job struct {
 	Owners  []Owner  `json:"owners,omitempty"` // the first that matches counts
 	// Changed are the paths in which it differs from its base, sorted.
 	Changed []string `json:"changed,omitempty"`
+	History History  `json:"history,omitzero"`
 	// Idle says that it is a round which changes nothing that is built.
 	Idle bool `json:"idle,omitempty"`
 	// Baseline is what the base's diagnostics were. It is nil if there is no base, or the base had not ended.
@@ -238,6 +239,10 @@ type Baseline struct {
 	Open []api.Unchecked `json:"open,omitempty"`
 	// Cut is true if the base's diagnostics were truncated. Then one that it lacks need not be new.
 	Cut bool `json:"cut,omitempty"`
+	// Complete says that no error of the base can have hidden others.
+	Complete bool `json:"complete,omitempty"`
+	// Caused has the fingerprints of the errors to which the base gave a cause, sorted.
+	Caused []string `json:"caused,omitempty"`
 	// Ran names the tests of a pinned suite that ran in the base, or in a round before it.
 	Ran []string `json:"ran,omitempty"`
 }

@@ -18,6 +18,7 @@ type oneBuild struct {
 	printer    *printer
 	submission *submissionFlags
 	reading    *readingFlags
+	patch      *patchFlags
 	gate       *gateSettings
 	// base is the build that the named paths go over, once withBase has read it.
 	base *folder.Base
@@ -27,7 +28,8 @@ type oneBuild struct {
 
 func bindOneBuild(cmd *cobra.Command, console *console) oneBuild {
 	cmd.Flags().SortFlags = false
-	b := oneBuild{console: console, printer: bindPrinter(cmd, console), reading: bindReading(cmd), submission: bindSubmission(cmd), gate: bindGate(cmd)}
+	b := oneBuild{console: console, printer: bindPrinter(cmd, console), reading: bindReading(cmd), submission: bindSubmission(cmd)}
+	b.patch, b.gate = bindPatch(cmd.Flags()), bindGate(cmd)
 	b.gate.bindKeepWarm(cmd.Flags())
 	return b
 }
@@ -43,11 +45,13 @@ It leaves out, and names, secrets such as .env and large files that no build rea
 A project file named alone stands for its folder, with the projects that it refers to and the settings
 above it in its repository. With no project file, gate supplies one.
 
-With --base, what you name keeps its place in the base, and a folder replaces the base's files under it.`,
+With --base, what you name keeps its place in the base, and a folder replaces the base's files under it.
+--patch applies a diff to the base, and changes none of your files. With no --base, PATH is built first, to be the base.`,
 		Example: `  gate build .
   gate build cart/ prices/ --warnings-as-errors
   gate build . --exclude samples
   gate build --changed $(git diff --name-only main) --format github
+  gate build . --patch fix.diff
   gate build src --watch
   gate build src --format sarif > build.sarif
   gate build src --author 'Cart/**=cart-agent' --format feedback --feedback-for cart-agent
@@ -68,6 +72,8 @@ With --base, what you name keeps its place in the base, and a folder replaces th
 			return usagef("--exclude is for folders and projects, and not for --request")
 		case *changed && (*watch || request != "" || b.submission.base != "" || b.submission.entry != ""):
 			return usagef("--changed chooses what to build, so it does not go with --watch, --request, --base or --entry")
+		case b.patch.given() && (*watch || *changed || request != ""):
+			return usagef("--patch does not go with --watch, --changed or --request")
 		case *changed:
 		case *watch && len(paths) == 0:
 			return usagef("--watch needs a folder or files to watch, such as 'gate build . --watch'")
@@ -104,7 +110,12 @@ func (b oneBuild) buildPaths(ctx context.Context, paths []string, run *api.Run) 
 }
 
 func (b oneBuild) submit(ctx context.Context, d draft) error {
-	return b.withBuilder(ctx, func(g builder) error { return b.print(b.buildDraft(ctx, g, d)) })
+	return b.withBuilder(ctx, func(g builder) error {
+		if b.patch.given() {
+			return b.print(b.buildPatched(ctx, g, d))
+		}
+		return b.print(b.buildDraft(ctx, g, d))
+	})
 }
 
 // buildRequest passes the file's bytes on as they are, unless a flag changes the submission.

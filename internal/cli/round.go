@@ -24,7 +24,7 @@ func (b oneBuild) withBase(ctx context.Context, paths []string) (oneBuild, error
 		return b, nil
 	}
 	if i := slices.IndexFunc(paths, isPatch); i >= 0 {
-		return b, usagef("%s is a patch, and gate does not apply patches; apply it to your folder, and name the folder with --base", paths[i])
+		return b, usagef("%s is a patch; give it as --patch %[1]s", paths[i])
 	}
 	if len(paths) == 0 || b.gate.url == "" { // with no service there is no earlier build, and admission says so
 		return b, nil

@@ -20,6 +20,7 @@ type testFlags struct {
 
 	casesDir, compare, filter string
 	hiddenCases, require      []string
+	mayFail                   []string
 	suite, stopOnFailure      bool
 	includeIgnored            bool
 	tolerance                 float64
@@ -50,6 +51,7 @@ func bindTests(cmd *cobra.Command) *testFlags {
 	f.BoolVar(&t.suite, "suite", false, "run the test suite, and take .in and .out files for ordinary files")
 	f.StringVar(&t.filter, "filter", "", "run only the suite's tests that match this `FILTER`, in the runner's own syntax")
 	f.StringArrayVar(&t.require, "require", nil, "the `NAME` of a test of the suite that must pass")
+	f.StringArrayVar(&t.mayFail, "may-fail", nil, "the `NAME` of a test of the suite whose failure does not fail the build")
 	f.BoolVar(&t.includeIgnored, "include-ignored", false, "also run the suite's tests that the runner ignores by default")
 	f.DurationVar(&t.timeout, "test-timeout", 0, "the time limit of each case, or of the whole script or suite, such as 2s")
 	f.DurationVar(&t.totalTimeout, "total-timeout", 0, "the time limit of all the cases together")
@@ -61,7 +63,7 @@ func bindTests(cmd *cobra.Command) *testFlags {
 }
 
 func (t *testFlags) asksForSuite() bool {
-	return t.suite || t.filter != "" || len(t.require) > 0 || t.includeIgnored
+	return t.suite || t.filter != "" || len(t.require) > 0 || len(t.mayFail) > 0 || t.includeIgnored
 }
 
 // firstGiven returns the name of a flag that was given, of those named or else of all. It is empty if there is none.
@@ -92,11 +94,11 @@ func (t *testFlags) tests(in testInputs) (*api.Tests, error) {
 	case tests.Script != "":
 		return tests, nil
 	case misplaced != "" && t.asksForSuite():
-		return nil, usagef("--%s is for cases, but --%s is for a suite", misplaced, t.firstGiven("suite", "filter", "require", "include-ignored"))
+		return nil, usagef("--%s is for cases, but --%s is for a suite", misplaced, t.firstGiven("suite", "filter", "require", "may-fail", "include-ignored"))
 	case misplaced != "" && in.isEmpty():
 		return nil, usagef("--%s is for cases, but there are no NAME.in and NAME.out files", misplaced)
 	case in.isEmpty():
-		tests.Suite = &api.Suite{Filter: t.filter, Require: t.require, IncludeIgnored: t.includeIgnored}
+		tests.Suite = &api.Suite{Filter: t.filter, Require: t.require, MayFail: t.mayFail, IncludeIgnored: t.includeIgnored}
 		return tests, nil
 	case math.IsNaN(t.tolerance) || math.IsInf(t.tolerance, 0):
 		return nil, usagef("--tolerance must be a number")

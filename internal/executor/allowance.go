@@ -41,10 +41,14 @@ func (a *allowance) fit(result api.TestResult) api.TestResult {
 		room = &a.failed
 	}
 	size := len(result.Stdout) + len(result.Stderr) + len(result.Message) + len(result.Returned)
+	for _, frame := range result.Frames() {
+		size += len(frame.Path) + len(frame.Message)
+	}
 	if size <= *room && !result.Hidden {
 		*room -= size
 		return result
 	}
+	result.Trace = nil
 	result.Truncated = result.Truncated || result.Stdout != "" || result.Stderr != ""
 	result.Stdout, result.Stderr, result.Returned, result.Message = "", "", "", diagnostics.Clip(result.Message, shortMessageBytes)
 	return result

@@ -6,7 +6,9 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/judge"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // Below these a sandbox cannot even report, which would make the submission's choice look like the gate's fault.
@@ -35,6 +37,7 @@ func (e *Executor) Build(ctx context.Context, job *buildgate.Job, live func(stri
 	}
 	result := judge.Verdict(job, b.seen)
 	b.addHints(result.Diagnostics)
+	blame.Advise(job, result.Diagnostics, registry.LanguageOf)
 	return result, nil
 }
 

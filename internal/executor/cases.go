@@ -130,6 +130,7 @@ func (r *runner) placeRaised(one *judged, raised bool) {
 func (j *judged) place(crash *buildgate.Crash) {
 	if crash != nil {
 		j.result.Path, j.result.Line, j.result.MissingPackage = crash.Frames[0].Path, crash.Frames[0].Line, crash.MissingPackage
+		j.result.SetFrames(crash.Frames)
 	}
 }
 

@@ -28,6 +28,7 @@ const (
 func (r *runner) runSuite(ctx context.Context) error {
 	seen, kept := &buildgate.TestsObservation{Sources: r.built.TestSources}, newAllowance(r.job)
 	r.seen.Tests = seen
+	tracer := tracer{job: r.job}
 	left := time.Duration(r.job.Tests.TimeoutMS) * time.Millisecond
 	for _, part := range r.built.Suite {
 		if left <= 0 {
@@ -40,7 +41,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 		}
 		left -= done.Time
 		for _, result := range report.Results {
-			seen.Results = append(seen.Results, kept.fit(r.vet(result, done)))
+			seen.Results = append(seen.Results, kept.fit(r.vet(result, done, &tracer)))
 		}
 		seen.Runners = append(seen.Runners, buildgate.RunnerObservation{
 			Ending: done.Ending, Whole: report.Whole, LastWords: cmp.Or(report.LastWords, done.Stderr.Text()),
@@ -83,7 +84,7 @@ func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout 
 }
 
 // vet bounds a result that the code could have forged. A test that was under way shares its runner's fate.
-func (r *runner) vet(result api.TestResult, done run.Process) api.TestResult {
+func (r *runner) vet(result api.TestResult, done run.Process, tracer *tracer) api.TestResult {
 	if result.Outcome == "" {
 		outcome, why := check.Explain(check.Ended{Process: done, Why: r.stopped(done)}, 0)
 		if done.Succeeded() {
@@ -93,6 +94,11 @@ func (r *runner) vet(result api.TestResult, done run.Process) api.TestResult {
 	}
 	if _, submitted := r.job.File(result.Path); !submitted || result.Line < 0 {
 		result.Path, result.Line = "", 0
+	}
+	if result.Outcome.Failed() {
+		result.SetFrames(tracer.trace(result))
+	} else {
+		result.Trace = nil
 	}
 	keep := keptForOne(r.job)
 	result.Truncated = len(result.Stdout) > keep || len(result.Stderr) > keep

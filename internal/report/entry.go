@@ -17,8 +17,10 @@ func entry(g *group, sources *excerpter, hinted map[string]bool) string {
 		b.WriteString(place(d) + ": ")
 	}
 	b.WriteString(kind(d))
-	if slices.ContainsFunc(g.same, func(d api.Diagnostic) bool { return d.New != nil && *d.New }) {
+	if slices.ContainsFunc(g.same, isNew) {
 		b.WriteString(" (new)")
+	} else if d.TestName != "" && isOld(d) {
+		b.WriteString(" (still failing)")
 	}
 	b.WriteString(": " + indented(head(d.Message, maxMessageChars), "    ") + "\n")
 	b.WriteString(sources.excerpt(d, func(carets string) string { return carets }))
@@ -50,11 +52,18 @@ func entry(g *group, sources *excerpter, hinted map[string]bool) string {
 func related(d api.Diagnostic, locate func(path string) string) string {
 	var b strings.Builder
 	for _, other := range d.Places() {
-		b.WriteString("    see " + place(api.Diagnostic{Path: locate(other.Path), Line: other.Line, Column: other.Column}))
+		label := "    see "
+		if other.Cause {
+			label = "    caused by "
+		}
+		b.WriteString(label + place(api.Diagnostic{Path: locate(other.Path), Line: other.Line, Column: other.Column}))
 		if other.Author != "" {
 			b.WriteString(" [" + Line(other.Author) + "]")
 		}
-		b.WriteString(": " + Line(other.Message) + "\n")
+		if other.Message != "" {
+			b.WriteString(": " + Line(other.Message))
+		}
+		b.WriteString("\n")
 	}
 	return b.String()
 }

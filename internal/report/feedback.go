@@ -24,7 +24,7 @@ const (
 
 // FeedbackOptions tune [Feedback].
 type FeedbackOptions struct {
-	// Author keeps only the diagnostics that this author can mend, and those that concern everyone.
+	// Author keeps only the diagnostics that this author can mend or has caused, and those that concern everyone.
 	Author string
 	// Authors are all that the build has. If it is not nil, an Author who is not among them is warned of.
 	Authors []string
@@ -40,10 +40,13 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 	}
 	failures, listed := splitFailures(build)
 	text := opening(build)
+	var othersFailures []failure
 	if options.Author != "" {
 		to := reader{options.Author, build, source}
+		text += cmp.Or(unknownAuthor(options), to.share()) + to.leftFromBefore(listed)
 		listed = slices.DeleteFunc(slices.Clone(listed), func(d api.Diagnostic) bool { return !to.isTold(d) })
-		text += cmp.Or(unknownAuthor(options), share(build, options.Author))
+		othersFailures = slices.DeleteFunc(slices.Clone(failures), to.canMend)
+		failures = slices.DeleteFunc(failures, func(f failure) bool { return !to.canMend(f) })
 	}
 	if hidesErrors(build) {
 		text += hiddenErrorsNote + "\n"
@@ -69,8 +72,11 @@ func Feedback(build api.Build, source Source, options FeedbackOptions) string {
 		// What a program printed matters more than the warnings.
 		parts = slices.Insert(parts, errors, part{text: program(build.Run, stderr)})
 	}
+	if len(othersFailures) > 0 {
+		parts = slices.Insert(parts, errors, part{text: namesOf("Failed, for others to mend", othersFailures), diagnostics: len(othersFailures)})
+	}
 	parts = slices.Insert(parts, errors, failureParts(failures, sources)...)
-	return fit(text, parts, len(listed)+len(failures)+build.Counts.Omitted, limit)
+	return fit(text, parts, len(listed)+len(failures)+len(othersFailures)+build.Counts.Omitted, limit)
 }
 
 // part is a paragraph of feedback, and how many diagnostics it stands for.
@@ -150,13 +156,16 @@ func unknownAuthor(options FeedbackOptions) string {
 }
 
 // share tells an author how much of the trouble is theirs, so that no diagnostics is never taken for a pass.
-func share(build api.Build, author string) string {
+func (r reader) share() string {
+	build, author := r.build, r.author
 	if len(build.Diagnostics) == 0 {
 		return ""
 	}
-	var errors, warnings int
+	var errors, warnings, caused int
 	for _, d := range build.Diagnostics {
 		switch {
+		case d.Author != author && r.caused(d):
+			caused++
 		case d.Author != author:
 		case d.Severity == api.SeverityError:
 			errors++
@@ -168,5 +177,17 @@ func share(build api.Build, author string) string {
 	if build.Counts.Omitted > 0 {
 		text += fmt.Sprintf(", among the first %d of the build", len(build.Diagnostics))
 	}
+	if caused > 0 {
+		text += fmt.Sprintf(".\nChanges by %s caused %s in the files of others", Line(author), Count(caused, "error"))
+	}
 	return text + ".\n"
+}
+
+// leftFromBefore only counts the errors in guarded files that everyone was told of in an earlier round.
+func (r reader) leftFromBefore(list []api.Diagnostic) string {
+	left := slices.DeleteFunc(slices.Clone(list), func(d api.Diagnostic) bool { return !isOld(d) || !r.nobodyCanMend(d) || r.isTold(d) })
+	if len(left) == 0 {
+		return ""
+	}
+	return "In protected files, as before this round: " + Count(len(left), "error") + ".\n"
 }

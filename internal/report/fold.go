@@ -27,10 +27,16 @@ func fold(language toolchain.Toolchain, list []api.Diagnostic) []*group {
 			groups = append(groups, slips[d.Path])
 		}
 	}
-	type key struct{ kind, message string }
+	type key struct {
+		kind, message string
+		cause         api.Related
+	}
 	index := map[key]*group{}
 	for _, d := range list {
-		k := key{kind(d), d.Message}
+		k := key{kind: kind(d), message: d.Message}
+		if places := d.Places(); len(places) > 0 && places[0].Cause { // one message can have two causes
+			k.cause = places[0]
+		}
 		switch slip := slips[d.Path]; {
 		case slip != nil && toolchain.FollowsFrom(d, slip.same[0]):
 			slip.following++

@@ -104,6 +104,8 @@ func junitTest(r api.TestResult) junitCase {
 	switch {
 	case r.Outcome.Skipped():
 		test.Skipped = &junitNote{Message: headline(message)}
+	case r.MayFail:
+		test.Skipped = &junitNote{Message: headline("may fail: " + message)}
 	case r.Outcome.Failed():
 		test.Failure = junitFailure(r, message)
 	}

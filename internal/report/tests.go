@@ -124,10 +124,25 @@ func testTotals(tests *api.TestReport) string {
 	if tests.Counts.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped or not run", tests.Counts.Skipped)
 	}
+	if n := countResults(tests, func(r api.TestResult) bool { return r.New != nil && *r.New }); n > 0 {
+		text += fmt.Sprintf(", %d newly failing", n)
+	}
+	if n := countResults(tests, func(r api.TestResult) bool { return r.MayFail && r.Outcome.Failed() }); n > 0 {
+		text += fmt.Sprintf(", %d allowed to fail", n)
+	}
 	if score := tests.Score; score != nil && tests.Counts.Total > 0 && math.Abs(*score-float64(tests.Counts.Passed)/float64(tests.Counts.Total)) > 1e-9 {
 		text += ", score " + percent(*score)
 	}
 	return text
+}
+
+func countResults(tests *api.TestReport, counts func(api.TestResult) bool) (n int) {
+	for _, r := range tests.Results {
+		if counts(r) {
+			n++
+		}
+	}
+	return n
 }
 
 // percent rounds down, so that only a full score reads as 100%.
@@ -146,25 +161,48 @@ func failureParts(failures []failure, sources *excerpter) (parts []part) {
 			open = append(open, f)
 		}
 	}
+	// Known failures must not crowd out the one that this round brought.
+	slices.SortStableFunc(open, func(a, b failure) int { return cmp.Compare(age(a.diagnostic), age(b.diagnostic)) })
 	failures = slices.Concat(open, hidden)
 	shown := min(len(failures), maxFailuresShown)
 	for _, f := range failures[:shown] {
-		text := entry(&group{same: []api.Diagnostic{f.diagnostic}}, sources, map[string]bool{}) + testDetails(f.TestResult)
+		text := entry(&group{same: []api.Diagnostic{f.diagnostic}}, sources, map[string]bool{}) + trace(f) + testDetails(f.TestResult)
 		parts = append(parts, part{text: text, diagnostics: 1})
 	}
 	if shown < len(failures) {
-		parts = append(parts, part{text: namesOf(failures[shown:]), diagnostics: len(failures) - shown})
+		parts = append(parts, part{text: namesOf("Also failed", failures[shown:]), diagnostics: len(failures) - shown})
 	}
 	return parts
 }
 
-func namesOf(failures []failure) string {
+func age(d api.Diagnostic) int {
+	if isOld(d) {
+		return 1
+	}
+	return 0
+}
+
+// trace returns a line for each frame of a failed test, but for those that its error shows already.
+func trace(f failure) string {
+	var rest api.Diagnostic
+	rest.SetPlaces(slices.DeleteFunc(slices.Clone(f.Frames()), func(frame api.Related) bool {
+		isOwnPlace := frame.Path == f.Path && (frame.Line == f.Line || frame.Line == 0)
+		return isOwnPlace || frame.Message == "" && strings.Contains(f.diagnostic.Message, frame.Path)
+	}))
+	return related(rest, func(path string) string { return path })
+}
+
+func namesOf(heading string, failures []failure) string {
 	var names []string
 	for _, f := range failures[:min(len(failures), maxRepeatsListed)] {
-		names = append(names, fmt.Sprintf("%q (%s)", head(f.Name, maxNameChars), f.Outcome))
+		outcome := string(f.Outcome)
+		if isNew(f.diagnostic) {
+			outcome += ", new"
+		}
+		names = append(names, fmt.Sprintf("%q (%s)", head(f.Name, maxNameChars), outcome))
 	}
 	if len(failures) > len(names) {
 		names = append(names, fmt.Sprintf("and %d more", len(failures)-len(names)))
 	}
-	return "Also failed: " + Line(strings.Join(names, ", ")) + "\n"
+	return heading + ": " + Line(strings.Join(names, ", ")) + "\n"
 }

@@ -85,13 +85,6 @@ func TestFeedbackShowsTheFirstFailuresInOrderAndFitsAnyLimit(t *testing.T) {
 	}
 }
 
-func TestAFailedTestReachesTheAuthorOfTheCodeToo(t *testing.T) {
-	build := judged(suiteJob(), api.TestResult{Name: "TestAdd", Outcome: api.TestFailed, Message: "not 3", Path: "a_test.go", Line: 4})
-	build.Diagnostics[0].Author = "tester"
-	got := report.Feedback(build, nil, report.FeedbackOptions{Author: "coder"})
-	wantAll(t, got, `a_test.go:4: error GATE0011: The test "TestAdd" failed: not 3`)
-}
-
 func TestOutputThatIsWithheldOrNotKeptDoesNotReadAsNone(t *testing.T) {
 	job := buildgate.Job{Tests: &buildgate.Tests{}, Files: []buildgate.File{{Path: "Secret.cs", Hidden: true}}, BuildLogic: api.LogicGate}
 	dropped := wrong("dropped")

@@ -20,6 +20,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/setup"
@@ -122,7 +123,7 @@ func (g gate) submit(submission api.Submission, base admission.Base) (admission.
 	if !strings.HasPrefix(result.Output, live.String()) {
 		g.Errorf("the live output %.300q is not the start of %.300q", live.String(), result.Output)
 	}
-	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, result, time.Now())}, nil
+	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, result, blame.Sources{Language: registry.LanguageOf}, time.Now())}, nil
 }
 
 func isHandOver(err error) bool { return errors.As(err, new(*buildgate.HandOver)) }

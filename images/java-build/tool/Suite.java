@@ -8,9 +8,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
@@ -30,6 +33,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
  */
 public final class Suite implements TestExecutionListener {
     private static final int MAX_TEXT = 16384;
+    private static final int MAX_FRAMES = 50;
+    private static final int MAX_CAUSES = 8;
 
     private final PrintStream report;
     private final Map<String, String> paths = new HashMap<>();
@@ -122,11 +127,14 @@ public final class Suite implements TestExecutionListener {
     private void explain(Map<String, Object> event, Throwable thrown) {
         boolean speaksForItself = thrown instanceof AssertionError && thrown.getMessage() != null;
         event.put("message", Json.clip(speaksForItself ? thrown.getMessage() : thrown.toString(), MAX_TEXT));
-        for (var frame : thrown.getStackTrace()) {
-            if (paths.containsKey(frame.getClassName())) {
-                event.putAll(Map.of("path", paths.get(frame.getClassName()), "line", frame.getLineNumber()));
-                return;
-            }
+        // A cause's frames come last, so that the test is placed where its own exception was thrown.
+        List<Map<String, Object>> trace = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES)
+            .flatMap(cause -> Stream.of(cause.getStackTrace()))
+            .filter(frame -> paths.containsKey(frame.getClassName()))
+            .map(frame -> Map.<String, Object>of("path", paths.get(frame.getClassName()), "line", frame.getLineNumber(), "message", "in " + frame.getMethodName()))
+            .distinct().limit(MAX_FRAMES).toList();
+        if (!trace.isEmpty()) {
+            event.putAll(Map.of("path", trace.getFirst().get("path"), "line", trace.getFirst().get("line"), "trace", trace));
         }
     }
 

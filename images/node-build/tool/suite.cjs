@@ -17,7 +17,6 @@ const unfinished = new Set(files);
 const complaints = new Map();
 /** @type {Map<string, string>} why a file's passes do not count */
 const objections = new Map();
-const failedFiles = new Set();
 const isListed = readList();
 let count = 0;
 
@@ -25,14 +24,16 @@ let count = 0;
 const write = (event) => fs.writeFileSync(report, `${JSON.stringify(event)}\n`);
 
 /**
- * Returns the innermost place in a submitted file that a stack trace names.
- * @param {string} trace
+ * Returns the innermost place in a submitted file that a stack names, with all such places as its trace.
+ * @param {string} stack
  */
-function placeIn(trace) {
-  for (const [, url, path, line] of trace.matchAll(/^\s+at (?:.*?\()?(?:async )?(file:\/\/)?(\/.*?):(\d+):\d+/gm)) {
-    if (path.startsWith(work) && !path.includes('/node_modules/')) return {path: url ? decodeURI(path) : path, line: Number(line)};
+function placeIn(stack) {
+  const trace = [];
+  for (const [, name, url, path, line] of stack.matchAll(/^\s+at (?:(.*?) ?\()?(?:async )?(file:\/\/)?(\/.*?):(\d+):\d+/gm)) {
+    if (!path.startsWith(work) || path.includes('/node_modules/')) continue;
+    trace.push({path: url ? decodeURI(path) : path, line: Number(line), message: name ? `in ${name}` : ''});
   }
-  return {};
+  return trace.length > 0 ? {path: trace[0].path, line: trace[0].line, trace} : {};
 }
 
 /**
@@ -59,7 +60,6 @@ function note(test) {
   const cause = /** @type {Partial<Error>} */ (failure.cause ?? failure);
   const said = (isFile && complaints.get(name)) || String(cause.message ?? cause);
   write({...event, outcome: 'failed', message: said.slice(0, MAX_TEXT), path: file, line, ...placeIn(isFile ? said : String(cause.stack))});
-  failedFiles.add(file);
   if (isFile) unfinished.delete(name); // its failure says why
   process.exitCode = 1;
 }
@@ -70,10 +70,9 @@ function hear({file, message}) {
   else complaints.set(file, ((complaints.get(file) ?? '') + message).slice(-MAX_TEXT));
 }
 
-/** Fails each file that has an objection against it, unless it has failed already. */
+/** Fails each file that has an objection against it, even if a test of it has failed: that one may be allowed to. */
 function overrule() {
   for (const [file, message] of objections) {
-    if (failedFiles.has(file)) continue;
     write({id: String(++count), name: relative(work, file), file, path: file, outcome: 'failed', message});
     process.exitCode = 1;
   }

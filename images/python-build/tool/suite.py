@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from skips import Skips
 
 MAX_TEXT = 16384
+MAX_FRAMES = 50
 MAY_SKIP = re.compile(rb"skip|xfail|expectedFailure", re.IGNORECASE)
 
 
@@ -71,10 +72,14 @@ class Reporter:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         error = call.excinfo.value if call.excinfo else None  # before pytest puts its own in the place of unittest's
         report = yield
-        place = {"path": str(item.path), "line": (item.location[1] or 0) + 1}
-        for entry in call.excinfo.traceback if call.excinfo else []:
-            if str(entry.path).startswith(self.work):
-                place = {"path": str(entry.path), "line": entry.lineno + 1}
+        place: dict[str, Any] = {"path": str(item.path), "line": (item.location[1] or 0) + 1}
+        trace = [
+            {"path": str(entry.path), "line": entry.lineno + 1, "message": f"in {entry.name}"}
+            for entry in (reversed(call.excinfo.traceback) if call.excinfo else [])
+            if str(entry.path).startswith(self.work)
+        ]
+        if trace:
+            place = {"path": trace[0]["path"], "line": trace[0]["line"], "trace": trace[:MAX_FRAMES]}
         self.places[item.nodeid] = place
         if report.skipped and self.skips:
             allowed = self.skips.allows(item, error)

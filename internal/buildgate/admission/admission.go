@@ -11,7 +11,8 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
-// Base is the earlier build that a submission starts from. Its job has the contents of the files that are not inert.
+// Base is the earlier build that a submission starts from. Its job has the contents of the files that are not inert,
+// and of those that [PatchReads] names.
 type Base struct {
 	Build api.Build
 	Job   *buildgate.Job
@@ -28,6 +29,7 @@ type Admission struct {
 func (a Admission) Admit(sub api.Submission, grant buildgate.Grant, base Base) (*buildgate.Job, *api.Refusal) {
 	job, refusal := a.admit(sub, grant, base)
 	if refusal != nil {
+		blamePatch(refusal, sub)
 		return nil, buildgate.WithIDs(refusal, sub.Ref, sub.Labels)
 	}
 	return job, nil
@@ -64,7 +66,7 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 		d.from = base.Job
 	}
 	steps := []func() *api.Refusal{
-		d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests,
+		d.mergeLabels, d.applyPatch, d.chooseToolchain, d.mergeFiles, d.mergeOwners, d.mergeOptions, d.mergeLimits, d.mergeRun, d.mergeTests,
 		d.checkProtected, d.checkOwnedCompiled,
 	}
 	for _, step := range steps {
@@ -80,7 +82,7 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 		if job.Baseline != nil {
 			job.Baseline.Ran = rounds.RanSoFar(base.Job, base.Build)
 		}
-		job.Idle = d.isIdle()
+		job.Idle, job.History = d.isIdle(), rounds.NewHistory(job, d.from, base.Build, sub.PatchAuthor, a.Toolchains)
 	}
 	return job, nil
 }

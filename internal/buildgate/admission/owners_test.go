@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 )
 
@@ -64,7 +65,7 @@ func TestBadOwnersAreRefusedByName(t *testing.T) {
 
 func TestAnErrorGoesToTheOwnerWhoeverWroteTheFile(t *testing.T) {
 	job, _ := admit(`{"owners": {"A.cs": "ann"}, "files": [{"path": "A.cs", "content": "", "author": "bob"}]}`, nil)
-	build := rounds.Finish(api.Build{}, job, api.Result{Diagnostics: []api.Diagnostic{{Path: "A.cs"}}}, time.Now())
+	build := rounds.Finish(api.Build{}, job, api.Result{Diagnostics: []api.Diagnostic{{Path: "A.cs"}}}, blame.Sources{}, time.Now())
 	if got := build.Diagnostics[0].Author; got != "ann" {
 		t.Error(got)
 	}

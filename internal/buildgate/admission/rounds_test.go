@@ -9,6 +9,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -75,7 +76,7 @@ func judged(t *testing.T, body string, base admission.Base, tests ...api.TestRes
 	if seen.Exit = new(0); len(tests) > 0 {
 		seen.Tests = &buildgate.TestsObservation{Results: tests}
 	}
-	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, judge.Verdict(job, seen), time.Now())}
+	return admission.Base{Job: job, Build: rounds.Finish(buildgate.NewBuild(job, time.Now()), job, judge.Verdict(job, seen), blame.Sources{Language: registry.LanguageOf}, time.Now())}
 }
 
 func said(b admission.Base) string {

@@ -151,7 +151,7 @@ func tidySuite(suite api.Suite) (*api.Suite, *api.Refusal) {
 		}
 	}
 	suite.Require = slices.Compact(slices.Sorted(slices.Values(suite.Require)))
-	return &suite, checkArguments("tests.suite.filter", []string{suite.Filter})
+	return &suite, cmp.Or(tidyMayFail(&suite), checkArguments("tests.suite.filter", []string{suite.Filter}))
 }
 
 func checkTestName(target, name string) *api.Refusal {

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"reflect"
 	"regexp"
 	"slices"
@@ -143,11 +144,12 @@ func withholdTests(tests buildgate.TestsObservation, exposed, isSuite bool) *bui
 			continue
 		}
 		tests.Results[i] = api.TestResult{
-			Name: r.Name, Outcome: r.Outcome, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true, Declared: r.Declared,
+			Name: r.Name, Outcome: r.Outcome, ExitCode: r.ExitCode, Hidden: r.Hidden, Withheld: true, Declared: r.Declared, MayFail: r.MayFail,
 			CPUMS: r.CPUMS, MemoryKB: r.MemoryKB, DurationMS: r.DurationMS,
 		}
 		if isSuite { // a case's place comes from what it printed
 			tests.Results[i].Path, tests.Results[i].Line = r.Path, r.Line
+			tests.Results[i].SetFrames(filesOf(r.Frames()))
 		}
 		if !r.Hidden {
 			tests.Results[i].Given = r.Given
@@ -160,6 +162,15 @@ func withholdTests(tests buildgate.TestsObservation, exposed, isSuite bool) *bui
 		}
 	}
 	return &tests
+}
+
+// filesOf keeps of a trace only which files it has, for their authors to be told. Code could spell a secret with the rest.
+func filesOf(frames []api.Related) (files []api.Related) {
+	for _, frame := range frames {
+		files = append(files, api.Related{Path: frame.Path})
+	}
+	slices.SortFunc(files, func(a, b api.Related) int { return cmp.Compare(a.Path, b.Path) })
+	return slices.Compact(files)
 }
 
 func withholdNames(results []api.TestResult, required []string, index *secrecy.Index) {

@@ -24,7 +24,7 @@ func judgeTests(job *buildgate.Job, seen buildgate.Observation, index func() *se
 	skipsFail := job.RunsSuite() && guardsTests(job, tests.Sources)
 	var errors []api.Diagnostic
 	for i, r := range listTests(tests.Results) {
-		if r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail && !isDeclaredSkip(r) {
+		if !r.MayFail && (r.Outcome.Failed() || r.Outcome.Skipped() && skipsFail && !isDeclaredSkip(r)) {
 			errors = append(errors, testError(job, i+1, r))
 		}
 	}
@@ -182,18 +182,18 @@ func countTests(results []api.TestResult) api.TestCounts {
 }
 
 // listTests returns the results that a verdict lists: at most MaxCases, with the failed ones sure of their place, and then
-// the skipped ones. So if any test failed or was skipped, one such is listed.
+// the skipped ones. So if any test failed or was skipped, one such is listed. One that may fail takes no such place.
 func listTests(results []api.TestResult) []api.TestResult {
-	counts := countTests(results)
+	counts := countTests(slices.DeleteFunc(slices.Clone(results), func(r api.TestResult) bool { return r.MayFail }))
 	failed := min(counts.Failed, buildgate.MaxCases)
 	skipped := min(counts.Skipped, buildgate.MaxCases-failed)
 	passed := buildgate.MaxCases - failed - skipped
 	listed := []api.TestResult{}
 	for _, r := range results {
 		room := &passed
-		if r.Outcome.Failed() {
+		if r.Outcome.Failed() && !r.MayFail {
 			room = &failed
-		} else if r.Outcome.Skipped() {
+		} else if r.Outcome.Skipped() && !r.MayFail {
 			room = &skipped
 		}
 		if *room > 0 {

@@ -18,6 +18,7 @@ import (
 // Verdict returns the verdict. Its rules are those of [judgeBuild], and then those of [judgeRun] or [judgeTests].
 func Verdict(job *buildgate.Job, seen buildgate.Observation) api.Result {
 	index := sync.OnceValue(func() *secrecy.Index { return newIndex(job, seen.Language) })
+	seen.Tests = markMayFail(job, seen.Tests)
 	seen = withhold(job, seen, index)
 	cause, errors := judgeBuild(job, seen)
 	allChecked := isAllChecked(job, seen)

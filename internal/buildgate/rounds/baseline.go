@@ -30,9 +30,12 @@ func NewBaseline(base api.Build, language buildgate.Toolchain) *buildgate.Baseli
 			}
 		}
 	}
-	b, size := &buildgate.Baseline{Counts: map[string]int{}, Cut: base.Cut && base.Counts.Omitted > 0}, 0
+	b, size := &buildgate.Baseline{Counts: map[string]int{}, Cut: base.Cut && base.Counts.Omitted > 0, Complete: base.Complete}, 0
 	for _, old := range append(open, base.Unchecked...) {
 		b.Counts[fingerprint(old.Diagnostic)]++
+		if slices.ContainsFunc(old.Places(), func(place api.Related) bool { return place.Cause }) {
+			b.Caused = append(b.Caused, fingerprint(old.Diagnostic))
+		}
 		old.Hint, old.Related, old.New, old.Test = "", nil, nil, 0
 		const perDiagnostic = 128
 		size += perDiagnostic + len(old.Message) + len(old.Path) + len(old.Author) + len(old.TestName)
@@ -40,6 +43,7 @@ func NewBaseline(base api.Build, language buildgate.Toolchain) *buildgate.Baseli
 			b.Open = append(b.Open, old)
 		}
 	}
+	b.Caused = slices.Compact(slices.Sorted(slices.Values(b.Caused)))
 	return b
 }
 
@@ -85,6 +89,7 @@ func mark(job *buildgate.Job, build *api.Build) {
 		switch key := fingerprint(old.Diagnostic); {
 		case kept[key] > 0:
 			kept[key]--
+		case isLetOff(build.Result, old.Diagnostic):
 		case hides && isUntouched(job, old.Diagnostic), mayBeLeftOut(job, old.Diagnostic):
 			old.Needs = api.StageBuild
 			build.Unchecked = append(build.Unchecked, old)

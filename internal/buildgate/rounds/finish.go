@@ -1,19 +1,19 @@
 package rounds
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 )
 
 // Finish returns the ended build. It marks the diagnostics with this job's authors and against this job's baseline, so
 // the result may be a cached one from another job.
-func Finish(build api.Build, job *buildgate.Job, result api.Result, now time.Time) api.Build {
+func Finish(build api.Build, job *buildgate.Job, result api.Result, sources blame.Sources, now time.Time) api.Build {
 	result.Diagnostics = append([]api.Diagnostic{}, result.Diagnostics...)
 	result.Counts.Fixed = nil
 	if judged := result.Status == api.StatusPassed || result.Status == api.StatusFailed; judged && job.Idle {
@@ -22,12 +22,21 @@ func Finish(build api.Build, job *buildgate.Job, result api.Result, now time.Tim
 	}
 	for i := range result.Diagnostics {
 		result.Diagnostics[i].New = nil
-		attribute(job, &result.Diagnostics[i])
 	}
 	build.Result, build.FinishedAt, build.Fixed, build.Unchecked = result, now.UTC(), nil, nil
 	if job.Base != "" {
 		mark(job, &build)
 	}
+	if job.Base != "" && build.Status == api.StatusFailed {
+		build.ChangedBy = job.History.Authors
+		blame.Causes(job, build.Diagnostics, sources, func(d api.Diagnostic) bool {
+			return job.Baseline != nil && slices.Contains(job.Baseline.Caused, fingerprint(d))
+		})
+	}
+	for i := range build.Diagnostics {
+		attribute(job, &build.Diagnostics[i])
+	}
+	markTests(job, &build)
 	// Two machines' clocks can differ, and a time is never negative.
 	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
 	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}
@@ -38,23 +47,22 @@ func Finish(build api.Build, job *buildgate.Job, result api.Result, now time.Tim
 	return build
 }
 
-// writerOf returns who may write a file: its owner or, if it has none, its author.
-func writerOf(j *buildgate.Job, path string) string {
-	f, submitted := j.File(path)
-	if !submitted {
-		return ""
+// withAuthors returns places with who may write each one's file. A cause keeps who made the change.
+func withAuthors(job *buildgate.Job, places []api.Related) []api.Related {
+	places = slices.Clone(places)
+	for i, place := range places {
+		if !place.Cause {
+			places[i].Author = job.WriterOf(place.Path)
+		}
 	}
-	return cmp.Or(buildgate.OwnerOf(j.Owners, path), f.Author)
+	return places
 }
 
 // attribute names who can mend a diagnostic. Nobody can change a guarded file, so the compiler's error in one goes to
 // the first related place that is not guarded.
 func attribute(job *buildgate.Job, d *api.Diagnostic) {
-	d.Author = writerOf(job, d.Path)
-	places := slices.Clone(d.Places())
-	for i, place := range places {
-		places[i].Author = writerOf(job, place.Path)
-	}
+	d.Author = job.WriterOf(d.Path)
+	places := withAuthors(job, d.Places())
 	d.SetPlaces(places)
 	if len(places) == 0 || d.Origin != api.OriginCompiler || !job.Guards(d.Path) {
 		return

@@ -1,5 +1,5 @@
 // Package token splits source code into names, literals and comments. It parses no language: a [Grammar] only says how one
-// writes its comments and strings.
+// writes its comments and strings, and how its statements end.
 package token
 
 import (
@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// Grammar describes a language's comments and strings. Its zero value is that of C and Java.
+// Grammar describes a language's comments, strings and statements. Its zero value is that of C and Java.
 type Grammar struct {
 	// HashComments says that # starts a comment, and that // and /* do not.
 	HashComments bool
@@ -17,6 +17,10 @@ type Grammar struct {
 	SingleQuotes bool
 	// LongStrings says that a string in double quotes can span lines.
 	LongStrings bool
+	// LinesEnd says that a line's end can end a statement, and Indents that indentation makes a block.
+	LinesEnd, Indents bool
+	// TypesLast says that a declaration's type follows its name, with no colon between them.
+	TypesLast bool
 }
 
 // Kind is what a token is.
@@ -36,6 +40,8 @@ type Token struct {
 	Kind Kind
 	Text string
 	Line int
+	// start and end are its offsets in the source.
+	start, end int32
 }
 
 // Is reports whether the token is a name or a mark that reads as one of these.
@@ -77,18 +83,18 @@ func (all Tokens) Closing(open int) int {
 
 // Scan returns a source's code and its comments.
 func (g Grammar) Scan(source string) (code Tokens, comments []Token) {
-	for line := 1; source != ""; {
+	for line, at := 1, int32(0); source != ""; {
 		kind, quotes, size := g.next(source)
-		text := source[:size]
+		text, end := source[:size], at+int32(size)
 		switch {
 		case kind == Comment:
-			comments = append(comments, Token{kind, text, line})
+			comments = append(comments, Token{kind, text, line, at, end})
 		case kind == String:
-			code = append(code, Token{kind, strings.TrimSuffix(text[len(quotes):], quotes), line})
+			code = append(code, Token{kind, strings.TrimSuffix(text[len(quotes):], quotes), line, at, end})
 		case strings.TrimSpace(text) != "":
-			code = append(code, Token{kind, text, line})
+			code = append(code, Token{kind, text, line, at, end})
 		}
-		line, source = line+strings.Count(text, "\n"), source[size:]
+		line, source, at = line+strings.Count(text, "\n"), source[size:], end
 	}
 	return code, comments
 }

@@ -16,7 +16,14 @@ func TestStringsAndCommentsAreNeverTakenForCode(t *testing.T) {
 		{Grammar{LongStrings: true}, "\"a\nb\" \"", "[{3 a\nb 1} {3  2}] []"},
 		{Grammar{HashComments: true, SingleQuotes: true}, "'a#' // \"\"\"b\"\n\"\"\" # c", "[{3 a# 1} {0 / 1} {0 / 1} {3 b\"\n 1}] [{4 # c 2}]"},
 	} {
-		if got := fmt.Sprint(c.grammar.Scan(c.source)); got != c.want {
+		withoutOffsets := func(all []Token) (shown []string) {
+			for _, t := range all {
+				shown = append(shown, fmt.Sprintf("{%d %s %d}", t.Kind, t.Text, t.Line))
+			}
+			return shown
+		}
+		code, comments := c.grammar.Scan(c.source)
+		if got := fmt.Sprint(withoutOffsets(code), withoutOffsets(comments)); got != c.want {
 			t.Errorf("%q: got %q", c.source, got)
 		}
 	}

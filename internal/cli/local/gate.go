@@ -15,10 +15,12 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/lru"
 	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/executor/attempt"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // maxAttempts bounds the tries at a build that the gate itself keeps failing.
@@ -163,7 +165,7 @@ func (g *Gate) build(ctx context.Context, job *buildgate.Job) (api.Build, error)
 			if outcome.Cached { // as from the service, where no worker takes it
 				build.Attempts, build.StartedAt = 0, time.Time{}
 			}
-			return rounds.Finish(build, job, outcome.Result, time.Now()), nil
+			return rounds.Finish(build, job, outcome.Result, blame.Sources{Language: registry.LanguageOf}, time.Now()), nil
 		}
 	}
 }

@@ -29,7 +29,7 @@ func resultSize(result api.Result) int {
 	}
 	if result.Tests != nil {
 		for _, r := range result.Tests.Results {
-			size += perItem + len(r.Message) + len(r.Stdout) + len(r.Stderr)
+			size += perItem*(1+len(r.Frames())) + len(r.Message) + len(r.Stdout) + len(r.Stderr)
 		}
 	}
 	return size
@@ -39,6 +39,9 @@ func jobSize(job *buildgate.Job) int {
 	size := 0
 	for _, f := range job.Blobs() {
 		size += perItem + len(f.Path) + len(f.Content)
+	}
+	for _, version := range job.History.Versions {
+		size += perItem + len(version.Content)
 	}
 	if job.Baseline != nil { // the build lists them again, as fixed or unchecked
 		for _, d := range job.Baseline.Open {

@@ -112,7 +112,13 @@ func (g Gate) Admit(submission api.Submission) *buildgate.Job {
 // Build returns the verdict, after a hand-over if there is one. A fault of the gate's fails the test.
 func (g Gate) Build(submission api.Submission) api.Result {
 	g.Helper()
-	try := attempt.Attempt{Job: g.Admit(submission), Number: 1, Max: 1, Log: slog.New(slog.NewTextHandler(g.Output(), nil))}
+	return g.BuildJob(g.Admit(submission))
+}
+
+// BuildJob is Build for a job that was admitted.
+func (g Gate) BuildJob(job *buildgate.Job) api.Result {
+	g.Helper()
+	try := attempt.Attempt{Job: job, Number: 1, Max: 1, Log: slog.New(slog.NewTextHandler(g.Output(), nil))}
 	outcome := try.Run(g.Context(), g.Executor)
 	if outcome.Next == attempt.HandedOver {
 		try.Job.Lane = api.LaneFull

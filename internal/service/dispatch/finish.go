@@ -8,6 +8,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/rounds"
 	"github.com/buildgate/buildgate/internal/service/store"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -24,7 +25,18 @@ func (d *Dispatcher) Verdict(ctx context.Context, record store.Record, result ap
 			job.Baseline = rounds.NewBaseline(base.Build, language)
 		}
 	}
-	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: rounds.Finish(record.Build, record.Job, result, time.Now())}, nil
+	sources := blame.Sources{Language: registry.LanguageOf}
+	var away error
+	sources.Load = func(f *buildgate.File) { // an earlier version expires with the last build that has it
+		if away != nil {
+			return
+		}
+		if err := d.Store.Load(ctx, record.Job.Tenant, []*buildgate.File{f}); !errors.Is(err, store.ErrSourceGone) {
+			away = err
+		}
+	}
+	build := rounds.Finish(record.Build, record.Job, result, sources, time.Now())
+	return store.Verdict{Ref: record.Ref, Token: record.Token, Build: build}, away
 }
 
 // Finish writes verdicts, and returns how many of them were the first for their build.

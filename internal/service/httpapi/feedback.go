@@ -63,6 +63,9 @@ func (s *server) feedback(c *call) error {
 		if all.Authors[author], err = render(author); err != nil {
 			return err
 		}
+		if report.Concerns(build, sources.source, author) {
+			all.Concerned = append(all.Concerned, author)
+		}
 	}
 	c.memory.Drop(forSources)
 	return c.json(http.StatusOK, all)

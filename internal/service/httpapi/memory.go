@@ -20,6 +20,8 @@ const (
 	budgetPerRequest = 64 << 10
 	// recordCopies is how often a stored record is in memory: as a reply, as values, and as the text made of those.
 	recordCopies = 5
+	// patchedCopies is how often a patched file is in memory besides as it was read, and patchLineCost what a line of a patch takes.
+	patchedCopies, patchLineCost = 3, 128
 )
 
 // What a call holds memory for.
@@ -28,6 +30,7 @@ const (
 	forAhead   = "ahead"
 	forRecords = "records"
 	forSources = "sources"
+	forPatch   = "patch"
 	forAnswer  = "answer"
 )
 

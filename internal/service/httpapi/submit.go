@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -69,7 +70,7 @@ func (s *server) start(c *call, sub api.Submission, body []byte) (api.Build, err
 }
 
 func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempotency) (api.Build, error) {
-	base, err := s.loadBase(c, sub.Base)
+	base, err := s.loadBase(c, sub)
 	if err != nil {
 		return api.Build{}, err
 	}
@@ -116,13 +117,13 @@ func (s *server) admit(c *call, sub api.Submission, base admission.Base) (job *b
 }
 
 // loadBase returns an empty base for one that is not named or not found. Admission tells the two apart.
-func (s *server) loadBase(c *call, id string) (admission.Base, error) {
-	if id == "" {
+func (s *server) loadBase(c *call, sub api.Submission) (admission.Base, error) {
+	if sub.Base == "" {
 		return admission.Base{}, nil
 	}
-	record, err := s.readJob(c, id)
+	record, err := s.readJob(c, sub.Base)
 	if err == nil {
-		err = s.loadSteering(c, record.Job)
+		err = s.loadSteering(c, record.Job, sub.Patch)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return admission.Base{}, nil
@@ -130,10 +131,18 @@ func (s *server) loadBase(c *call, id string) (admission.Base, error) {
 	return admission.Base{Build: record.Build, Job: record.Job}, err
 }
 
-// loadSteering loads those few of a base's files that admission reads, such as its projects.
-func (s *server) loadSteering(c *call, job *buildgate.Job) error {
-	steering := slices.DeleteFunc(job.Blobs()[:len(job.Files)], func(f *buildgate.File) bool { return f.Inert })
-	if err := c.hold(forSources, 2*store.TotalSize(steering)); err != nil {
+// loadSteering loads those few of a base's files that admission reads, such as its projects and those that a patch changes.
+func (s *server) loadSteering(c *call, job *buildgate.Job, patch string) error {
+	if err := c.hold(forPatch, patchLineCost*min(strings.Count(patch, "\n"), admission.MaxPatchLines)); err != nil {
+		return err
+	}
+	patched, patchedSize := map[string]bool{}, 0
+	for _, path := range admission.PatchReads(patch) {
+		f, _ := job.File(path)
+		patched[path], patchedSize = !f.Hidden, min(patchedSize+f.Size, int(s.Admission.Policy.MaxTotalBytes))
+	}
+	steering := slices.DeleteFunc(job.Blobs()[:len(job.Files)], func(f *buildgate.File) bool { return f.Inert && !patched[f.Path] })
+	if err := c.hold(forSources, 2*store.TotalSize(steering)+patchedCopies*patchedSize); err != nil {
 		return err
 	}
 	return s.store.Load(c.ctx, job.Tenant, steering)

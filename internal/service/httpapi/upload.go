@@ -135,8 +135,8 @@ func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job
 	if refusal != nil {
 		return nil, refusal, nil
 	}
-	if sub.Base != last.id {
-		base, err := s.loadBase(c, sub.Base)
+	if sub.Base != last.id || sub.Patch != "" { // a patch needs files of its own
+		base, err := s.loadBase(c, sub)
 		if err != nil {
 			return nil, nil, err
 		}

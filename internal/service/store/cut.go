@@ -13,6 +13,7 @@ const cutTextBytes = 200
 func cut(build api.Build) api.Build {
 	listed := build.Diagnostics
 	build.Cut, build.Result, build.Fixed, build.Unchecked = true, bare(build.Result), nil, nil
+	build.ChangedBy = nil
 	room := verdictReserve - len(encode(build.Result))
 	for i, d := range listed {
 		if i == 0 && len(encode(d)) > room {

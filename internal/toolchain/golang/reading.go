@@ -5,11 +5,13 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate/secrecy"
 	"github.com/buildgate/buildgate/internal/buildgate/skips"
+	"github.com/buildgate/buildgate/internal/buildgate/token"
 	"github.com/buildgate/buildgate/internal/buildgate/wildcard"
 )
 
 var (
 	sourceText = secrecy.Language{
+		Grammar: token.Grammar{LinesEnd: true, TypesLast: true},
 		Literal: regexp.MustCompile(secrecy.DoubleQuoted + "|`[^`]*`?" + `|'(?:\\[^']+|[^'\s])'`),
 		Missing: regexp.MustCompile(`undefined: ([\pL\pN_.]+)|(?:no field or method|unknown field|missing method|wrong type for method) ([\pL\pN_]+)`),
 	}

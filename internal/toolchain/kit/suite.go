@@ -40,6 +40,11 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 			Name: e.Name, Outcome: e.Outcome, Message: scrub(e.Message), Path: scrub(e.Path), Line: e.Line,
 			Stdout: e.Stdout, Stderr: e.Stderr, DurationMS: e.DurationMS, Declared: e.Declared,
 		}
+		frames := e.Frames()
+		for i := range frames {
+			frames[i].Path = scrub(frames[i].Path)
+		}
+		result.SetFrames(frames)
 		i, known := places[e.ID]
 		if !known {
 			i, places[e.ID], report.Results = len(report.Results), len(report.Results), append(report.Results, api.TestResult{})

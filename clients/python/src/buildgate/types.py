@@ -64,6 +64,8 @@ class Build(TypedDict):
     """The verdict is that of an earlier build of the same files and options."""
     cause: NotRequired[Literal["code", "project", "unavailable", "limit", "run", "tests"]]
     """Why a failed build failed."""
+    changed_by: NotRequired[list[str]]
+    """On a round that failed: the authors who changed a file in it."""
     checked: NotRequired[dict[str, Literal["none", "syntax", "declarations", "bodies", "build", "run", "tests"]]]
     """On a build that failed to compile: how far each folder's sources got. One that is not listed is like the folder above it."""
     complete: bool
@@ -228,6 +230,8 @@ class Expect(TypedDict):
 class Feedback(TypedDict):
     authors: dict[str, str]
     """Each author's, by name."""
+    concerned: NotRequired[list[str]]
+    """Those of the authors whose feedback has an error or a failed test in full, and who so have something to mend."""
     status: Literal["queued", "running", "passed", "failed", "error", "cancelled"]
     text: str
     """The whole build's."""
@@ -393,6 +397,8 @@ class Refusal(TypedDict):
 
 class Related(TypedDict):
     author: NotRequired[str]
+    cause: NotRequired[bool]
+    """A change here, in this round or an earlier one, brought the error about. The author is who made it."""
     column: NotRequired[int]
     """Absent on a crash's frame."""
     line: int
@@ -475,7 +481,7 @@ class StatusEvent(TypedDict):
 
 class Submission(TypedDict):
     base: NotRequired[str]
-    """An earlier build whose files, entry, options, limits, tests and authors carry over."""
+    """An earlier build whose files, entry, options, limits, tests, labels and authors carry over."""
     delete: NotRequired[list[str]]
     """Paths of the base to drop."""
     entry: NotRequired[str]
@@ -483,11 +489,15 @@ class Submission(TypedDict):
     files: NotRequired[list["File"]]
     """The files to build. With a base, the files to add or replace."""
     labels: NotRequired[dict[str, str]]
-    """The caller's own tags, returned on every answer about this build."""
+    """The caller's own tags, returned on every answer about this build. A round has its base's too, and its own win."""
     limits: NotRequired["Limits"]
     options: NotRequired["Options"]
     owners: NotRequired[dict[str, str]]
     """From a glob to the only author who may write its files in a later round. The longest glob that matches counts."""
+    patch: NotRequired[str]
+    """A unified diff against the base, as git diff writes it. It stands for the files and deletions that it gives."""
+    patch_author: NotRequired[str]
+    """The author of the files that the patch writes."""
     protect: NotRequired[list[str]]
     """Globs that no later build on this base may add, change or delete."""
     ref: NotRequired[str]
@@ -507,6 +517,8 @@ class Suite(TypedDict):
     """Goes to the runner, in its own syntax."""
     include_ignored: NotRequired[bool]
     """Also run the tests that the runner ignores by default."""
+    may_fail: NotRequired[list[str]]
+    """Names of tests whose failure does not fail the build. A name covers its test's rows and subtests."""
     require: NotRequired[list[str]]
     """Names of tests that must each be reported as passed."""
 
@@ -542,12 +554,16 @@ class TestResult(TypedDict):
     hidden: NotRequired[bool]
     """The case is hidden."""
     line: NotRequired[int]
+    may_fail: NotRequired[bool]
+    """It did not pass, and the suite's may_fail allows that."""
     memory_kb: NotRequired[int]
     message: NotRequired[str]
     """Why it did not pass; for wrong output, where the first difference is."""
     missing_package: NotRequired[str]
     """It failed for want of this package, which the gate lacks."""
     name: str
+    new: NotRequired[bool]
+    """On a test that fails a round: it was not failing in the base."""
     outcome: Literal["passed", "wrong_output", "crashed", "timed_out", "out_of_memory", "output_limit", "failed", "checker_failed", "skipped", "not_run"]
     path: NotRequired[str]
     """Where a suite's test failed, if the runner says."""
@@ -555,6 +571,8 @@ class TestResult(TypedDict):
     """With call: the start of the JSON that a case's function returned."""
     stderr: NotRequired[str]
     stdout: NotRequired[str]
+    trace: NotRequired[list["Related"]]
+    """On a failed test: the places in submitted files that its stack trace or its message names."""
     truncated: NotRequired[bool]
     """It printed more than is kept. All of it was compared."""
     withheld: NotRequired[bool]

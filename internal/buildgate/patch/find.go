@@ -1,0 +1,117 @@
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// find returns the line at which a hunk's old lines start: of the places that have them, the nearest to the expected one.
+// Its error completes a sentence that starts with the hunk.
+func (a *Applier) find(f *file, h hunk, expected int) (int, error) {
+	last := f.length() - len(h.old)
+	fits := func(at int) bool { return at >= 0 && at <= last && a.matching(f, h, at) == len(h.old) }
+	switch {
+	case len(h.old) == 0 && last == 0:
+		return 0, nil
+	case len(h.old) == 0 && !fits(expected):
+		return 0, fmt.Errorf("has no context, and no line number within the file's %d lines; add the lines around the change", f.length())
+	case fits(expected):
+		return expected, nil
+	case h.isNumbered() && h.LeadingContext > 1 && h.TrailingContext == 0 && fits(last): // that is how a diff shows the file's end
+		return last, nil
+	}
+	distance := func(at int) int {
+		if !h.isNumbered() {
+			return 0
+		}
+		return max(at-expected, expected-at)
+	}
+	best, rival := -1, -1
+	for at := 0; at <= last; at++ {
+		switch {
+		case a.work > maxWork:
+			return 0, errTooMuchWork
+		case !fits(at):
+		case best < 0 || distance(at) < distance(best):
+			best, rival = at, -1
+		case rival < 0 && distance(at) == distance(best):
+			rival = at
+		}
+	}
+	switch {
+	case best < 0:
+		return 0, a.explain(f, h, distance)
+	case rival >= 0:
+		return 0, fmt.Errorf("fits both at line %d and at line %d; give it the right line number, or more context", best+1, rival+1)
+	}
+	return best, nil
+}
+
+// matching counts the hunk's old lines that the file has from that line on, up to the first that it lacks.
+func (a *Applier) matching(f *file, h hunk, at int) int {
+	for i, want := range h.old {
+		a.work += 1 + len(want)/64
+		if at+i >= f.length() || f.taken[at+i] && h.removes[i] {
+			return i
+		}
+		if text, _ := f.line(at + i); text != want {
+			return i
+		}
+	}
+	return len(h.old)
+}
+
+// explain finds the place that is most like the hunk, and says how the two differ.
+func (a *Applier) explain(f *file, h hunk, distance func(at int) int) error {
+	if f.length() == 0 {
+		return errors.New("expects lines, but the file is empty")
+	}
+	if at, done := a.alreadyApplied(f, h); done {
+		return fmt.Errorf("is applied already: the file has its new lines at line %d. Make the diff against the base's version of the file", at+1)
+	}
+	best, most := 0, -1
+	for at := 0; at < f.length() && a.work <= maxWork; at++ {
+		alike := 0
+		for i, want := range h.old[:min(len(h.old), f.length()-at)] {
+			a.work += 1 + len(want)/64
+			if text, _ := f.line(at + i); strings.TrimSpace(want) != "" && strings.TrimSpace(text) == strings.TrimSpace(want) {
+				alike++
+			}
+		}
+		if alike > most || alike == most && distance(at) < distance(best) {
+			best, most = at, alike
+		}
+	}
+	i := a.matching(f, h, best)
+	if i == len(h.old) {
+		return errTooMuchWork
+	}
+	if best+i >= f.length() {
+		return fmt.Errorf("expects %s after line %d, where the file ends", quote(h.old[i]), f.length())
+	}
+	text, _ := f.line(best + i)
+	if text == h.old[i] {
+		return fmt.Errorf("removes line %d, which an earlier hunk removes too", best+i+1)
+	}
+	return fmt.Errorf(`expects %s at line %d, but the file has %s. Copy each context line and each "-" line exactly from the file`,
+		quote(h.old[i]), best+i+1, quote(text))
+}
+
+// alreadyApplied looks for the lines as the hunk would leave them.
+func (a *Applier) alreadyApplied(f *file, h hunk) (at int, done bool) {
+	var result hunk
+	for _, line := range h.Lines {
+		if text, _ := cutEnding(line.Line); line.New() {
+			result.old = append(result.old, text)
+		}
+	}
+	result.removes = slices.Repeat([]bool{false}, len(result.old))
+	for ; h.LinesAdded > 0 && at < f.length() && a.work <= maxWork; at++ {
+		if a.matching(f, result, at) == len(result.old) {
+			return at, true
+		}
+	}
+	return 0, false
+}
