@@ -16,10 +16,6 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
     - shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action.sh" install'
     - shell: bash

@@ -1,15 +1,23 @@
 #!/usr/bin/env bash
-# The steps of action.yml.
-#   action.sh install  builds gate for the job's later steps and, unless a service does the building, its images
+# The steps of action.yml. They leave the job's PATH, variables and Go as they are: all that they make is in RUNNER_TEMP.
+#   action.sh install  builds gate and, unless a service does the building, its images
 #   action.sh build    builds what the action's inputs name
 set -euo pipefail
 
+own=$RUNNER_TEMP/buildgate
+gate=$own/gate
+
 install_gate() {
-  local bin=$RUNNER_TEMP/buildgate toolchains
-  (cd "$GITHUB_ACTION_PATH" && CGO_ENABLED=0 go build -trimpath -o "$bin/" ./cmd/gate)
-  echo "$bin" >>"$GITHUB_PATH"
+  local toolchains
+  # Since 1.21, Go fetches the version that go.mod names.
+  if ! [[ $(GOTOOLCHAIN=local go version 2>/dev/null) =~ go1\.([0-9]+) && ${BASH_REMATCH[1]} -ge 21 ]]; then
+    fail "the action needs Go 1.21 or later on the PATH; set one up before it, and any older Go after it"
+  fi
+  # The job's own settings, such as GOOS, are for its own code.
+  (cd "$GITHUB_ACTION_PATH" && env -u GOOS -u GOARCH -u GOEXPERIMENT GOTOOLCHAIN=auto GOFLAGS=-modcacherw GOWORK=off CGO_ENABLED=0 \
+    GOPATH="$own/go" XDG_CACHE_HOME="$own/cache" go build -trimpath -o "$gate" ./cmd/gate)
   IFS=', ' read -r -a toolchains <<<"${GATE_TOOLCHAINS:-dotnet}"
-  [ -n "${GATE_URL:-}" ] || "$bin/gate" image build "${toolchains[@]}"
+  [ -n "${GATE_URL:-}" ] || "$gate" image build "${toolchains[@]}"
 }
 
 build() {
@@ -25,9 +33,9 @@ build() {
   else
     fail "changed-since names no commit that shares history with this one; check out with fetch-depth: 0"
   fi
-  [ -n "$INPUT_SARIF_FILE" ] || exec gate build --format github "${flags[@]}" -- "${files[@]}"
+  [ -n "$INPUT_SARIF_FILE" ] || exec "$gate" build --format github "${flags[@]}" -- "${files[@]}"
   mkdir -p "$(dirname "$INPUT_SARIF_FILE")"
-  exec gate build --format sarif --repository-paths "${flags[@]}" -- "${files[@]}" >"$INPUT_SARIF_FILE"
+  exec "$gate" build --format sarif --repository-paths "${flags[@]}" -- "${files[@]}" >"$INPUT_SARIF_FILE"
 }
 
 fail() {

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -53,17 +54,26 @@ func (u user) commitsThroughTheHook() {
 // runsTheAction stands in for GitHub's runner, which gives each input to the script as a variable.
 func (u user) runsTheAction() {
 	t, temp := u.t, u.t.TempDir()
-	u = u.with("RUNNER_TEMP="+temp, "GITHUB_ACTION_PATH="+gatetest.Root(t), "GITHUB_PATH="+filepath.Join(temp, "path"),
+	u = u.with("RUNNER_TEMP="+temp, "GITHUB_ACTION_PATH="+gatetest.Root(t),
+		"GITHUB_PATH="+filepath.Join(temp, "job-path"), "GITHUB_ENV="+filepath.Join(temp, "job-env"),
 		"INPUT_PATH=.", "INPUT_CHANGED_SINCE=", "INPUT_ARGS=", "INPUT_SARIF_FILE=")
 	step := func(code int, name string, inputs ...string) string {
 		t.Helper()
 		out, said := u.start(u.with(inputs...).command(filepath.Join(gatetest.Root(t), "scripts/action.sh"), name)).exits(code)
 		return out + said
 	}
-	step(0, "install", "GATE_URL=http://127.0.0.1:1")
-	installed, err := os.ReadFile(filepath.Join(temp, "path"))
-	must(t, err)
-	u.start(u.command(filepath.Join(strings.TrimSpace(string(installed)), "gate"), "--version")).exits(0)
+	for _, name := range []string{"GOMODCACHE", "GOCACHE"} { // so that nothing is fetched, or compiled again
+		value, err := exec.Command("go", "env", name).Output()
+		must(t, err)
+		u = u.with(name + "=" + strings.TrimSpace(string(value)))
+	}
+	step(0, "install", "GATE_URL=http://127.0.0.1:1", "GOOS=windows", "GOFLAGS=-mod=vendor")
+	if left, _ := filepath.Glob(filepath.Join(temp, "job-*")); len(left) > 0 {
+		t.Errorf("the action changed the job for its later steps: %q", left)
+	}
+	old := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(old, "go"), []byte("#!/bin/sh\necho go version go1.20.14 linux/amd64\n"), 0o755))
+	contains(t, step(2, "install", "PATH="+old+":"+os.Getenv("PATH")), "needs Go 1.21 or later")
 
 	contains(t, step(0, "build", "INPUT_CHANGED_SINCE=HEAD"), "nothing is built")
 	contains(t, step(2, "build", "INPUT_CHANGED_SINCE=origin/gone"), "fetch-depth")
@@ -81,6 +91,9 @@ func TestTheActionAndTheManualsWorkflowPassActionlint(t *testing.T) {
 	gatetest.SkipShort(t)
 	u := offline(t)
 	u.takes("action.yml")
+	if strings.Contains(u.read("action.yml"), "uses:") {
+		t.Error("another action, such as setup-go, would change the job for its later steps")
+	}
 	u.write(".github/workflows/manual.yml", strings.Replace(blocksOf(t, "ci.md")["yaml"][1], "buildgate/buildgate@main", "./", 1))
 
 	indented := strings.ReplaceAll(u.read("action.yml"), "\n", "\n    ")
