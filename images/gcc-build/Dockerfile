@@ -12,13 +12,13 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 FROM ${GCC_IMAGE}
 WORKDIR /opt/gate/include/bits
 # Programs count on this header for assert, which it had up to GCC 14. GCC takes a precompiled one only with the settings that
-# it was made with, so these are internal/toolchain/gcc's.
+# it was made with, so these are internal/toolchain/gcc's, and the last two are Judge0's and SandboxFusion's.
 RUN header=$(echo '#include <bits/stdc++.h>' | g++ -xc++ -M - | grep -o '[^ ]*/bits/stdc++\.h') \
  && printf '#pragma GCC system_header\n#include <%s>\n#include <cassert>\n' "$header" >stdc++.h \
  && mkdir stdc++.h.gch \
- && for standard in 20 17; do for level in 0 2; do \
-      g++ -xc++-header -std=gnu++$standard -w -pthread -fno-pie -g1 -O$level -o stdc++.h.gch/$standard-O$level stdc++.h || exit; \
-    done; done \
+ && for kind in gnu++20-O0 gnu++20-O2 gnu++17-O0 gnu++17-O2 gnu++14-O0 c++17-O0; do \
+      g++ -xc++-header -std=${kind%-*} -w -pthread -fno-pie -g1 -${kind#*-} -o stdc++.h.gch/$kind stdc++.h || exit; \
+    done \
  && chmod -R a+rX,go-w /opt/gate
 WORKDIR /
 # The official image has the headers of these libraries, so a program that uses one must also link. Those that a base lacks are left out.

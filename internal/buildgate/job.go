@@ -189,6 +189,9 @@ func (j *Job) Blobs() []*File {
 	if j.Tests != nil && j.Tests.Checker != nil {
 		blobs = append(blobs, j.Tests.Checker.Job.Blobs()...)
 	}
+	if j.Foreign != nil && j.Foreign.Input != nil {
+		blobs = append(blobs, j.Foreign.Input)
+	}
 	return blobs
 }
 

@@ -92,7 +92,7 @@ func (b *bench) observe(ctx context.Context) error {
 // inputsOf returns the job's cases, and the size of the largest input that its program gets.
 func inputsOf(job *buildgate.Job) (cases []buildgate.Case, largest int, err error) {
 	if job.Run != nil {
-		return nil, len(job.Run.Stdin), nil
+		return nil, len(job.RunInput()), nil
 	}
 	if job.Tests != nil && !job.RunsSuite() {
 		cases, err = job.Tests.Cases()

@@ -81,7 +81,7 @@ type judged struct {
 // runSome runs the first of the cases, and perhaps some of the next.
 func (r *runner) runSome(ctx context.Context, cases []buildgate.Case, timeout time.Duration) ([]judged, error) {
 	tests := r.job.Tests
-	start := run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: r.keep(keptForOne(r.job)), Tentative: tests.StopOnFailure}
+	start := run.Start{Command: r.built.Program.Command, Timeout: timeout, Keep: keptForOne(r.job), Tentative: tests.StopOnFailure}
 	if tests.Checker != nil {
 		one, err := r.runChecked(ctx, cases[0], start)
 		return []judged{one}, err
@@ -92,6 +92,7 @@ func (r *runner) runSome(ctx context.Context, cases []buildgate.Case, timeout ti
 			checks[i] = &check.Call{Function: *r.built.Program.Function, Tests: tests, Case: c}
 		}
 		checks[i].Prepare(&starts[i])
+		r.collectOutput(&starts[i])
 	}
 	all, err := r.session.RunSome(ctx, starts)
 	ran := make([]judged, len(all))

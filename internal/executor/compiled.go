@@ -83,6 +83,9 @@ func (c *compilations) takeTurn(ctx context.Context, key string) (release func()
 func compilationKey(job *buildgate.Job, toolchainDigest string) string {
 	same := *job
 	same.Ref, same.Labels, same.Webhook, same.Foreign, same.Run, same.Tests = "", nil, "", nil, nil, nil
+	if job.Foreign != nil {
+		same.Foreign = &buildgate.Foreign{Flags: job.Foreign.Flags}
+	}
 	call := cmp.Or(job.Tests, &buildgate.Tests{}).Call
 	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil, call}) // a job is stored as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(text))

@@ -36,6 +36,10 @@ func (r *runner) readCrash(done run.Process) *buildgate.Crash {
 		return !submitted
 	})
 	frames = slices.Compact(frames) // a recursion repeats one
+	if len(frames) == 0 && crash.MissingPackage != "" && r.job.KeepsWholeOutput() {
+		// Nothing has checked this job's imports, and a module that fails to load has no frame yet.
+		frames = []api.Related{{Path: r.job.Launch().Entry, Message: "its imports"}}
+	}
 	if len(frames) == 0 {
 		return nil
 	}

@@ -22,13 +22,14 @@ const (
 func (r *runner) runOnce(ctx context.Context) error {
 	asked := r.job.Run
 	once := run.Start{
-		Command: r.built.Program.Command, Args: asked.Args, Stdin: []byte(asked.Stdin),
-		Timeout: time.Duration(asked.TimeoutMS) * time.Millisecond, Keep: r.keep(r.job.MaxOutput),
+		Command: r.built.Program.Command, Args: asked.Args, Stdin: r.job.RunInput(),
+		Timeout: time.Duration(asked.TimeoutMS) * time.Millisecond, Keep: r.job.MaxOutput,
 	}
-	if live := buildgate.RunWatcher(ctx); live != nil {
+	if live := buildgate.RunWatcher(ctx); live != nil && !r.job.KeepsWholeOutput() {
 		once.Stream = int64(r.job.MaxOutput / 2) // the half that the verdict's stdout starts with
 		once.Stdout, once.Follow = r.firstTryTo(live), true
 	}
+	r.collectOutput(&once)
 	process, err := r.session.Run(ctx, once)
 	if err != nil {
 		return err

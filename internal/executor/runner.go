@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/run/check"
 	"github.com/buildgate/buildgate/internal/sandbox"
-	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 	"github.com/buildgate/buildgate/internal/toolchain"
 )
@@ -31,6 +31,8 @@ type runner struct {
 	pool    string
 	// checker runs the job's checker or script, if it has one.
 	checker *runner
+	// printed has all the standard output of the last start, if the job keeps that whole.
+	printed *bytes.Buffer
 
 	// resets counts the verified resets, and replaced the sandboxes dropped after another. The latest of each kind is kept.
 	lastReset, lastDoubt string
@@ -61,18 +63,10 @@ func (b *bench) newRunner(built toolchain.Built, inputBytes int) *runner {
 	return r
 }
 
-// keep is how much of each stream a start keeps.
-func (r *runner) keep(usual int) int {
-	if r.job.KeepsWholeOutput() {
-		return 2 * buildgate.MaxWholeOutput // the guest keeps half from the start of a stream, and half from its end
-	}
-	return usual
-}
-
 // account says what can be told of a process's end. The crash is nil unless its runtime named a submitted line.
 func (r *runner) account(done run.Process) (check.Ended, *buildgate.Crash) {
-	if r.job.KeepsWholeOutput() && done.Exit == nil { // nobody compares what an endless loop printed
-		done.Stdout, done.Stderr = startOf(done.Stdout, r.job.MaxOutput), startOf(done.Stderr, r.job.MaxOutput)
+	if r.printed != nil {
+		done = withWholeOutput(done, r.printed.Bytes(), r.job.MaxOutput)
 	}
 	ended, crash := check.Ended{Process: done, Why: r.stopped(done)}, r.crashOf(done)
 	if crash != nil && (r.job.Foreign == nil || !done.Succeeded()) {
@@ -122,12 +116,6 @@ func (r *runner) NoteReset(check isolation.Check) {
 	} else {
 		r.lastDoubt, r.replaced = check.Detail, r.replaced+1
 	}
-}
-
-// startOf keeps the first bytes of an output.
-func startOf(output guest.Output, bytes int) guest.Output {
-	kept := min(len(output.Head), bytes)
-	return guest.Output{Head: output.Head[:kept], Dropped: int64(len(output.Head)-kept+len(output.Tail)) + output.Dropped}
 }
 
 // close gives the sandbox back, and adds the resets to the evidence.

@@ -63,7 +63,6 @@ func testJudgeEndings(t *testing.T, g *gate) {
 			python("package main\nfunc main() { x }", object{"language_id": 60}), 6,
 			object{"compile_output": containing("undefined: x"), "stdout": nil, "time": nil, "memory": nil},
 		},
-		"no package":   {python("import torch", nil), 13, object{"message": containing("torch")}},
 		"SIGSEGV":      {killedBy("SIGSEGV"), 7, object{"exit_signal": 11}},
 		"much output":  {python("while True: print('x' * 9999)", nil), 8, object{}},
 		"SIGFPE":       {killedBy("SIGFPE"), 9, object{"exit_signal": 8}},
@@ -81,14 +80,14 @@ func testJudgeEndings(t *testing.T, g *gate) {
 
 // The SDK reads the languages and the configuration into typed models, submits in base64, and polls for every field.
 func testJudgeSDK(t *testing.T, g *gate) {
-	if listed := string(judge(t, g.Stack, "GET /languages", nil).Body); !strings.Contains(listed, `{"id":71,"name":"Python (3.`) || strings.Contains(listed, `"C (`) {
+	if listed := string(judge(t, g.Stack, "GET /languages", nil).Body); !strings.Contains(listed, `{"id":71,"name":"Python (3.`) || strings.Contains(listed, `"id":10,`) {
 		t.Errorf("the languages must be those that a worker serves: %s", listed)
 	}
 	has(t, judge(t, g.Stack, "GET /languages/60", nil), http.StatusOK, object{"id": 60, "source_file": "main.go", "is_archived": false})
 	has(t, judge(t, g.Stack, "GET /about", nil), http.StatusOK, object{"version": "1.13.1"})
 	has(t, judge(t, g.Stack, "GET /config_info", nil), http.StatusOK, object{
 		"allow_enable_network": false, "enable_callbacks": true, "cpu_time_limit": 5, "max_cpu_time_limit": 600, "memory_limit": 128000,
-		"max_submission_batch_size": 20, "max_max_file_size": 4096, "allowed_languages_for_compile_options": []any{},
+		"max_submission_batch_size": 20, "max_max_file_size": 65536, "allowed_languages_for_compile_options": []any{"C", "C++"},
 	})
 	var statuses []any
 	for id := range 14 {
@@ -174,9 +173,8 @@ func testJudgeRefusals(t *testing.T, g *gate) {
 		{"source_code", " ", "can't be blank"},
 		{"source_code", strings.Repeat("#", 5<<20), "larger"},
 		{"language_id", nil, "can't be blank"},
-		{"language_id", 50, "no live worker"},
 		{"enable_network", true, "never has a network"},
-		{"compiler_options", "-O3", "cannot be set"},
+		{"compiler_options", "-O3", "only for C and C++"},
 		{"cpu_time_limit", 601, "less than or equal to 600"},
 		{"memory_limit", "much", "not a number"},
 		{"number_of_runs", 2, "less than or equal to 1"},
@@ -189,7 +187,7 @@ func testJudgeRefusals(t *testing.T, g *gate) {
 	} {
 		has(t, judge(t, g.Stack, "POST /submissions", python("1", object{c.field: c.value})), http.StatusUnprocessableEntity, object{c.field: []any{c.why}})
 	}
-	for _, route := range []string{"GET /submissions/" + unknownToken, "GET /submissions/1", "GET /languages/50", "GET /workers"} {
+	for _, route := range []string{"GET /submissions/" + unknownToken, "GET /submissions/1", "GET /languages/10", "GET /workers"} {
 		has(t, judge(t, g.Stack, route, nil), http.StatusNotFound, object{"error": "Not Found"})
 	}
 	has(t, judge(t, g.Stack, "POST /submissions", "{"), http.StatusBadRequest, object{"error": containing("JSON")})

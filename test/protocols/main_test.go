@@ -44,21 +44,26 @@ func TestTheProtocols(t *testing.T) {
 			"GATE_PROTOCOLS=Judge0, sandboxfusion", "GATE_TOKEN=" + token, "GATE_LOG_LEVEL=debug",
 			"GATE_WEBHOOK_ALLOW=" + receiver.URL + "/hooks", "GATE_WEBHOOK_SECRET=whsec_" + encode(strings.Repeat("k", 32)),
 		},
-		WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python,go,dotnet,typescript,javascript,java,rust,cpp", "GATE_SANDBOX_REUSE=tenant", "GATE_CONCURRENCY=2"),
+		WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python,go,dotnet,typescript,javascript,java,rust,cpp,c", "GATE_SANDBOX_REUSE=tenant", "GATE_CONCURRENCY=2"),
 	})
 	g.Token = token
 	for name, test := range map[string]func(*testing.T, *gate){
-		"SandboxFusion gives each ending its shape":             testFusionEndings,
-		"SandboxFusion gives back all the output, and files":    testFusionOutput,
-		"SandboxFusion compiles the same code once":             testFusionCompilesOnce,
-		"SandboxFusion refuses by field":                        testFusionRefusals,
-		"SandboxFusion's token is in no log":                    testFusionToken,
-		"Judge0 gives each ending its status":                   testJudgeEndings,
-		"Judge0 answers the calls of its Python SDK":            testJudgeSDK,
-		"Judge0 takes a batch, and refuses only its wrong ones": testJudgeBatch,
-		"Judge0 takes forms, archives and callbacks":            testJudgeExtras,
-		"both take each language with their clients' limits":    testLanguages,
-		"Judge0 refuses by field":                               testJudgeRefusals,
+		"SandboxFusion gives each ending its shape":                        testFusionEndings,
+		"SandboxFusion gives back all the output, and files":               testFusionOutput,
+		"SandboxFusion compiles the same code once":                        testFusionCompilesOnce,
+		"SandboxFusion refuses by field":                                   testFusionRefusals,
+		"SandboxFusion's token is in no log":                               testFusionToken,
+		"Judge0 gives each ending its status":                              testJudgeEndings,
+		"Judge0 answers the calls of its Python SDK":                       testJudgeSDK,
+		"Judge0 takes a batch, and refuses only its wrong ones":            testJudgeBatch,
+		"Judge0 takes forms, archives and callbacks":                       testJudgeExtras,
+		"both take each language with their clients' limits":               testLanguages,
+		"a missing package is the program's own failure":                   testMissingPackages,
+		"a script's behaviour decides, not its names or types":             testBehaviourDecides,
+		"C and C++ have the original's dialect and options":                testDialects,
+		"input and output may be as large as a case":                       testLargeStreams,
+		"Judge0 takes a token in the path, and the SDK's default language": testJudgeEditions,
+		"Judge0 refuses by field":                                          testJudgeRefusals,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, g) })
 	}

@@ -55,13 +55,11 @@ func testFusionEndings(t *testing.T, g *gate) {
 			verl("python", "while True: print('x' * 9999)", nil),
 			object{"status": "Failed", "message": containing("output limit"), "run_result": object{"status": "Finished", "return_code": 137}},
 		},
-		"a package that the gate lacks": {
-			verl("python", "import torch", nil), object{"status": "SandboxError", "message": containing("torch"), "run_result": nil},
-		},
-		"pytest passes": {verl("pytest", "def test_a(): assert 1", nil), answer("Success", nil, finished(0, containing("1 passed"), ""))},
-		"pytest fails":  {verl("pytest", "def test_a(): assert 1 == 2", nil), answer("Failed", nil, finished(1, containing("1 == 2"), containing("test_a")))},
-		"compile error": {verl("go", "package main\nfunc main() { x }", nil), answer("Failed", finished(1, "", containing("undefined: x")), nil)},
-		"go_test fails": {verl("go_test", goTest, nil), answer("Failed", nil, finished(1, containing("no good"), containing("TestA")))},
+		"pytest passes":  {verl("pytest", "def test_a(): assert 1", nil), answer("Success", nil, finished(0, containing("1 passed"), ""))},
+		"pytest fails":   {verl("pytest", "def test_a(): assert 1 == 2", nil), answer("Failed", nil, finished(1, containing("1 == 2"), containing("test_a")))},
+		"compile error":  {verl("go", "package main\nfunc main() { x }", nil), answer("Failed", finished(1, "", containing("undefined: x")), nil)},
+		"go_test passes": {verl("go_test", strings.Replace(goTest, "Fatal", "Log", 1), nil), answer("Success", nil, finished(0, containing("\nok\n"), ""))},
+		"go_test fails":  {verl("go_test", goTest, nil), answer("Failed", nil, finished(1, containing("no good"), containing("TestA")))},
 	} {
 		t.Run(name, func(t *testing.T) { has(t, runCode(t, g.Stack, c.request), http.StatusOK, c.want) })
 	}

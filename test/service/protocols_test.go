@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -131,4 +132,24 @@ func TestAnArchiveCountsAgainstTheTenantsMemoryAsItUnpacks(t *testing.T) {
 	wantAnswer(t, g.Do(submitCode, submission), http.StatusCreated, "token")
 	submission["additional_files"] = archive.Bytes()
 	wantAnswer(t, g.Do(submitCode, submission), http.StatusServiceUnavailable, "share of the gate's memory")
+}
+
+func TestJudge0OffersOnlyTheLanguagesThatAWorkerServes(t *testing.T) {
+	g := newGate(t, bothProtocols)
+	g.addWorker(1)
+	wantAnswer(t, g.Do("GET /judge0/languages", nil), http.StatusOK, `[{"id":51,"name":"C# (.NET SDK )"}]`)
+	wantAnswer(t, g.Do("GET /judge0/languages/50", nil), http.StatusNotFound, "Not Found")
+	wantAnswer(t, g.Do(submitCode, map[string]any{"language_id": 50, "source_code": "x"}), http.StatusUnprocessableEntity, "no live worker")
+}
+
+func TestLargeRequestsThatComeTogetherTakeTurnsForMemory(t *testing.T) {
+	g := newGate(t, bothProtocols, func(c *httpapi.Config) { c.InFlightBytes = 64 << 20 })
+	g.addWorker(2)
+	request := either("x")
+	request["stdin"] = strings.Repeat("1", 440_000) // four bodies fit the tenant's share, but not with their copies
+	var all sync.WaitGroup
+	for range 12 {
+		all.Go(func() { wantAnswer(t, g.Do(runCode, request), http.StatusOK, "Success") })
+	}
+	all.Wait()
 }

@@ -33,10 +33,14 @@ type call struct {
 	query  url.Values
 	wait   time.Duration
 	memory *budget.Share
+	// moreCopies is how many more times than a submission's its body is in memory.
+	moreCopies int
 	// foreign is set on a submission that came in another service's protocol.
 	foreign *buildgate.Foreign
 	// retention, if not zero, is the longest that its build is kept.
 	retention time.Duration
+	// releaseAfter, if not zero, is how long its build is sure to be kept.
+	releaseAfter time.Duration
 }
 
 // ref names the build or batch in the path. It is always the caller's tenant's, so no handler can reach another's.

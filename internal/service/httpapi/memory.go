@@ -51,7 +51,10 @@ func (s *server) bounded(c *call, handle func(*call) error) error {
 	defer c.memory.Release()
 	c.ctx = store.WithMeter(c.ctx, func(bytes int) error { return c.hold(forRecords, recordCopies*bytes) })
 	declared, most := c.Request().ContentLength, s.Admission.Policy.MaxBodyBytes()
-	c.meterBody(func(read int64) error { return c.hold(forBody, bodyCost(int(min(max(declared, read), most)))) })
+	c.meterBody(func(read int64) error {
+		size := int(min(max(declared, read), most))
+		return c.hold(forBody, bodyCost(size)+c.moreCopies*size)
+	})
 	if body, ok := c.Request().Body.(*pacedBody); ok {
 		defer giveWay(c.memory, body)()
 	}

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -69,7 +68,7 @@ func (s *server) translated(p protocol.Protocol, r protocol.Route) echo.HandlerF
 			request.Header.Set("Authorization", "Bearer "+token)
 		}
 		return s.guard(route{Operation: openapi.Operation{Method: r.Method, Scope: string(r.Scope)}, handle: func(c *call) error {
-			c.retention = p.Retention
+			c.retention, c.releaseAfter = p.Retention, p.ReleaseAfter
 			answer, err := r.Handle(foreignCall{s, c, p.Name, query})
 			if err != nil {
 				return err
@@ -117,12 +116,14 @@ func (f foreignCall) Bounds() protocol.Bounds {
 }
 
 func (f foreignCall) Body() ([]byte, error) {
+	// It has two more forms than a submission of the API's own: its fields, and what they are translated into. They are
+	// held with the body, since requests that each held a part and asked for more would have to be refused.
+	f.c.moreCopies = 2
 	body, refusal := decode.ReadBody(f.c.Request().Body, f.c.Request().ContentLength, f.Policy())
 	if refusal != nil {
 		return nil, refusal
 	}
-	// It has two more forms than a submission of the API's own: its fields, and what they are translated into.
-	return body, f.c.hold(forSources, 2*len(body))
+	return body, nil
 }
 
 func (f foreignCall) Toolchains() ([]api.Toolchain, error) {
@@ -130,9 +131,10 @@ func (f foreignCall) Toolchains() ([]api.Toolchain, error) {
 	return toolchainsOf(workers), err
 }
 
-func (f foreignCall) Submit(submission api.Submission, note json.RawMessage, wait time.Duration) (api.Build, error) {
+func (f foreignCall) Submit(submission api.Submission, foreign buildgate.Foreign, wait time.Duration) (api.Build, error) {
 	submission.Labels = map[string]string{"protocol": f.protocol}
-	f.c.wait, f.c.foreign = wait, &buildgate.Foreign{Protocol: f.protocol, Note: note}
+	foreign.Protocol = f.protocol
+	f.c.wait, f.c.foreign = wait, &foreign
 	build, err := f.s.startNew(f.c, submission, store.Idempotency{})
 	if err == nil {
 		f.c.Response().Header().Add("Gate-Build", build.ID)
@@ -141,6 +143,8 @@ func (f foreignCall) Submit(submission api.Submission, note json.RawMessage, wai
 }
 
 func (f foreignCall) Read(id string, withSources bool) (protocol.Record, bool, error) {
+	f.c.memory.Drop(forRecords) // the translator is done with any that it read before
+	store.ResetMeter(f.c.ctx)
 	record, err := f.s.store.Read(f.c.ctx, f.c.own(id), store.WithJob)
 	ours := err == nil && record.Job.Foreign != nil && record.Job.Foreign.Protocol == f.protocol
 	if ours && withSources {
@@ -169,4 +173,24 @@ func (f foreignCall) Cancel(id string) {
 	if err := f.s.dispatcher.Cancel(context.WithoutCancel(f.c.ctx), f.c.own(id)); err != nil {
 		f.s.dispatcher.About(f.c.own(id)).Warn("could not cancel a build that nobody waits for", "error", err)
 	}
+}
+
+func (f foreignCall) Release(ids ...string) {
+	if len(ids) == 0 {
+		return
+	}
+	refs := make([]store.Ref, len(ids))
+	for i, id := range ids {
+		refs[i] = f.c.own(id)
+	}
+	if err := f.s.store.Release(f.c.ctx, refs...); err != nil {
+		f.s.dispatcher.About(refs[0]).Warn("could not note that a build has been read", "error", err)
+	}
+}
+
+func (f foreignCall) Delete(id string) error {
+	if refusal := f.s.authorize(f.c, bearer(f.c.Request()), buildgate.ScopeBuild); refusal != nil {
+		return refusal
+	}
+	return f.s.dispatcher.Delete(f.c.ctx, f.c.own(id))
 }

@@ -91,6 +91,7 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 	defer watch.Close()
 	rules := s.rulesOf(job.Tenant)
 	rules.Retention = min(rules.Retention, cmp.Or(c.retention, rules.Retention))
+	rules.ReleaseAfter = c.releaseAfter
 	err = s.dispatcher.Submit(c.ctx, rules, submission)
 	if _, gone := errors.AsType[*store.BaseGoneError](err); gone {
 		return api.Build{}, store.RefuseBase(job)
@@ -111,7 +112,7 @@ func (s *server) admit(c *call, sub api.Submission, base admission.Base) (job *b
 	if refusal != nil {
 		return nil, "", refusal
 	}
-	job.Foreign = c.foreign
+	job.Foreign, c.foreign = c.foreign, nil // a long wait must not hold its input
 	digest, err = s.fleet.digest(c.ctx, job)
 	return job, digest, err
 }

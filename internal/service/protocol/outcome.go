@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate/grade"
 )
 
 // Fault says why an ended build tells nothing about the code. It is empty if the build does.
@@ -14,10 +15,22 @@ func Fault(build api.Build) string {
 		return "The build was cancelled."
 	case build.Status == api.StatusError:
 		return "The gate is at fault. " + GateErrors(build)
-	case build.Cause == api.CauseUnavailable: // the original may have that package, so the code may well be right
-		return "The code needs something that this gate lacks.\n" + CompileErrors(build)
 	}
 	return ""
+}
+
+// Advice says what a failed build needs that the gate lacks. It is empty if there is nothing. As in the originals, that
+// is the program's own failure: a caller would only repeat a fault, to no purpose.
+func Advice(build api.Build) string {
+	const remedy = " It works offline, so do without that, or ask the operator to add it."
+	names, lacked := grade.MissingPackages(build.Result)
+	switch {
+	case !lacked:
+		return ""
+	case len(names) == 0:
+		return "The code needs something that this gate lacks." + remedy
+	}
+	return "The code needs " + strings.Join(names, ", ") + ", which this gate lacks." + remedy
 }
 
 // NoRoom is the fault of a verdict that was stored without what its program printed.

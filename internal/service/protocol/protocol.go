@@ -4,7 +4,6 @@
 package protocol
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/url"
 	"time"
@@ -23,6 +22,8 @@ type Protocol struct {
 	Refuse func(*api.Refusal) Answer
 	// Retention, if not zero, shortens how long its builds are kept.
 	Retention time.Duration
+	// ReleaseAfter, if not zero, is how long after its end a build that nobody has read may give way to a new one.
+	ReleaseAfter time.Duration
 }
 
 // Route is one handler. Its path can have segments such as ":id", and its error can be an [*api.Refusal].
@@ -52,13 +53,17 @@ type Call interface {
 	// Toolchains are those of the live workers.
 	Toolchains() ([]api.Toolchain, error)
 
-	// Submit admits a submission and queues it, with the translator's note. It returns the build once that has ended,
+	// Submit admits a submission and queues it, with what the translator adds to its job. It returns the build once that has ended,
 	// the wait is over, the caller has gone or the API is stopping.
-	Submit(submission api.Submission, note json.RawMessage, wait time.Duration) (api.Build, error)
+	Submit(submission api.Submission, foreign buildgate.Foreign, wait time.Duration) (api.Build, error)
 	// Read returns a build that this protocol submitted. Its job has the files and the cases only if asked.
 	Read(id string, withSources bool) (Record, bool, error)
 	// Cancel stops a build, even if the caller has gone.
 	Cancel(id string)
+	// Release says that the caller has the answers of these builds, so they may give way to new ones when storage is full.
+	Release(ids ...string)
+	// Delete erases a build, if the token also has the scope to build.
+	Delete(id string) error
 }
 
 // Bounds are those of the service that its policy does not hold.

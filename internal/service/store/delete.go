@@ -11,6 +11,16 @@ func (s *Store) Delete(ctx context.Context, ref Ref) error {
 	return err
 }
 
+// Release lets builds that have ended be erased early, the oldest first, when their tenant needs the room.
+func (s *Store) Release(ctx context.Context, refs ...Ref) error {
+	args := make([]any, len(refs))
+	for i, ref := range refs {
+		args[i] = ref.String()
+	}
+	_, err := s.run(ctx, "release", args...)
+	return err
+}
+
 // DeleteBatch erases a batch that has ended. Of one that has not, it reports that it is open: cancel that, and call it
 // again. If the caller does not get that far, the sweeper does the rest.
 func (s *Store) DeleteBatch(ctx context.Context, ref Ref) (open bool, err error) {

@@ -13,6 +13,8 @@ type Rules struct {
 	MaxUnfinished, MaxStoredBytes int64
 	MaxAttempts                   int
 	Retention, QueueTimeout       time.Duration
+	// ReleaseAfter, if not zero, is how long after its end a build is released: see [Store.Release].
+	ReleaseAfter time.Duration
 	// Weight is the tenant's share of the workers' time, against the others'.
 	Weight float64
 }
@@ -37,6 +39,7 @@ func (r Rules) encode() []byte {
 	return encode(map[string]any{
 		"max_unfinished": r.MaxUnfinished, "max_bytes": r.MaxStoredBytes, "max_attempts": int64(r.MaxAttempts),
 		"keep": r.Retention.Milliseconds(), "patience": r.QueueTimeout.Milliseconds(), "weight": r.Weight,
+		"release_after": r.ReleaseAfter.Milliseconds(),
 	})
 }
 

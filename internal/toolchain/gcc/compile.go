@@ -122,12 +122,19 @@ func (b *build) flags(source string) []string {
 	for _, macro := range b.Job.Options.Defines {
 		flags = append(flags, "-D"+macro)
 	}
-	return append(flags, "-pthread", "-fno-pie", fmt.Sprint("-O", b.Optimisation()), "-pipe", "-iquote", ".", "-Iinclude")
+	flags = append(flags, "-pthread", "-fno-pie", fmt.Sprint("-O", b.Optimisation()), "-pipe", "-iquote", ".", "-Iinclude")
+	if b.Job.Foreign != nil {
+		flags = append(flags, b.Job.Foreign.Flags...)
+	}
+	return flags
 }
 
 // extras are the flags that the gate adds for its own sake: for warnings, for a crash's lines, and for speed.
 func (b *build) extras(source string) []string {
 	extras := []string{"-g1", "-Wall"}
+	if b.Job.Foreign != nil { // with the caller's -Werror, a warning that it did not ask for would fail the code
+		extras = extras[:1]
+	}
 	if kit.HasExtension(source, cppSources) && kit.Holding(b.Job, startsWithEverything)(source) {
 		return append(extras, "-include", "bits/stdc++.h")
 	}

@@ -45,7 +45,7 @@ var (
 func (l language) compile(ctx context.Context, b *kit.Build) error {
 	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have tsconfig.json include it, with no @ts-nocheck"
 	if !l.isTyped() {
-		b.HowToInclude = "Remove its @ts-nocheck"
+		b.Sources, b.HowToInclude = b.Job.Interpreted(b.Sources), "Remove its @ts-nocheck"
 	}
 	config, _ := l.configOf(b.Job) // it was admitted
 	imports := importsOf(b.Job)

@@ -34,9 +34,9 @@ func configInfo(call protocol.Call) (protocol.Answer, error) {
 	policy := call.Policy()
 	info := map[string]any{
 		"maintenance_mode": false, "use_docs_as_homepage": false, "submission_cache_duration": 0,
-		"enable_wait_result": true, "enable_batched_submissions": true, "enable_submission_delete": false,
+		"enable_wait_result": true, "enable_batched_submissions": true, "enable_submission_delete": true,
 		"enable_command_line_arguments": true, "enable_additional_files": true, "redirect_stderr_to_stdout": false,
-		"enable_compiler_options": false, "allowed_languages_for_compile_options": []string{},
+		"enable_compiler_options": true, "allowed_languages_for_compile_options": []string{"C", "C++"},
 		"enable_network": false, "allow_enable_network": false,
 		"enable_per_process_and_thread_time_limit": false, "allow_enable_per_process_and_thread_time_limit": true,
 		"enable_per_process_and_thread_memory_limit": false, "allow_enable_per_process_and_thread_memory_limit": true,
@@ -50,8 +50,7 @@ func configInfo(call protocol.Call) (protocol.Answer, error) {
 	return ok(info)
 }
 
-// about gives the version of Judge0 that is spoken, by which its own client chooses language ids.
-func about(protocol.Call) (protocol.Answer, error) {
+func (e edition) about(protocol.Call) (protocol.Answer, error) {
 	const home = "https://github.com/buildgate/buildgate"
-	return ok(map[string]string{"version": "1.13.1", "homepage": home, "source_code": home, "maintainer": "buildgate " + version.String()})
+	return ok(map[string]string{"version": e.version, "homepage": home, "source_code": home, "maintainer": "buildgate " + version.String()})
 }

@@ -1,10 +1,13 @@
-// Package judge0 speaks the API of Judge0 CE 1.13. A submission becomes a build with one case. docs/protocols.md lists
+// Package judge0 speaks the API of Judge0 CE and Extra CE 1.13. A submission becomes a build with one case. docs/protocols.md lists
 // what differs from the original.
 package judge0
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -16,15 +19,37 @@ const Name = "judge0"
 
 // Protocol is the translator.
 var Protocol = protocol.Protocol{
-	Name: Name,
-	Routes: []protocol.Route{
-		post("/submissions", create), get("/submissions/:id", show),
-		post("/submissions/batch", createBatch), get("/submissions/batch", showBatch),
-		get("/languages", listLanguages), get("/languages/all", listLanguages), get("/languages/:id", showLanguage),
-		get("/statuses", listStatuses), get("/config_info", configInfo), get("/about", about),
+	Name:   Name,
+	Routes: slices.Concat(standard.routes(""), standard.routes("/t/:token"), extra.routes("/extra"), extra.routes("/t/:token/extra")),
+	Token: func(header http.Header, param func(string) string) string {
+		return cmp.Or(param("token"), header.Get("X-Auth-Token"))
 	},
-	Token:  func(header http.Header, _ func(string) string) string { return header.Get("X-Auth-Token") },
 	Refuse: refuse,
+	// A caller that only takes callbacks reads nothing, and its run must not fill the tenant's storage either.
+	ReleaseAfter: 10 * time.Minute,
+}
+
+// edition is one of Judge0's two servers, which number their languages differently. Its own client asks for the second
+// unless it is told a language.
+type edition struct {
+	// version is that of Judge0, by which the client chooses language ids.
+	version   string
+	languages []language
+}
+
+func (e edition) routes(base string) []protocol.Route {
+	routes := []protocol.Route{
+		post("/submissions", e.create), get("/submissions/:id", show),
+		post("/submissions/batch", e.createBatch), get("/submissions/batch", showBatch),
+		// Its answer is the submission, so it needs the scope to read as well as that to build.
+		{Method: http.MethodDelete, Path: "/submissions/:id", Scope: buildgate.ScopeRead, Handle: erase},
+		get("/languages", e.listLanguages), get("/languages/all", e.listLanguages), get("/languages/:id", e.showLanguage),
+		get("/statuses", listStatuses), get("/config_info", configInfo), get("/about", e.about),
+	}
+	for i := range routes {
+		routes[i].Path = base + routes[i].Path
+	}
+	return routes
 }
 
 type handler = func(protocol.Call) (protocol.Answer, error)
@@ -67,14 +92,18 @@ type complaints map[string][]string
 // ownNames has the request's names for the fields of a submission that admission can refuse.
 var ownNames = map[string]string{
 	"toolchain": "language_id", "webhook": "callback_url", "tests.cases": "stdin", "files": "additional_files",
+	"options.standard": "compiler_options", "options.defines": "compiler_options",
 }
 
 // complaintOf reports false for a refusal that is not about one of the submission's fields.
 func complaintOf(refusal *api.Refusal) (complaints, bool) {
 	field, _, _ := strings.Cut(refusal.Target, "[")
 	own, known := ownNames[field]
-	if refusal.Target == "files[0]" {
+	switch refusal.Target {
+	case "files[0]":
 		own = "source_code"
+	case "tests.cases[0].expect.stdout":
+		own = "expected_output"
 	}
 	return complaints{own: {refusal.Detail}}, known && !protocol.Busy(refusal) && refusal.Reason != api.ReasonInsufficientScope
 }

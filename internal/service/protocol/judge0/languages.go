@@ -9,7 +9,7 @@ import (
 	"github.com/buildgate/buildgate/internal/service/protocol"
 )
 
-// language is one toolchain, which stands in for each of Judge0's versions and compilers of that language.
+// language is one toolchain, which stands in for some of Judge0's versions and compilers of that language.
 type language struct {
 	ids             []int
 	toolchain, file string
@@ -17,26 +17,63 @@ type language struct {
 	name string
 	// interpreted says that Judge0 has no step that compiles it, so a syntax error is one of the run.
 	interpreted bool
+	// standard is the default dialect of the original's C or C++ compiler, and flags make the gate's behave as that did.
+	standard string
+	flags    []string
 }
 
-var languages = []language{
-	{ids: []int{48, 49, 50, 75, 103, 104, 110}, toolchain: "c", file: "main.c", name: "C (GCC %s)"},
-	{ids: []int{51}, toolchain: "dotnet", file: "Main.cs", name: "C# (.NET SDK %s)"},
-	{ids: []int{52, 53, 54, 76, 105}, toolchain: "cpp", file: "main.cpp", name: "C++ (GCC %s)"},
-	{ids: []int{60, 95, 106, 107}, toolchain: "go", file: "main.go", name: "Go (%s)"},
-	{ids: []int{62, 91}, toolchain: "java", file: "Main.java", name: "Java (OpenJDK %s)"},
-	{ids: []int{63, 93, 97, 102}, toolchain: "javascript", file: "script.js", name: "JavaScript (Node.js %s)", interpreted: true},
-	{ids: []int{71, 92, 100, 109, 113}, toolchain: "python", file: "script.py", name: "Python (%s)", interpreted: true},
-	{ids: []int{73, 108}, toolchain: "rust", file: "main.rs", name: "Rust (%s)"},
-	{ids: []int{74, 94, 101}, toolchain: "typescript", file: "script.ts", name: "TypeScript (%s)"},
+func c(standard string, flags []string, ids ...int) language {
+	return language{ids: ids, toolchain: "c", file: "main.c", name: "C (GCC %s)", standard: standard, flags: flags}
 }
 
-func findLanguage(id int) (language, bool) {
-	i := slices.IndexFunc(languages, func(l language) bool { return slices.Contains(l.ids, id) })
+func cpp(standard string, flags []string, ids ...int) language {
+	return language{ids: ids, toolchain: "cpp", file: "main.cpp", name: "C++ (GCC %s)", standard: standard, flags: flags}
+}
+
+func csharp(ids ...int) language {
+	return language{ids: ids, toolchain: "dotnet", file: "Main.cs", name: "C# (.NET SDK %s)"}
+}
+
+func java(ids ...int) language {
+	return language{ids: ids, toolchain: "java", file: "Main.java", name: "Java (OpenJDK %s)"}
+}
+
+func python(ids ...int) language {
+	return language{ids: ids, toolchain: "python", file: "script.py", name: "Python (%s)", interpreted: true}
+}
+
+var (
+	// Before GCC 14, calling a function that was not declared, or mixing pointers and integers, was only a warning.
+	oldC = []string{"-fpermissive"}
+	// Before GCC 13, a function that lacked its return statement did not crash.
+	oldCPP = []string{"-fno-unreachable-traps"}
+
+	standard = edition{"1.13.1", []language{
+		c("gnu11", oldC, 48, 75), c("gnu17", oldC, 49, 50), c("gnu17", nil, 103, 104, 110),
+		cpp("gnu++14", oldCPP, 52, 53, 54, 76), cpp("gnu++17", nil, 105),
+		csharp(51), java(62, 91), python(71, 92, 100, 109, 113),
+		{ids: []int{60, 95, 106, 107}, toolchain: "go", file: "main.go", name: "Go (%s)"},
+		{ids: []int{63, 93, 97, 102}, toolchain: "javascript", file: "script.js", name: "JavaScript (Node.js %s)", interpreted: true},
+		{ids: []int{73, 108}, toolchain: "rust", file: "main.rs", name: "Rust (%s)"},
+		{ids: []int{74, 94, 101}, toolchain: "typescript", file: "script.ts", name: "TypeScript (%s)"},
+	}}
+	extra = edition{"1.13.1-extra", []language{c("gnu11", oldC, 1), cpp("gnu++14", oldCPP, 2), java(4), python(10, 33), csharp(21, 22)}}
+)
+
+func (e edition) find(id int) (language, bool) {
+	i := slices.IndexFunc(e.languages, func(l language) bool { return slices.Contains(l.ids, id) })
 	if i < 0 {
 		return language{}, false
 	}
-	return languages[i], true
+	return e.languages[i], true
+}
+
+// findLanguage is for a submission that has been taken. No id is in both editions.
+func findLanguage(id int) (language, bool) {
+	if l, known := standard.find(id); known {
+		return l, true
+	}
+	return extra.find(id)
 }
 
 // title reports false if workers are live and none of them serves the language.
@@ -52,13 +89,13 @@ type named struct {
 	Name string `json:"name"`
 }
 
-func listLanguages(call protocol.Call) (protocol.Answer, error) {
+func (e edition) listLanguages(call protocol.Call) (protocol.Answer, error) {
 	live, err := call.Toolchains()
 	if err != nil {
 		return protocol.Answer{}, err
 	}
 	list := []named{}
-	for _, l := range languages {
+	for _, l := range e.languages {
 		if title, served := l.title(live); served {
 			for _, id := range l.ids {
 				list = append(list, named{id, title})
@@ -68,13 +105,13 @@ func listLanguages(call protocol.Call) (protocol.Answer, error) {
 	return ok(list)
 }
 
-func showLanguage(call protocol.Call) (protocol.Answer, error) {
+func (e edition) showLanguage(call protocol.Call) (protocol.Answer, error) {
 	live, err := call.Toolchains()
 	if err != nil {
 		return protocol.Answer{}, err
 	}
 	id, _ := strconv.Atoi(call.Param("id")) // no language is 0
-	l, known := findLanguage(id)
+	l, known := e.find(id)
 	title, served := l.title(live)
 	if !known || !served {
 		return protocol.Answer{}, notFound()

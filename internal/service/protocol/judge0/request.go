@@ -2,6 +2,7 @@ package judge0
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"mime"
 	"net/url"
@@ -26,6 +27,7 @@ type note struct {
 	LanguageID int                `json:"language_id"`
 	Limits     map[string]float64 `json:"limits"`
 	Arguments  string             `json:"arguments,omitempty"`
+	Options    string             `json:"options,omitempty"`
 	Redirect   bool               `json:"redirect,omitempty"`
 }
 
@@ -67,7 +69,7 @@ func addValues(fields *protocol.Fields, values url.Values) {
 }
 
 // translate notes in fields whatever is wrong with them. Its error is the gate's want of memory.
-func translate(call protocol.Call, fields *protocol.Fields, encoded bool) (api.Submission, note, error) {
+func (e edition) translate(call protocol.Call, fields *protocol.Fields, encoded bool) (api.Submission, buildgate.Foreign, error) {
 	policy := call.Policy()
 	content := func(name string) []byte {
 		if encoded {
@@ -75,33 +77,42 @@ func translate(call protocol.Call, fields *protocol.Fields, encoded bool) (api.S
 		}
 		return []byte(fields.Text(name))
 	}
-	refuseWhatIsNeverGiven(fields)
+	if fields.Truth("enable_network") {
+		fields.Refuse("enable_network", "cannot be true: a program never has a network")
+	}
 	n := note{Limits: readLimits(fields, policy), Arguments: fields.Text("command_line_arguments"), Redirect: fields.Truth("redirect_stderr_to_stdout")}
 	var l language
-	n.LanguageID, l = readLanguage(fields)
+	n.LanguageID, l = e.readLanguage(fields)
+	n.Options = fields.Text("compiler_options")
+	options, flags := l.compilerOptions(fields, n.Options)
 	source := content("source_code")
 	if len(bytes.TrimSpace(source)) == 0 {
 		fields.Refuse("source_code", "can't be blank")
 	}
-	only := api.Case{Args: splitArguments(fields, n.Arguments), Stdin: string(content("stdin"))}
+	only := api.Case{Args: splitWords(fields, "command_line_arguments", n.Arguments), Stdin: string(content("stdin"))}
 	if fields.Has("expected_output") {
 		only.Expect.Stdout = new(string(content("expected_output")))
+		if !fields.Has("max_file_size") { // the default must leave room for the right answer
+			needed := min(2*int64(len(*only.Expect.Stdout)), protocol.OutputLimit(policy)) >> 10
+			n.Limits["max_file_size"] = max(n.Limits["max_file_size"], float64(needed))
+		}
 	}
 	submission := api.Submission{
-		Toolchain: l.toolchain, Files: []api.File{api.NewFile(l.file, source, "")}, Webhook: strings.TrimSpace(fields.Text("callback_url")),
+		Toolchain: l.toolchain, Options: options, Files: []api.File{api.NewFile(l.file, source, "")}, Webhook: strings.TrimSpace(fields.Text("callback_url")),
 		Tests: &api.Tests{Cases: []api.Case{only}, TimeoutMS: protocol.Whole(n.Limits["wall_time_limit"] * 1000), Launch: n.launch(l, policy)},
 	}
 	if archive := fields.Base64("additional_files", fields.Text("additional_files")); len(archive) > 0 {
 		files, err := unzip(archive, l.file, policy, func(bytes int) error { return call.Hold(copies * bytes) })
 		if _, busy := errors.AsType[*api.Refusal](err); busy {
-			return api.Submission{}, note{}, err
+			return api.Submission{}, buildgate.Foreign{}, err
 		} else if err != nil {
 			fields.Refuse("additional_files", "%v", err)
 		}
 		// They may be data, whatever their names.
 		submission.Files, submission.Options.AllowUncompiled = append(submission.Files, files...), []string{"**"}
 	}
-	return submission, n, nil
+	stored, err := json.Marshal(n)
+	return submission, buildgate.Foreign{Note: stored, Flags: flags}, err
 }
 
 func (n note) launch(l language, policy buildgate.Policy) api.Launch {
@@ -119,18 +130,9 @@ func (n note) launch(l language, policy buildgate.Policy) api.Launch {
 	return launch
 }
 
-func refuseWhatIsNeverGiven(fields *protocol.Fields) {
-	if fields.Truth("enable_network") {
-		fields.Refuse("enable_network", "cannot be true: a program never has a network")
-	}
-	if strings.TrimSpace(fields.Text("compiler_options")) != "" {
-		fields.Refuse("compiler_options", "cannot be set: the gate chooses the compiler's options")
-	}
-}
-
-func readLanguage(fields *protocol.Fields) (int, language) {
+func (e edition) readLanguage(fields *protocol.Fields) (int, language) {
 	id := fields.Number("language_id", -1)
-	l, known := findLanguage(int(id))
+	l, known := e.find(int(id))
 	if id == -1 {
 		fields.Refuse("language_id", "can't be blank")
 	} else if !known || id != float64(int(id)) {
@@ -152,9 +154,8 @@ func readLimits(fields *protocol.Fields, policy buildgate.Policy) map[string]flo
 	return values
 }
 
-// splitArguments follows a shell's rules for quotes, and expands nothing.
-func splitArguments(fields *protocol.Fields, line string) []string {
-	const name = "command_line_arguments"
+// splitWords follows a shell's rules for quotes, and expands nothing.
+func splitWords(fields *protocol.Fields, name, line string) []string {
 	if len(line) > maxArgumentsBytes || strings.ContainsRune(line, 0) {
 		fields.Refuse(name, "must be at most %d bytes, with no NUL", maxArgumentsBytes)
 		return nil

@@ -3,6 +3,7 @@ package judge0
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/service/protocol"
@@ -57,6 +58,18 @@ func outcomeOf(build api.Build, l language) outcome {
 		return outcome{status: processing}
 	case protocol.Fault(build) != "":
 		return outcome{status: internalError, message: protocol.Fault(build)}
+	}
+	o := outcomeOfCode(build, l)
+	o.message = strings.TrimSpace(o.message + "\n" + protocol.Advice(build))
+	if o.run != nil && l.standard != "" { // the warnings that the caller's options ask for
+		o.compileOutput = build.Output
+	}
+	return o
+}
+
+// outcomeOfCode is for a build that passed or failed.
+func outcomeOfCode(build api.Build, l language) outcome {
+	switch {
 	case build.Tests == nil && l.interpreted:
 		return outcomeOfRun(api.TestResult{Outcome: api.TestCrashed, ExitCode: new(1), Stderr: protocol.CompileErrors(build)})
 	case build.Tests == nil:

@@ -18,8 +18,8 @@ import (
 const queueWait = 5 * time.Minute
 
 // start returns a build, or what is wrong with the submission, or an error that would meet any other too.
-func start(call protocol.Call, fields *protocol.Fields, encoded, wait bool) (api.Build, complaints, error) {
-	submission, n, err := translate(call, fields, encoded)
+func (e edition) start(call protocol.Call, fields *protocol.Fields, encoded, wait bool) (api.Build, complaints, error) {
+	submission, foreign, err := e.translate(call, fields, encoded)
 	if err != nil {
 		return api.Build{}, nil, err
 	}
@@ -35,11 +35,7 @@ func start(call protocol.Call, fields *protocol.Fields, encoded, wait bool) (api
 	if wait {
 		patience = queueWait + time.Duration(submission.Tests.TimeoutMS)*time.Millisecond
 	}
-	stored, err := json.Marshal(n)
-	if err != nil {
-		return api.Build{}, nil, err
-	}
-	build, err := call.Submit(submission, stored, patience)
+	build, err := call.Submit(submission, foreign, patience)
 	if refusal, refused := errors.AsType[*api.Refusal](err); refused {
 		if wrong, aboutField := complaintOf(refusal); aboutField {
 			return api.Build{}, wrong, nil
@@ -48,7 +44,7 @@ func start(call protocol.Call, fields *protocol.Fields, encoded, wait bool) (api
 	return build, nil, err
 }
 
-func create(call protocol.Call) (protocol.Answer, error) {
+func (e edition) create(call protocol.Call) (protocol.Answer, error) {
 	fields, err := readFields(call)
 	if err != nil {
 		return protocol.Answer{}, err
@@ -58,15 +54,16 @@ func create(call protocol.Call) (protocol.Answer, error) {
 		return protocol.Answer{}, err
 	}
 	wait := fields.Truth("wait")
-	build, wrong, err := start(call, fields, v.encoded, wait)
+	build, wrong, err := e.start(call, fields, v.encoded, wait)
 	if wrong != nil || err != nil {
 		return protocol.Answer{Status: http.StatusUnprocessableEntity, Body: wrong}, err
 	}
 	shown := map[string]any{"token": tokenOf(build.ID)}
 	if wait {
 		// The submission has been taken, so a caller who cannot be shown it now still gets its token.
-		if whole, err := v.read(call, tokenOf(build.ID)); whole != nil {
+		if whole, ended, err := v.read(call, tokenOf(build.ID)); whole != nil {
 			shown = whole
+			call.Release(ended...)
 		} else if refusal, refused := errors.AsType[*api.Refusal](err); refused {
 			shown["error"] = refusal.Detail
 		}
@@ -79,11 +76,29 @@ func show(call protocol.Call) (protocol.Answer, error) {
 	if err != nil {
 		return protocol.Answer{}, err
 	}
-	shown, err := v.read(call, call.Param("id"))
+	shown, ended, err := v.read(call, call.Param("id"))
 	if shown == nil {
 		return protocol.Answer{}, cmp.Or(err, notFound())
 	}
+	call.Release(ended...)
 	return ok(shown)
+}
+
+// erase answers in base64 whatever was asked, as Judge0 does, since the caller cannot ask again.
+func erase(call protocol.Call) (protocol.Answer, error) {
+	v, err := readView(queryFields(call))
+	if err != nil {
+		return protocol.Answer{}, err
+	}
+	v.encoded = true
+	shown, ended, err := v.read(call, call.Param("id"))
+	if shown == nil {
+		return protocol.Answer{}, cmp.Or(err, notFound())
+	}
+	if len(ended) == 0 {
+		return protocol.Answer{}, badRequest("submission cannot be deleted because it is in the queue or being processed")
+	}
+	return protocol.Answer{Status: http.StatusOK, Body: shown}, call.Delete(ended[0])
 }
 
 func checkBatchSize(size int) error {
@@ -93,7 +108,7 @@ func checkBatchSize(size int) error {
 	return nil
 }
 
-func createBatch(call protocol.Call) (protocol.Answer, error) {
+func (e edition) createBatch(call protocol.Call) (protocol.Answer, error) {
 	fields, err := readFields(call)
 	if err != nil {
 		return protocol.Answer{}, err
@@ -107,7 +122,7 @@ func createBatch(call protocol.Call) (protocol.Answer, error) {
 	var started []string
 	status, answers := http.StatusUnprocessableEntity, make([]any, len(list))
 	for i, values := range list {
-		build, wrong, err := start(call, &protocol.Fields{Values: values}, encoded, false)
+		build, wrong, err := e.start(call, &protocol.Fields{Values: values}, encoded, false)
 		if err != nil {
 			for _, id := range started { // their tokens will reach nobody
 				call.Cancel(id)
@@ -130,8 +145,10 @@ func showBatch(call protocol.Call) (protocol.Answer, error) {
 		return protocol.Answer{}, err
 	}
 	list, size := make([]json.RawMessage, len(tokens)), 0
+	var read []string
 	for i, token := range tokens {
-		shown, err := v.read(call, token)
+		shown, ended, err := v.read(call, token)
+		read = append(read, ended...)
 		if err == nil {
 			list[i], err = json.Marshal(shown)
 		}
@@ -140,6 +157,7 @@ func showBatch(call protocol.Call) (protocol.Answer, error) {
 			return protocol.Answer{}, err
 		}
 	}
+	call.Release(read...)
 	return ok(map[string]any{"submissions": list})
 }
 

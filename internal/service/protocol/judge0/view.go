@@ -58,23 +58,27 @@ func (v view) wants(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(v.fields, name) })
 }
 
-// read returns nil for a token that is unknown.
-func (v view) read(call protocol.Call, token string) (map[string]any, error) {
+// read returns nil for a token that is unknown. ended has the id of its build, if that has ended.
+func (v view) read(call protocol.Call, token string) (shown map[string]any, ended []string, err error) {
 	id, valid := buildOf(token)
 	if !valid {
-		return nil, nil
+		return nil, nil, nil
 	}
 	record, found, err := call.Read(id, v.wants(givenFields...))
 	if !found {
-		return nil, err
+		return nil, nil, err
 	}
 	var live []api.Toolchain
 	if v.wants("language") {
 		if live, err = call.Toolchains(); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	return v.show(record, live)
+	if record.Build.Status.Ended() {
+		ended = []string{id}
+	}
+	shown, err = v.show(record, live)
+	return shown, ended, err
 }
 
 // Callback returns the body that Judge0 would PUT to an ended submission's callback_url.
@@ -99,7 +103,7 @@ func (v view) show(record protocol.Record, live []api.Toolchain) (map[string]any
 		"status": o.status, "status_id": o.status.ID, "message": printed(o.message), "compile_output": printed(o.compileOutput),
 		"created_at": moment(build.CreatedAt), "finished_at": moment(build.FinishedAt),
 		"command_line_arguments": unlessEmpty(n.Arguments), "callback_url": unlessEmpty(record.Job.Webhook),
-		"redirect_stderr_to_stdout": n.Redirect, "enable_network": false,
+		"compiler_options": unlessEmpty(n.Options), "redirect_stderr_to_stdout": n.Redirect, "enable_network": false,
 		"enable_per_process_and_thread_time_limit": false, "enable_per_process_and_thread_memory_limit": false,
 	}
 	for name, value := range n.Limits {

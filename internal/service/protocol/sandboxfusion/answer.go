@@ -44,7 +44,8 @@ func (r request) answer(build api.Build) answer {
 	if why := protocol.Fault(build); why != "" {
 		return sandboxError(why)
 	}
-	a := answer{Status: "Failed", Files: map[string][]byte{}}
+	r.noteMissingPackages(build.Tests)
+	a := answer{Status: "Failed", Message: protocol.Advice(build), Files: map[string][]byte{}}
 	if build.Status == api.StatusPassed {
 		a.Status = "Success"
 	}
@@ -52,7 +53,7 @@ func (r request) answer(build api.Build) answer {
 	switch run := build.Run; {
 	case run != nil:
 		stopped := timedOut || protocol.HasCode(build, api.CodeResourceLimit)
-		if run.Truncated && !stopped {
+		if run.Truncated && build.Cut && !stopped {
 			return sandboxError(protocol.NoRoom)
 		}
 		if !r.addFiles(a.Files, run) {
@@ -74,6 +75,18 @@ func (r request) answer(build api.Build) answer {
 		a.Compile = newStep(took, 0, false, "", build.Output)
 	}
 	return a
+}
+
+// noteMissingPackages is for a suite whose imports nothing has checked, so that only its runner has named them.
+func (r request) noteMissingPackages(tests *api.TestReport) {
+	if tests == nil || r.noPackage == nil {
+		return
+	}
+	for i, test := range tests.Results {
+		if match := r.noPackage.FindStringSubmatch(test.Message); match != nil {
+			tests.Results[i].MissingPackage = match[1]
+		}
+	}
 }
 
 // addFiles reports false if one that was asked for may have been left out.
@@ -104,7 +117,7 @@ func (r request) suiteStep(build api.Build) *step {
 	}
 	fmt.Fprintf(&text, "%d passed, %d failed, %d skipped\n", counts.Passed, counts.Failed, counts.Skipped)
 	if build.Status == api.StatusPassed {
-		return newStep(build.Timings.BuildMS, 0, false, text.String(), "")
+		return newStep(build.Timings.BuildMS, 0, false, text.String()+r.passed, "")
 	}
-	return newStep(build.Timings.BuildMS, 1, timedOut, text.String(), protocol.GateErrors(build)+"\n")
+	return newStep(build.Timings.BuildMS, 1, timedOut, text.String()+r.failed, protocol.GateErrors(build)+"\n")
 }

@@ -12,22 +12,32 @@ type language struct {
 	// compiled says that it has a compile_result. In any other, code that does not build fails as a run.
 	compiled bool
 	suite    bool
+	// interpreted says that only its syntax is checked before it runs. TypeScript's types are stripped, as tsx does.
+	interpreted bool
+	// standard is the original's dialect of C++.
+	standard string
+	// noPackage, if set, finds the name of a package in the message of a test that failed for want of it.
+	noPackage *regexp.Regexp
+	// passed and failed are the lines with which the original's test runner ends, if callers look for them.
+	passed, failed string
 	// fixedName says that the code replaces a file of the same name. In any other language, it takes another name.
 	fixedName bool
 }
 
+var noModule = regexp.MustCompile(`ModuleNotFoundError: No module named '(\w{1,200})'`)
+
 var languages = map[string]language{
-	"python":     {toolchain: "python", file: "main.py"},
-	"pytest":     {toolchain: "python", file: "test_main.py", suite: true},
-	"cpp":        {toolchain: "cpp", file: "main.cpp", compiled: true},
+	"python":     {toolchain: "python", file: "main.py", interpreted: true},
+	"pytest":     {toolchain: "python", file: "test_main.py", suite: true, interpreted: true, noPackage: noModule},
+	"cpp":        {toolchain: "cpp", file: "main.cpp", compiled: true, standard: "c++17"},
 	"go":         {toolchain: "go", file: "main.go", compiled: true},
-	"go_test":    {toolchain: "go", file: "main_test.go", suite: true},
+	"go_test":    {toolchain: "go", file: "main_test.go", suite: true, passed: "ok\n", failed: "FAIL\n"},
 	"java":       {toolchain: "java", file: "Main.java", compiled: true, fixedName: true},
 	"junit":      {toolchain: "java", file: "Main.java", compiled: true, fixedName: true, suite: true},
-	"nodejs":     {toolchain: "javascript", file: "main.js"},
-	"js":         {toolchain: "javascript", file: "main.js"},
-	"typescript": {toolchain: "typescript", file: "main.ts"},
-	"ts":         {toolchain: "typescript", file: "main.ts"},
+	"nodejs":     {toolchain: "javascript", file: "main.js", interpreted: true},
+	"js":         {toolchain: "javascript", file: "main.js", interpreted: true},
+	"typescript": {toolchain: "typescript", file: "main.ts", interpreted: true},
+	"ts":         {toolchain: "typescript", file: "main.ts", interpreted: true},
 	"rust":       {toolchain: "rust", file: "main.rs", compiled: true},
 	"csharp":     {toolchain: "dotnet", file: "Program.cs", fixedName: true},
 }

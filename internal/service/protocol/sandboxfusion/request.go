@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/service/protocol"
 	"github.com/buildgate/buildgate/internal/workspace"
@@ -24,25 +25,36 @@ type request struct {
 	language
 	runMS    int64
 	patience time.Duration
+	// bytes is the size of the request.
+	bytes int
 	// fetch has the clean path of each name in fetch_files.
 	fetch map[string]string
 }
 
-func read(call protocol.Call) (request, api.Submission, error) {
+// work is what a request gives the gate.
+type work struct {
+	submission api.Submission
+	foreign    buildgate.Foreign
+}
+
+func read(call protocol.Call) (request, work, error) {
 	policy := call.Policy()
 	body, err := call.Body()
 	if err != nil {
-		return request{}, api.Submission{}, err
+		return request{}, work{}, err
 	}
 	fields, err := protocol.ReadFields(body, policy)
 	if err != nil {
-		return request{}, api.Submission{}, err
+		return request{}, work{}, err
 	}
 	r := request{language: readLanguage(fields), runMS: readTimeout(fields, "run_timeout"), fetch: readFetch(fields)}
 	compileMS := readTimeout(fields, "compile_timeout")
 	r.patience = time.Duration(min(compileMS, policy.Ceilings.TimeoutMS)+min(r.runMS, policy.Ceilings.TimeoutMS))*time.Millisecond + grace
 
-	submission := api.Submission{Toolchain: r.toolchain}
+	submission, foreign := api.Submission{Toolchain: r.toolchain, Options: api.Options{Standard: r.standard}}, buildgate.Foreign{}
+	if r.interpreted {
+		submission.Options.SyntaxOnly = new(true)
+	}
 	launch := api.Launch{MemoryMB: protocol.Whole(max(fields.Number("memory_limit_MB", 0), 0))}
 	launch.StackMB = min(launch.MemoryMB, policy.MaxStackMB) // as in the original, the stack may take all of a memory limit
 	submission.Files, launch.Entry = r.readFiles(fields)
@@ -57,15 +69,27 @@ func read(call protocol.Call) (request, api.Submission, error) {
 		refuseBesideSuite(fields, "args", "fetch_files")
 	} else {
 		launch.OutputBytes = protocol.OutputLimit(policy)
-		submission.Run = &api.Run{Stdin: fields.Text("stdin"), TimeoutMS: r.runMS, Launch: launch}
+		submission.Run, foreign.Input = &api.Run{TimeoutMS: r.runMS, Launch: launch}, readInput(fields, policy)
 		for _, name := range r.fetch {
 			submission.Run.Fetch = append(submission.Run.Fetch, literally.Replace(name))
 		}
 	}
 	if len(fields.Refusals) > 0 {
-		return request{}, api.Submission{}, fields.Refusals[0]
+		return request{}, work{}, fields.Refusals[0]
 	}
-	return r, submission, nil
+	r.bytes = len(body)
+	return r, work{submission, foreign}, nil
+}
+
+// readInput returns nil if there is none.
+func readInput(fields *protocol.Fields, policy buildgate.Policy) *buildgate.File {
+	switch stdin := fields.Text("stdin"); {
+	case int64(len(stdin)) > policy.MaxTotalBytes:
+		fields.Refuse("stdin", "is larger than %d bytes", policy.MaxTotalBytes)
+	case stdin != "":
+		return new(buildgate.NewFile("run.stdin", []byte(stdin)))
+	}
+	return nil
 }
 
 func readLanguage(fields *protocol.Fields) language {

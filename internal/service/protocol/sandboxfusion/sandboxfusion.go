@@ -30,18 +30,25 @@ func ping(protocol.Call) (protocol.Answer, error) {
 	return protocol.Answer{Status: http.StatusOK, Body: "pong"}, nil
 }
 
+// largeBytes of input or output could fill a tenant's storage even within the short retention. A smaller build is not
+// worth the write that releases it.
+const largeBytes = 32 << 10
+
 func runCode(call protocol.Call) (protocol.Answer, error) {
-	request, submission, err := read(call)
+	request, work, err := read(call)
 	if err != nil {
 		return protocol.Answer{}, err
 	}
-	build, err := call.Submit(submission, nil, request.patience)
+	build, err := call.Submit(work.submission, work.foreign, request.patience)
 	if err != nil {
 		return protocol.Answer{}, err
 	}
 	if !build.Status.Ended() {
 		call.Cancel(build.ID) // nobody could fetch its answer
 		return protocol.Answer{}, api.Refuse(api.ReasonUnavailable, "", "the gate could not finish this in time, and has cancelled it; try again")
+	}
+	if request.bytes > largeBytes || build.Run != nil && len(build.Run.Stdout)+len(build.Run.Stderr) > largeBytes {
+		call.Release(build.ID)
 	}
 	return protocol.Answer{Status: http.StatusOK, Body: request.answer(build)}, nil
 }
@@ -55,7 +62,7 @@ type problem struct {
 
 // ownNames has the request's names for the fields of a submission.
 var ownNames = map[string]string{
-	"toolchain": "language", "limits.timeout_ms": "compile_timeout", "run.stdin": "stdin", "run.fetch": "fetch_files",
+	"toolchain": "language", "limits.timeout_ms": "compile_timeout", "run.fetch": "fetch_files",
 	"run.timeout_ms": "run_timeout", "tests.timeout_ms": "run_timeout", "run.memory_mb": "memory_limit_MB", "tests.memory_mb": "memory_limit_MB",
 }
 

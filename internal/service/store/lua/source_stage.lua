@@ -8,7 +8,7 @@ local stage = fields(record, 'pieces', 'digests')
 if piece ~= (stage.pieces or 0) + 1 then
   return { piece == tonumber(stage.pieces or 0) and 'ok' or 'gone' }
 end
-local bound = lacks_room(tenant, to_come, 0, rules)
+local bound = free_room(tenant, to_come, rules)
 if bound then
   return { bound }
 end

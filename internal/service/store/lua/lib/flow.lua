@@ -10,7 +10,7 @@ end
 local function load_build(ref)
   local build = fields(key('build', ref),
     'state', 'token', 'track', 'queue', 'batch', 'terms', 'patience', 'keep', 'bytes', 'webhook',
-    'max_bytes', 'weight', 'charged', 'group')
+    'max_bytes', 'weight', 'charged', 'group', 'release_after')
   build.ref, build.record = ref, key('build', ref)
   build.tenant, build.id = split(ref)
   build.batch = build.batch ~= '' and build.batch
@@ -127,7 +127,7 @@ local function conclude(build, verdict)
   move(build, verdict.status, '')
   local ended, kept = verdict.whole, redis.call('HSTRLEN', build.record, 'build') + verdict.reserved
   local rules = { max_bytes = tonumber(build.max_bytes) }
-  if verdict.cut ~= '' and #ended > kept and lacks_room(build.tenant, #ended - kept, 0, rules) then
+  if verdict.cut ~= '' and #ended > kept and free_room(build.tenant, #ended - kept, rules) then
     ended, verdict.cache = verdict.cut, nil
     redis.call('HSET', build.record, 'cut', 1)
   end
@@ -146,6 +146,9 @@ local function conclude(build, verdict)
     redis.call('ZADD', key('waiting', 'webhook'), now, build.ref)
     add_task('webhook', build.ref, 0)
   end
+  if build.release_after then
+    redis.call('ZADD', key('released', build.tenant), now + build.release_after, build.id)
+  end
   if not build.batch then
     redis.call('ZADD', key('expiry'), now + build.keep, build.ref)
     return
@@ -154,6 +157,7 @@ local function conclude(build, verdict)
   redis.call('HINCRBY', key('batch', batch), verdict.status, 1)
   if verdict.pass then
     redis.call('HINCRBY', key('batch', batch), 'passed_' .. verdict.pass, 1)
+    redis.call('HSET', build.record, 'pass', verdict.pass)
   end
   if verdict.lacked then
     redis.call('HSET', build.record, 'lacked', 1)

@@ -21,23 +21,6 @@ local function lacks_room(tenant, bytes, waiting, rules)
   return (usage.bytes or 0) + bytes > rules.max_bytes and 'bytes'
 end
 
--- make_room stores the entries' sources. If it cannot, it stores nothing and returns the script's reply.
-local function make_room(tenant, entries, sources, waiting, rules)
-  local plan, bytes = plan_sources(tenant, entries, sources), 0
-  if #plan.missing > 0 then
-    return { 'missing', {}, plan.missing }
-  end
-  for _, entry in ipairs(entries) do
-    bytes = bytes + entry.bytes
-  end
-  local bound = lacks_room(tenant, bytes + plan.bytes, waiting, rules)
-  if bound then
-    return { bound, {} }
-  end
-  keep_sources(tenant, plan)
-  redis.call('SADD', key('tenants'), tenant)
-end
-
 -- add_build stores a build as 'held': counted, but neither listed nor queued.
 local function add_build(tenant, entry, rules, batch)
   redis.call('SADD', key('toolchains'), string.match(entry.track, '^(.+)%.'))
@@ -46,6 +29,9 @@ local function add_build(tenant, entry, rules, batch)
     'track', entry.track, 'bytes', entry.bytes, 'webhook', entry.webhook and 1 or 0, 'batch', batch,
     'attempts', 0, 'ticket', 0, 'max_attempts', rules.max_attempts, 'patience', rules.patience, 'keep', rules.keep,
     'max_bytes', rules.max_bytes, 'weight', rules.weight)
+  if rules.release_after > 0 then
+    redis.call('HSET', key('build', tenant, entry.id), 'release_after', rules.release_after)
+  end
   redis.call('HINCRBY', key('usage', tenant), 'bytes', entry.bytes)
   redis.call('HINCRBY', key('usage', tenant), 'unfinished', 1)
 end
@@ -53,6 +39,7 @@ end
 local function drop_build(ref)
   local tenant, id = split(ref)
   local build = fields(key('build', ref), 'state', 'digests', 'terms', 'bytes', 'cache', 'idempotency')
+  redis.call('ZREM', key('released', tenant), id)
   if not build.state then
     return
   end
@@ -72,6 +59,48 @@ local function drop_build(ref)
   redis.call('HINCRBY', key('usage', tenant), 'bytes', 0 - bytes)
   redis.call('ZREM', key('waiting', 'webhook'), ref)
   redis.call('UNLINK', key('build', ref), key('partial', ref))
+end
+
+-- first_released returns the id of the tenant's build that has been free to give way for the longest, if there is one.
+local function first_released(tenant)
+  return redis.call('ZRANGEBYSCORE', key('released', tenant), '-inf', now, 'LIMIT', 0, 1)[1]
+end
+
+-- free_room drops released builds until the tenant has room for that many more bytes. It names the bound that is still
+-- in the way, if any.
+local function free_room(tenant, bytes, rules)
+  while true do
+    local bound = lacks_room(tenant, bytes, 0, rules)
+    local id = bound == 'bytes' and first_released(tenant)
+    if not id then
+      return bound
+    end
+    drop_build(tenant .. ':' .. id)
+    redis.call('ZREM', key('expiry'), tenant .. ':' .. id)
+  end
+end
+
+-- make_room stores the entries' sources. If it cannot, it stores nothing and returns the script's reply.
+local function make_room(tenant, entries, sources, waiting, rules)
+  local plan, bytes = plan_sources(tenant, entries, sources), 0
+  if #plan.missing > 0 then
+    return { 'missing', {}, plan.missing }
+  end
+  for _, entry in ipairs(entries) do
+    bytes = bytes + entry.bytes
+  end
+  local bound = lacks_room(tenant, bytes + plan.bytes, waiting, rules)
+  if bound and not (bound == 'bytes' and first_released(tenant)) then
+    return { bound, {} }
+  end
+  keep_sources(tenant, plan) -- first, so that a build which gives way takes none of them along
+  if bound and free_room(tenant, bytes, rules) then
+    for _, entry in ipairs(entries) do
+      redis.call('HINCRBY', key('usage', tenant), 'bytes', 0 - release_sources(tenant, entry.digests))
+    end
+    return { bound, {} }
+  end
+  redis.call('SADD', key('tenants'), tenant)
 end
 
 -- drop_batch drops up to `most` of a batch's lines, and the batch after its last. It reports whether all is gone.
