@@ -34,7 +34,7 @@ var (
 		if err != nil {
 			scope.Fatalf("%v", err)
 		}
-		return gatetest.Start(scope, gatetest.Options{APIEnv: []string{"GATE_TOKENS_FILE=" + tokensFile}, WorkerEnv: gatetest.SmallWorker("GATE_CONCURRENCY=2")})
+		return gatetest.Start(scope, gatetest.Options{APIEnv: []string{"GATE_TOKENS_FILE=" + tokensFile}, WorkerEnv: gatetest.SmallWorker("GATE_CONCURRENCY=2", "GATE_TOOLCHAINS=dotnet,python")})
 	})
 )
 
@@ -86,7 +86,12 @@ func caller(t *testing.T, token string) gatetest.Caller {
 // newTenant returns the token of a tenant that has built nothing. The token of the one before stops working.
 func newTenant(t *testing.T, scopes ...buildgate.Scope) string {
 	t.Helper()
-	token, entry, err := auth.NewToken(rand.Text(), scopes, time.Time{})
+	return newTokenOf(t, rand.Text(), scopes...)
+}
+
+func newTokenOf(t *testing.T, tenant string, scopes ...buildgate.Scope) string {
+	t.Helper()
+	token, entry, err := auth.NewToken(tenant, scopes, time.Time{})
 	must(t, err)
 	entries, err := json.Marshal([]auth.Entry{entry})
 	must(t, err)

@@ -95,6 +95,9 @@ func TestDeleteErasesABatchWhileItRunsOrOneOfItsLines(t *testing.T) {
 		g.erase("/v1/builds/" + results[line].Build.ID)
 		want(t, "the deleted line", g.Results(batch.ID)[line].Refusal.Reason, api.ReasonNotFound)
 	}
+	counted := gatetest.Decode[api.Batch](g.Do("GET /v1/batches/"+batch.ID, nil), http.StatusOK)
+	want(t, "the counts", counted.Counts, api.BatchCounts{Passed: 1, Refused: 2})
+	want(t, "the passes", counted.Passes, api.BatchPasses{Compiled: 1})
 	g.erase("/v1/batches/" + batch.ID)
 	want(t, "usage at once", fmt.Sprint(g.stats().StoredBytes, g.stats().Unfinished), "0 0")
 	wantRefusal(t, g.Do("DELETE /v1/batches/"+batch.ID, nil), http.StatusNotFound, api.ReasonNotFound)

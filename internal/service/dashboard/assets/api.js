@@ -3,7 +3,9 @@ import {parse} from './text/json.js';
 
 export const token = {
   get: () => sessionStorage.getItem('token'),
-  set: (value, scopes) => {
+  set: (value, {tenant, scopes}) => {
+    if (sessionStorage.getItem('tenant') !== tenant) token.forget(); // a draft outlives a token, but only for its own tenant
+    sessionStorage.setItem('tenant', tenant);
     sessionStorage.setItem('token', value);
     sessionStorage.setItem('scopes', scopes.join(' '));
   },
@@ -36,6 +38,10 @@ async function send(path, {bearer = token.get(), headers, signal, ...options}) {
   }).finally(() => clearTimeout(timer));
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
+  if (response.status === 401 && bearer === token.get()) {
+    sessionStorage.removeItem('token');
+    dispatchEvent(new CustomEvent('signedout', {detail: problem.detail}));
+  }
   throw new Refusal(response.status, problem.detail ?? `The gate answered with HTTP ${response.status}.`);
 }
 

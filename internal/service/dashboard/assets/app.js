@@ -5,6 +5,7 @@ import {buildPage} from './build.js';
 import {buildsPage} from './builds.js';
 import {composePage} from './compose.js';
 import {h, show} from './dom.js';
+import {findPlace, leavePlace} from './frame/place.js';
 import {trouble} from './live.js';
 import {overviewPage} from './overview.js';
 import {empty, heading} from './parts.js';
@@ -27,9 +28,10 @@ async function open(whySignedOut) {
   const [section, id] = path.split('/');
   const root = h('div.page');
   show(main, root);
+  findPlace(root, signal);
   trouble();
   frame(section);
-  if (!token.get()) return signInPage(root, whySignedOut, () => open());
+  if (!token.get()) return signInPage(root, signal, whySignedOut, () => open());
 
   main.focus({preventScroll: true});
   try {
@@ -39,9 +41,7 @@ async function open(whySignedOut) {
   } catch (error) {
     if (signal.aborted) return;
     if (!(error instanceof Refusal)) throw error;
-    if (error.status !== 401) return show(root, heading(error.status === 404 ? 'Not found' : 'Refused'), h('div.card', null, empty(error.message)));
-    token.forget();
-    open(error.message);
+    show(root, heading(error.status === 404 ? 'Not found' : 'Refused'), h('div.card', null, empty(error.message)));
   }
 }
 
@@ -58,7 +58,8 @@ signOut.addEventListener('click', () => {
 });
 document.getElementById('skip').addEventListener('click', () => main.focus());
 addEventListener('hashchange', () => {
-  scrollTo(0, 0);
+  leavePlace();
   open();
 });
+addEventListener('signedout', event => open(event.detail));
 open();

@@ -4,7 +4,6 @@ import {duration, moment, number} from './format.js';
 import {live} from './live.js';
 import {buildLink, cancelButton, empty, gist, heading, legend, link, meter, pager, pill, status, table} from './parts.js';
 import {batchForm, gradePanel, meaningOfPassed} from './tests/grade.js';
-import {testedGist} from './tests/results.js';
 import {startOf} from './text/long.js';
 
 const PAGE = 50;
@@ -17,7 +16,7 @@ export function batchesPage(root, {signal, query}) {
   const list = h('div.stack');
   show(root, heading('Batches'), list);
   const showList = shower(list, ({batches, next}) => [
-    batches.length ? batches.map(progress) : h('div.card', null, empty('No batches yet. Start one with ', h('code', null, 'gate batch FILE'), '.')),
+    batches.length ? batches.map(batch => progress(batch)) : h('div.card', null, empty('No batches yet. Start one with ', h('code', null, 'gate batch FILE'), '.')),
     pager('#/batches', query, next),
   ]);
   return live(signal, async () => showList(await get(route(['batches'], [['cursor', query.get('cursor')]]), {signal})));
@@ -28,7 +27,7 @@ export function batchPage(root, {signal, id, query}) {
   const grade = gradePanel(query, signal);
   show(root, heading('Batch'), top, batchForm(id, query), grade.element, list);
   const offset = Number(query.get('cursor'));
-  const showTop = shower(top, progress);
+  const showTop = shower(top, batch => progress(batch, query));
   const showList = shower(list, ({results, next}) => [results.length ? resultTable(results) : empty('No lines match.'), pager(link('batches', id), query, next, ['First', 'Next'])]);
   return live(signal, async () => {
     const batch = await get(route(['batches', id]), {signal});
@@ -40,8 +39,10 @@ export function batchPage(root, {signal, id, query}) {
   });
 }
 
-function progress(batch) {
+function progress(batch, query = new URLSearchParams()) {
   const {id, done, total, counts} = batch;
+  const grading = [...query].filter(([name]) => name === 'group_by' || name === 'k');
+  const only = status => `${link('batches', id)}?${new URLSearchParams([...grading, ['status', status]])}`;
   const took = batch.finished_at && `took ${duration(new Date(batch.finished_at) - new Date(batch.created_at))}`;
   const state = batch.cancelled ? pill('cancelled') : finished(batch) ? pill('accent', 'ended') : pill('running');
   return h('section.card.batch', null,
@@ -51,7 +52,7 @@ function progress(batch) {
       h('b.figure', null, `${number(done)} of ${number(total)}`),
       !finished(batch) && !batch.cancelled && cancelButton('batches', id)),
     meter(`${done} of ${total} are done`, total, ENDINGS.map(([key, tone]) => [tone, counts[key]])),
-    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, h('a', {href: `${link('batches', id)}?status=${key}`}, `${number(counts[key])} ${name}`)])),
+    legend(ENDINGS.filter(([key]) => counts[key]).map(([key, tone, name]) => [tone, h('a', {href: only(key)}, `${number(counts[key])} ${name}`)])),
     meaningOfPassed(batch));
 }
 
@@ -63,5 +64,5 @@ async function readResults(id, offset, signal, only) {
 
 const resultTable = results =>
   table([['Line', 'tight figure'], ['Status', 'tight'], ['Build', 'name'], ['Result', 'wide']], results.map(({line, build, refusal}) => (build
-    ? [line, status(build), buildLink(build), testedGist(build) || gist(build)]
+    ? [line, status(build), buildLink(build), gist(build)]
     : [line, pill('accent', 'refused'), refusal.ref, startOf(refusal.detail, 300)])));

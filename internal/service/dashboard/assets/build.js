@@ -50,8 +50,8 @@ export function buildPage(root, {signal, id}) {
       build.run && program(build.run, programEnding(build)),
       card('Files', sources.element),
       card('Output',
-        build.output ? text(build.output) : empty(build.status === 'cancelled' ? 'No output had come when it was cancelled.' : 'The build printed nothing.'),
-        build.output_truncated && h('p.muted', null, 'Only its start and end were kept.')));
+        build.output ? text(build.output) : empty(whyNoOutput(build)),
+        build.output && build.output_truncated && h('p.muted', null, 'Only its start and end were kept.')));
   };
 
   const hear = (event, data) => {
@@ -90,8 +90,9 @@ function summary(build) {
     h('div.card', null, facts([
       ['Id', h('code', null, build.id)],
       ['Created', moment(build.created_at)],
+      [build.toolchains?.length > 1 ? 'Toolchains' : 'Toolchain', build.toolchains?.join(', ') ?? build.toolchain],
       ['Lane', build.lane + (build.cached ? ', from the cache' : '')],
-      ['Options', build.options && optionChips(build.options)],
+      ['Options', optionChips(build.options ?? {})],
       ['Attempts', build.attempts > 1 && build.attempts],
       ['Batch', build.batch && h('a', {href: link('batches', build.batch)}, h('code', null, build.batch))],
       ['Labels', build.labels && labels(build.labels)],
@@ -101,6 +102,11 @@ function summary(build) {
   ];
 }
 
+function whyNoOutput({status, output_truncated: truncated}) {
+  if (truncated) return 'Its output was not kept.';
+  return {cancelled: 'No output had come when it was cancelled.', error: 'No output was kept.'}[status] ?? 'The build printed nothing.';
+}
+
 const text = content => outputBox(content, MAX_OUTPUT_CHARS);
 
 const KILLED = 137;
@@ -108,6 +114,6 @@ const KILLED = 137;
 const program = (run, ending) =>
   card(ending,
     [['Standard output', run.stdout], ['Standard error', run.stderr]].map(([name, content]) => content && [h('h3', null, name), text(content)]),
-    !run.stdout && !run.stderr && !run.withheld && empty(run.exit_code === KILLED ? 'It had written nothing when it was stopped. What it still had buffered is lost.' : 'It printed nothing.'),
+    !run.stdout && !run.stderr && !run.withheld && !run.truncated && empty(run.exit_code === KILLED ? 'It had written nothing when it was stopped. What it still had buffered is lost.' : 'It printed nothing.'),
     run.truncated && h('p.muted', null, 'It printed more than was kept.'),
     runNotes(run));

@@ -19,12 +19,12 @@ function filters(query) {
     event.preventDefault();
     const form = new FormData(event.target);
     // A label is shown with a space after its colon. One that came from a link is exact already.
-    if (form.get('label') !== query.get('label')) form.set('label', form.get('label').trim().replace(/\s*:\s*/, ':'));
+    if (form.get('label') !== query.get('label')) form.set('label', form.get('label').trim().replace(/\s*[:=]\s*/, ':'));
     location.hash = '#/builds?' + new URLSearchParams([...form].filter(([, value]) => value));
   };
   return h('form.filters', {onsubmit, role: 'search'},
     field('Status', select('status', STATUSES, query.get('status'))),
-    field('Label', h('input', {name: 'label', value: query.get('label'), placeholder: 'key: value', pattern: '.*:.*', title: 'key:value'})),
+    field('Label', h('input', {name: 'label', value: query.get('label'), placeholder: 'key: value', pattern: '.*[:=].*', title: 'key: value, or key=value'})),
     query.has('base') && field('Rounds on', h('input', {name: 'base', value: query.get('base')})),
     h('button', null, 'Filter'));
 }

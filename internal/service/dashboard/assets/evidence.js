@@ -8,9 +8,20 @@ const TONES = {verified: 'passed', held: 'passed', withheld: 'warning', unknown:
 
 const DEPTHS = {syntax: 'syntax only', names: 'syntax and names, but not types', types: 'syntax, names and types'};
 
-export function timings({timings: {queued_ms: queued, build_ms: built, total_ms: total}, run}) {
-  const ran = Math.min(run?.duration_ms ?? 0, built);
-  const phases = [['queued', 'queued', queued], ['accent', 'building', built - ran], ...(run ? [['passed', 'running', ran]] : [])];
+// work splits a build's time on its worker into phases of [tone, name, ms], as far as the verdict tells them apart.
+function work({status, run, tests, timings: {build_ms: total}}) {
+  const split = (name, ms) => [['accent', 'building', Math.max(total - ms, 0)], ['passed', name, Math.min(ms, total)]];
+  if (status === 'cancelled' || status === 'error') return [['accent', run ? 'building and running' : 'on a worker', total]];
+  if (run) return split('running', run.duration_ms ?? 0);
+  if (!tests) return [['accent', 'building', total]];
+  // A suite's own times leave out its runner's.
+  if (tests.proof !== 'outside' || tests.omitted) return [['accent', 'building and testing', total]];
+  return split('testing', tests.results.reduce((sum, result) => sum + (result.duration_ms ?? 0), 0));
+}
+
+export function timings(build) {
+  const {queued_ms: queued, total_ms: total} = build.timings;
+  const phases = [['queued', 'queued', queued], ...work(build)];
   return card(`Took ${duration(total)}`,
     meter('The share of each phase', total, phases.map(([tone, , ms]) => [tone, ms])),
     legend(phases.map(([tone, name, ms]) => [tone, `${name} ${duration(ms)}`])));
@@ -21,6 +32,7 @@ export function evidence({evidence: {sources, depth, build_logic: logic, image, 
     facts([
       ['Source files compiled', `${sources.compiled} of ${sources.submitted}`],
       ['Checked for', DEPTHS[depth]],
+      ['Only partly checked', sources.shallow > 0 && pill('warning', count(sources.shallow, 'source file'))],
       ['Not checked', sources.unchecked > 0 && pill('warning', count(sources.unchecked, 'other source file'))],
       ['Build logic', logic === 'gate' ? 'only the gate’s' : 'the submission’s own'],
       ['Isolation', isolation?.claim && [pill(TONES[isolation.claim], isolation.claim), isolation.reused && ' sandbox reused', isolation.reason && ` ${isolation.reason}`]],

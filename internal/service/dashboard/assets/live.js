@@ -6,15 +6,25 @@ import {moment} from './format.js';
 const POLL_MS = 2000;
 const SLOW_MS = 4000;
 
-// trouble shows a message above the page. A sticky one outlasts the next good poll.
-export function trouble(message, {sticky = false} = {}) {
+// trouble shows a message above the page.
+export function trouble(message) {
   const banner = document.getElementById('trouble');
   banner.hidden = !message;
-  banner.toggleAttribute('data-sticky', sticky);
   show(banner, message);
 }
 
 export const explain = error => (error instanceof Refusal ? error.message : 'The gate cannot be reached.');
+
+// watched says so while the answer to a form is slow to come.
+export async function watched(signal, answer) {
+  const slow = setTimeout(() => signal.aborted || trouble('The gate is not answering. Still waiting…'), SLOW_MS);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(slow);
+    if (!signal.aborted) trouble();
+  }
+}
 
 // live calls refresh until that returns true or the signal ends. A refusal that will not pass is thrown; anything else
 // is shown and tried again. It polls, since a browser allows few streams to one host, and all its tabs share them.
@@ -26,7 +36,7 @@ export async function live(signal, refresh) {
     try {
       const finished = await refresh().finally(() => clearTimeout(slow));
       asOf = ` This page is as it was at ${moment(Date.now())}.`;
-      if (!signal.aborted && !document.querySelector('#trouble[data-sticky]')) trouble();
+      if (!signal.aborted) trouble();
       if (finished === true) return;
     } catch (error) {
       if (signal.aborted) return;

@@ -1,8 +1,7 @@
 // The pieces that several pages share.
-import {post, route, token} from './api.js';
-import {h} from './dom.js';
+import {post, Refusal, route, token} from './api.js';
+import {h, show} from './dom.js';
 import {clip, count, duration, moment, number} from './format.js';
-import {explain, trouble} from './live.js';
 
 export const ended = build => !['queued', 'running'].includes(build.status);
 
@@ -28,7 +27,7 @@ export const select = (name, choices, value) =>
   h('select', {name}, choices.map(([key, text]) => h('option', {value: key, selected: key === value}, text)));
 
 export const facts = pairs =>
-  h('dl.facts', null, pairs.filter(([, value]) => value).map(([name, value]) => h('div', null, h('dt', null, name), h('dd', null, value))));
+  h('dl.facts', null, pairs.filter(([, value]) => value && value.length !== 0).map(([name, value]) => h('div', null, h('dt', null, name), h('dd', null, value))));
 
 export const labels = (all = {}, limit = Infinity) =>
   Object.entries(all).slice(0, limit).map(([key, value]) =>
@@ -47,17 +46,20 @@ export const meter = (label, whole, parts) =>
 
 export const legend = entries => h('ul.legend', null, entries.map(([tone, text]) => h('li', {'data-tone': tone}, text)));
 
+// A cancel that fails says so beside its button, and goes with it. The page's own polls say whether the gate is up.
 export function cancelButton(kind, id) {
+  const problem = h('span.problem', {role: 'alert'});
   const onclick = async ({currentTarget: button}) => {
     button.disabled = true;
+    show(problem);
     try {
       await post(route([kind, id, 'cancel']));
     } catch (error) {
       button.disabled = false;
-      trouble(explain(error), {sticky: true});
+      show(problem, error instanceof Refusal && error.status < 500 ? error.message : 'The cancel did not get through. Press it again.');
     }
   };
-  return !token.lacks('build') && h('button.danger', {type: 'button', 'data-key': 'cancel ' + id, onclick}, 'Cancel');
+  return !token.lacks('build') && h('span.row', null, problem, h('button.danger', {type: 'button', 'data-key': 'cancel ' + id, onclick}, 'Cancel'));
 }
 
 // pager links to the next page of a list, and back to its first.
@@ -73,6 +75,9 @@ export function pager(path, query, next, [first, onward] = ['Newest', 'Older']) 
     next && h('a.button', {href: to(next), 'data-key': 'onward'}, onward));
 }
 
+// testTotals returns words such as "2 of 3 cases passed".
+export const testTotals = ({proof, counts}) => `${number(counts.passed)} of ${count(counts.total, proof === 'outside' ? 'case' : 'test')} passed`;
+
 // gist says in a line how a build came out.
 export function gist(build) {
   const first = build.diagnostics[0];
@@ -82,7 +87,8 @@ export function gist(build) {
   }
   if (build.status !== 'passed') return '';
   const warnings = build.counts.warnings ? `, ${count(build.counts.warnings, 'warning')}` : '';
-  return h('span.muted', null, `${count(build.evidence.sources.compiled, 'file')} compiled${warnings}`);
+  const proven = build.tests ? testTotals(build.tests) : `${count(build.evidence.sources.compiled, 'file')} compiled${build.run ? ', and it ran' : ''}`;
+  return h('span.muted', null, proven + warnings);
 }
 
 export const buildLink = build =>

@@ -1,9 +1,9 @@
 import {get, route, token} from './api.js';
 import {h, show} from './dom.js';
-import {explain} from './live.js';
+import {explain, watched} from './live.js';
 import {field} from './parts.js';
 
-export function signInPage(root, why, signedIn) {
+export function signInPage(root, signal, why, signedIn) {
   // The field has no name, so no form could ever put the token in an address.
   const input = h('input', {id: 'token', type: 'password', required: true, autocomplete: 'off', spellcheck: 'false'});
   const problem = h('p.problem', {role: 'alert'}, why);
@@ -12,8 +12,7 @@ export function signInPage(root, why, signedIn) {
     const bearer = input.value.trim();
     if (/[^ -~]/.test(bearer)) return show(problem, 'That has a character which no token has. Copy it again.');
     try {
-      const {scopes} = await get(route(['grant']), {bearer});
-      token.set(bearer, scopes);
+      token.set(bearer, await watched(signal, get(route(['grant']), {bearer})));
       signedIn();
     } catch (error) {
       show(problem, error.status === 401 ? `That token was not accepted: ${error.message}` : explain(error));

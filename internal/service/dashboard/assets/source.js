@@ -3,6 +3,7 @@ import {h, show} from './dom.js';
 import {count, number} from './format.js';
 import {pill} from './parts.js';
 import {hiddenSource} from './tests/program.js';
+import {splitLines} from './text/lines.js';
 import {onRequest, startOf} from './text/long.js';
 
 const STEP = 50; // files or diagnostics that are drawn at a time
@@ -58,7 +59,8 @@ export function fileList(files, diagnostics) {
     const details = list.reach(index);
     details.open = true;
     details.dispatchEvent(new Event('toggle')); // the browser's own comes too late
-    const target = details.querySelector(`[data-line="${Number(d.line)}"]`) ?? details.querySelector('summary');
+    for (const gap of details.querySelectorAll('.listing .more')) gap.dispatchEvent(new CustomEvent('reach', {detail: d.line}));
+    const target = details.querySelector(`.listing:not([data-renumbered]) [data-line="${Number(d.line)}"]`) ?? details.querySelector('summary');
     target.focus({preventScroll: true});
     target.scrollIntoView({block: 'center'});
   };
@@ -70,7 +72,7 @@ function fileView(file, diagnostics, related, open) {
     const n = diagnostics.filter(d => d.severity === severity).length;
     return n > 0 && pill(tone({severity}), count(n, severity));
   };
-  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(file.hidden ? hiddenSource() : listing(decode(file), diagnostics, related));
+  const ontoggle = () => details.open && details.childElementCount === 1 && details.append(file.hidden ? hiddenSource() : listing(file, diagnostics, related));
   const details = h('details.file', {open, ontoggle},
     h('summary', null, h('code', null, file.path), file.author && h('span.chip', null, file.author), file.hidden && h('span.chip', null, 'hidden'), tally('error'), tally('warning')));
   ontoggle();
@@ -86,10 +88,9 @@ function decode(file) {
 }
 
 // listing shows a short file whole. Of a long one it shows the lines near a diagnostic, and the others on request.
-function listing(text, diagnostics, related) {
-  const lines = text.split(/\r\n|[\r\n\u0085\u2028\u2029]/);
-  // After a #line directive, a diagnostic's line is not the file's.
-  const byLine = Map.groupBy(lines.some(line => /^\s*#\s*line\s+[\d(]/.test(line)) ? [] : diagnostics.filter(d => d.line <= lines.length), d => d.line);
+function listing(file, diagnostics, related) {
+  const {lines, renumbered} = splitLines(file.path, decode(file));
+  const byLine = Map.groupBy(renumbered ? [] : diagnostics.filter(d => d.line <= lines.length), d => d.line);
   for (const {line} of related) if (line <= lines.length && !byLine.has(line)) byLine.set(line, []);
   if (lines.at(-1) === '' && !byLine.has(lines.length)) lines.pop();
   const rows = (from, to) => lines.slice(from - 1, to).map((line, i) => row(line, from + i, byLine.get(from + i) ?? []));
@@ -100,6 +101,11 @@ function listing(text, diagnostics, related) {
       button.replaceWith(next);
       next.focus({preventScroll: true});
     },
+    onreach: ({currentTarget: button, detail: line}) => {
+      if (!(from <= line && line <= to)) return;
+      const [first, last] = [Math.max(line - CONTEXT_LINES, from), Math.min(line + CONTEXT_LINES, to)];
+      button.replaceWith(h('div', null, gap(from, first - 1), rows(first, last), gap(last + 1, to)));
+    },
   }, `Show lines ${number(from)} to ${number(to)}`);
 
   const near = [...byLine.keys()].sort((a, b) => a - b).slice(0, LINE_STEP).map(line => [line - CONTEXT_LINES, line + CONTEXT_LINES]);
@@ -109,7 +115,7 @@ function listing(text, diagnostics, related) {
     parts.push(gap(next, from - 1), rows(Math.max(from, next), to));
     next = to + 1;
   }
-  return h('div.listing', null, parts, gap(next, lines.length));
+  return h('div.listing', {'data-renumbered': renumbered}, parts, gap(next, lines.length));
 }
 
 function row(line, at, diagnostics) {
@@ -133,7 +139,9 @@ function marks(line, diagnostics, limit) {
   let done = start;
   for (const d of spans) {
     const from = Math.max(d.column - 1, done);
-    const to = Math.min(d.end_line > d.line ? Math.max(line.length, d.column) : Math.max((d.end_column ?? 0) - 1, d.column), stop);
+    // Some compilers give only a start. Then the word there is marked.
+    const end = d.end_column ?? d.column + /^[\p{L}\p{N}_]*/u.exec(line.slice(d.column - 1, stop))[0].length;
+    const to = Math.min(d.end_line > d.line ? Math.max(line.length, d.column) : Math.max(end - 1, d.column), stop);
     if (to <= from) continue;
     parts.push(line.slice(done, from), h('mark', {'data-tone': tone(d)}, line.slice(from, to) || ' '));
     done = to;

@@ -47,6 +47,8 @@ function fill(form, fields) {
   }
 }
 
+export const keptFields = () => read()?.fields ?? {};
+
 /** @returns {Draft | null} */
 const read = () => JSON.parse(sessionStorage.getItem('paste') ?? 'null');
 

@@ -51,7 +51,7 @@ export function batchForm(id, query) {
   /** @param {SubmitEvent & {currentTarget: HTMLFormElement}} event */
   const onsubmit = event => {
     event.preventDefault();
-    const chosen = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value)]);
+    const chosen = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value).trim()]);
     location.hash = `${link('batches', id)}?${new URLSearchParams(chosen.filter(([, value]) => value))}`;
   };
   return h('form.filters', {onsubmit},
@@ -68,7 +68,7 @@ export function batchForm(id, query) {
  * @returns {{element: HTMLElement, refresh: (batch: Batch) => Promise<void>}}
  */
 export function gradePanel(query, signal) {
-  const label = query.get('group_by');
+  const label = query.get('group_by')?.trim();
   const element = h('div', {hidden: !label});
   let graded = {done: -1, at: -Infinity};
 

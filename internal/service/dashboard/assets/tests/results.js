@@ -1,8 +1,9 @@
 // A build's tests: how each came out and, for one that failed, what it was given and where its output differs.
 import {h, show} from '../dom.js';
 import {bytes, clip, count, duration, number} from '../format.js';
-import {card, legend, meter, pill} from '../parts.js';
+import {card, legend, meter, pill, testTotals} from '../parts.js';
 import {onRequest, showAll, startOf} from '../text/long.js';
+import {excerpt, readDifference} from './difference.js';
 
 /**
  * @typedef {object} TestResult
@@ -48,19 +49,6 @@ function toneOf({outcome}) {
   if (outcome === 'passed') return 'passed';
   return outcome === 'skipped' || outcome === 'not_run' ? 'skipped' : 'failed';
 }
-
-/**
- * testTotals returns words such as "2 of 3 cases passed".
- * @param {TestReport} tests
- */
-const testTotals = ({proof, counts}) =>
-  `${number(counts.passed)} of ${count(counts.total, proof === 'outside' ? 'case' : 'test')} passed`;
-
-/**
- * testedGist says in a line that a build passed its tests, if it did.
- * @param {{status: string, tests?: TestReport}} build
- */
-export const testedGist = ({status, tests}) => status === 'passed' && tests && h('span.muted', null, testTotals(tests));
 
 /**
  * testsCard lists the failures first.
@@ -120,9 +108,7 @@ function details(result) {
   const {given, message, stdout = '', stderr, returned} = result;
   const isCall = given?.expect.value !== undefined;
   const expected = given?.expect.stdout;
-  const line = result.outcome === 'wrong_output' ? Number(/^line (\d+)/.exec(message ?? '')?.[1] ?? 0) : 0;
-  // When words are compared, the same word can be on another line of the expected output.
-  const expectedLine = /^line \d+, word/.test(message ?? '') ? 0 : line;
+  const difference = result.outcome === 'wrong_output' ? readDifference(message ?? '') : null;
   // Output that was not kept must not read as no output.
   const showsOutput = stdout !== '' || (expected !== undefined && !result.withheld && !result.truncated);
   const parts = [
@@ -135,9 +121,11 @@ function details(result) {
     (isCall || returned) && h('div.sides', null,
       isCall && sample('Expected', JSON.stringify(given.expect.value)),
       returned && sample('Returned', returned)),
-    (showsOutput || expected !== undefined) && h('div.sides', null,
-      expected !== undefined && sample('Expected', expected, {line: expectedLine, tone: 'passed'}),
-      showsOutput && sample(expected === undefined ? 'Standard output' : 'Got', stdout, {line, tone: 'failed'})),
+    difference && h('div.sides', null,
+      side('Expected', expected ?? '', difference.expected, 'passed'), side('Got', stdout, difference.got, 'failed')),
+    !difference && (showsOutput || expected !== undefined) && h('div.sides', null,
+      expected !== undefined && sample('Expected', expected),
+      showsOutput && sample(expected === undefined ? 'Standard output' : 'Got', stdout)),
     stderr && sample('Standard error', stderr),
     result.truncated && h('p.muted', null, 'It printed more than was kept.'),
     result.withheld && h('p.muted', null, 'What it printed is withheld, since it could have read a hidden file.'),
@@ -145,16 +133,27 @@ function details(result) {
   return parts.some(Boolean) ? parts : h('p.muted', null, 'There is nothing more to show.');
 }
 
+/** @param {string} text */
+const box = text => h('pre.output', {tabindex: 0}, text.replaceAll('\r\n', '\n'));
+
 /**
- * sample shows a text under its name, and marks the line at which the gate found the first difference.
+ * sample shows a text under its name.
  * @param {string} name
  * @param {string} text
- * @param {{line: number, tone: string}} [mark]
  */
-function sample(name, text, mark) {
-  const whole = text.replaceAll('\r\n', '\n');
-  const box = (/** @type {string} */ shown) => h('pre.output', {tabindex: 0},
-    shown.split(/(?<=\n)/).map((line, i) => (mark?.line === i + 1 ? h('mark', {'data-tone': mark.tone}, line) : line)));
-  const content = whole.length > MAX_TEXT_CHARS ? onRequest(box(clip(whole, MAX_TEXT_CHARS)), showAll(whole), () => box(whole)) : box(whole);
+function sample(name, text) {
+  const content = text.length > MAX_TEXT_CHARS ? onRequest(box(clip(text, MAX_TEXT_CHARS)), showAll(text), () => box(text)) : box(text);
   return h('div', null, h('h3', null, name), text ? content : h('p.muted', null, 'Nothing.'));
+}
+
+/**
+ * side shows the place at which a text differs and, on request, all that the gate kept of it.
+ * @param {string} name
+ * @param {string} text
+ * @param {{line: number, quote: string | null}} place
+ * @param {string} tone
+ */
+function side(name, text, place, tone) {
+  const near = excerpt(text, place, tone);
+  return h('div', null, h('h3', null, name + near.where), near.box, !near.isAll && onRequest(null, 'Show all that was kept', () => box(text)));
 }

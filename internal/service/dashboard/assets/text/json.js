@@ -19,3 +19,13 @@ function keepDigits(_key, value, context) {
   const source = context?.source ?? '';
   return rawJSON && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? rawJSON(source) : value;
 }
+
+/**
+ * parseExactly keeps every number as it was typed, so that 2.0 does not reach a function as an integer.
+ * @param {string} text
+ * @returns {any}
+ */
+export const parseExactly = text => JSON.parse(text, keepSource);
+
+/** @type {(key: string, value: unknown, context?: {source?: string}) => unknown} */
+const keepSource = (_key, value, context) => (rawJSON && typeof value === 'number' && context?.source ? rawJSON(context.source) : value);
