@@ -37,7 +37,7 @@ Cancelling a call stops its build.`,
 			if err != nil {
 				return usageError{err}
 			}
-			server, err := mcpserver.New(g, allowed, folders)
+			server, err := mcpserver.New(g, allowed, folders, chosen.policy)
 			if err != nil {
 				return usageError{err}
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/version"
 )
 
@@ -25,9 +26,9 @@ type Gate interface {
 }
 
 var tools = map[string]func(*mcp.Server, handlers){
-	"build":      func(s *mcp.Server, h handlers) { mcp.AddTool(s, buildTool(h.folders), h.build) },
-	"run":        func(s *mcp.Server, h handlers) { mcp.AddTool(s, runTool(), h.run) },
-	"test":       func(s *mcp.Server, h handlers) { mcp.AddTool(s, testTool(), h.test) },
+	"build":      func(s *mcp.Server, h handlers) { h.addBuilding(s, buildTool(h.folders), "") },
+	"run":        func(s *mcp.Server, h handlers) { h.addBuilding(s, runTool(), "run") },
+	"test":       func(s *mcp.Server, h handlers) { h.addBuilding(s, testTool(), "tests") },
 	"feedback":   func(s *mcp.Server, h handlers) { mcp.AddTool(s, feedbackTool(), h.feedback) },
 	"toolchains": func(s *mcp.Server, h handlers) { mcp.AddTool(s, toolchainsTool(), h.toolchains) },
 }
@@ -36,18 +37,17 @@ var tools = map[string]func(*mcp.Server, handlers){
 func Tools() []string { return slices.Sorted(maps.Keys(tools)) }
 
 // New returns a server with only the allowed tools. A name that it does not know is an error, since the list is a guard.
-func New(gate Gate, allowed []string, folders Folders) (*mcp.Server, error) {
+func New(gate Gate, allowed []string, folders Folders, policy buildgate.Policy) (*mcp.Server, error) {
 	if len(allowed) == 0 {
 		return nil, errors.New("no tool is allowed; the tools are " + strings.Join(Tools(), ", "))
 	}
 	server := mcp.NewServer(&mcp.Implementation{Name: "buildgate", Version: version.String()}, nil)
-	server.AddReceivingMiddleware(keepValuesExact)
 	for _, name := range allowed {
 		add, known := tools[strings.TrimSpace(name)]
 		if !known {
 			return nil, fmt.Errorf("there is no tool %q; the tools are %s", name, strings.Join(Tools(), ", "))
 		}
-		add(server, handlers{gate, folders})
+		add(server, handlers{gate, folders, policy})
 	}
 	return server, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/cli/mcpserver"
 )
 
@@ -20,7 +21,7 @@ func (passing) BuildJSON(context.Context, []byte) (api.Build, error) {
 
 func connect(t *testing.T, gate mcpserver.Gate) *mcp.ClientSession {
 	t.Helper()
-	server, err := mcpserver.New(gate, []string{"test"}, mcpserver.Folders{})
+	server, err := mcpserver.New(gate, []string{"build", "run", "test"}, mcpserver.Folders{}, buildgate.DefaultPolicy())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,7 +18,7 @@ func buildTool(folders Folders) *mcp.Tool {
 		Name: "build",
 		Description: "Compile code in an offline sandbox. Returns the verdict, and each error with its source line. " +
 			strings.Join(languages, " ") + " " +
-			"To mend a failed build, send only the changed files, with its id as base." + folders.describe(),
+			"To mend a failed build, send only the changed files, or a unified diff as patch, with its id as base." + folders.describe(),
 		Annotations: sandboxed("Build code"),
 	}
 }
@@ -32,10 +32,22 @@ func runTool() *mcp.Tool {
 	}
 }
 
+func testTool() *mcp.Tool {
+	return &mcp.Tool{
+		Name: "test",
+		Description: "Compile code as the build tool does and, if it compiles, test it in an offline sandbox. " +
+			"With cases, the program starts once for each, and its output is compared. With suite, the language's own test runner runs. " +
+			"With call, the cases or a Python script call one function. A checker judges output that has several right forms. " +
+			"With none of these, a base's tests run again; with no base, the suite runs. " +
+			"Returns the first failures, with input, expected and actual output.",
+		Annotations: sandboxed("Build and test code"),
+	}
+}
+
 func feedbackTool() *mcp.Tool {
 	return &mcp.Tool{
 		Name:        "feedback",
-		Description: "Read an earlier build's errors again: more of them, or only those on one author's files.",
+		Description: "Read an earlier build's errors again: more of them, or only those that one author can mend or has caused.",
 		Annotations: &mcp.ToolAnnotations{Title: "Read a build's feedback", ReadOnlyHint: true, OpenWorldHint: new(false)},
 	}
 }
@@ -52,44 +64,9 @@ func sandboxed(title string) *mcp.ToolAnnotations {
 	return &mcp.ToolAnnotations{Title: title, DestructiveHint: new(false), OpenWorldHint: new(false)}
 }
 
-type file struct {
-	Path    string `json:"path" jsonschema:"a relative path, whose extension says the language"`
-	Content string `json:"content" jsonschema:"the whole file, with no Markdown fence"`
-	Author  string `json:"author,omitempty" jsonschema:"who wrote it; feedback can be filtered by this"`
-}
-
-type buildInput struct {
-	Files            []file            `json:"files,omitempty" jsonschema:"the files to build; with base, those to add or replace"`
-	Folder           string            `json:"folder,omitempty" jsonschema:"a folder of the host to build in place of files, if the host allows that"`
-	Base             string            `json:"base,omitempty" jsonschema:"the id of an earlier build to start from"`
-	Delete           []string          `json:"delete,omitempty" jsonschema:"paths of the base to drop"`
-	Protect          []string          `json:"protect,omitempty" jsonschema:"globs that no later build on this base may add, change or delete"`
-	Owners           map[string]string `json:"owners,omitempty" jsonschema:"from a glob to the only author who may write its files in later builds"`
-	Entry            string            `json:"entry,omitempty" jsonschema:"the project, solution or module to build, if there are several"`
-	WarningsAsErrors *bool             `json:"warnings_as_errors,omitempty" jsonschema:"fail on warnings too"`
-	TypeCheck        *bool             `json:"type_check,omitempty" jsonschema:"for Python and JavaScript: run a type checker too"`
-	SyntaxOnly       *bool             `json:"syntax_only,omitempty" jsonschema:"for Python, JavaScript and TypeScript: check syntax alone"`
-	Standard         string            `json:"standard,omitempty" jsonschema:"for C and C++: the language standard, such as c17 or c++20"`
-	Defines          []string          `json:"defines,omitempty" jsonschema:"for C and C++: macros, each as NAME or NAME=VALUE"`
-	AllErrors        *bool             `json:"all_errors,omitempty" jsonschema:"false stops at declaration errors, as the compiler does; true by default"`
-	Framework        string            `json:"framework,omitempty" jsonschema:"dotnet: build only this target framework, such as net8.0, or the nearest compatible one"`
-	ImplicitUsings   *bool             `json:"implicit_usings,omitempty" jsonschema:"dotnet, with no project file: false turns implicit usings off"`
-	Nullable         *bool             `json:"nullable,omitempty" jsonschema:"dotnet, with no project file: false turns nullable reference types off"`
-	Unsafe           *bool             `json:"unsafe,omitempty" jsonschema:"dotnet, with no project file: true allows unsafe code"`
-	TimeoutMS        int64             `json:"timeout_ms,omitempty" jsonschema:"the build's time limit"`
-	MaxChars         int               `json:"max_chars,omitempty" jsonschema:"the most characters of feedback to return"`
-}
-
-type runInput struct {
-	buildInput
-	Args         []string `json:"args,omitempty" jsonschema:"the program's arguments"`
-	Stdin        string   `json:"stdin,omitempty" jsonschema:"the program's standard input"`
-	RunTimeoutMS int64    `json:"run_timeout_ms,omitempty" jsonschema:"the program's time limit"`
-}
-
 type feedbackInput struct {
 	ID       string `json:"id" jsonschema:"the build's id"`
-	Author   string `json:"author,omitempty" jsonschema:"only what concerns this author's files"`
+	Author   string `json:"author,omitempty" jsonschema:"only what concerns this author"`
 	MaxChars int    `json:"max_chars,omitempty" jsonschema:"the most characters to return"`
 }
 
@@ -104,27 +81,4 @@ type verdict struct {
 	Score    *float64        `json:"score,omitempty" jsonschema:"the share of the cases' weight that was earned, from 0 to 1"`
 	Feedback string          `json:"feedback"`
 	LeftOut  []string        `json:"left_out,omitempty" jsonschema:"what in the folder was not built, and why"`
-}
-
-func (in buildInput) submission() api.Submission {
-	submission := api.Submission{
-		Base: in.Base, Delete: in.Delete, Protect: in.Protect, Owners: in.Owners, Entry: in.Entry, Limits: api.Limits{TimeoutMS: in.TimeoutMS},
-		Options: api.Options{
-			WarningsAsErrors: in.WarningsAsErrors, AllErrors: in.AllErrors, TypeCheck: in.TypeCheck,
-			SyntaxOnly: in.SyntaxOnly, Standard: in.Standard, Defines: in.Defines,
-			Framework: in.Framework, ImplicitUsings: in.ImplicitUsings, Nullable: in.Nullable, Unsafe: in.Unsafe,
-		},
-	}
-	if in.AllErrors == nil && in.Base == "" { // a round keeps its base's
-		submission.Options.AllErrors = new(true)
-	}
-	submission.Files = filesOf(in.Files)
-	return submission
-}
-
-func filesOf(given []file) (files []api.File) {
-	for _, f := range given {
-		files = append(files, api.File{Path: f.Path, Content: &f.Content, Author: f.Author})
-	}
-	return files
 }
