@@ -27,11 +27,12 @@ type Submission struct {
 	Webhook     string            `json:"webhook,omitempty" doc:"A URL, on the operator's allowlist, that gets the finished build."`
 }
 
-// File is one submitted file. It has exactly one of Content and ContentBase64; in an answer, a hidden one has neither.
+// File is one submitted file. It has exactly one of Content, ContentBase64 and Patch; in an answer, a hidden one has none.
 type File struct {
 	Path          string  `json:"path"`
 	Content       *string `json:"content,omitempty"`
 	ContentBase64 *string `json:"content_base64,omitempty" doc:"For bytes that are not UTF-8."`
+	Patch         string  `json:"patch,omitempty" doc:"In a round, in place of content: a unified diff of this one file, or just its hunks. So one round can hold the diffs of several authors."`
 	Author        string  `json:"author,omitempty" doc:"Comes back on this file's diagnostics."`
 	Hidden        bool    `json:"hidden,omitempty" doc:"No answer gives back its content, and no round may change it."`
 }

@@ -46,6 +46,8 @@ type draft struct {
 	job  *buildgate.Job
 	// namedAuthors has each submitted file's clean path, with the author that the submission names, if any.
 	namedAuthors map[string]string
+	// patchAuthors has the author of each file that a diff wrote or deleted.
+	patchAuthors map[string]string
 	// seen is what the toolchains see in the job.
 	seen buildgate.Inspection
 }
@@ -82,7 +84,7 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 		if job.Baseline != nil {
 			job.Baseline.Ran = rounds.RanSoFar(base.Job, base.Build)
 		}
-		job.Idle, job.History = d.isIdle(), rounds.NewHistory(job, d.from, base.Build, sub.PatchAuthor, a.Toolchains)
+		job.Idle, job.History = d.isIdle(), rounds.NewHistory(job, d.from, base.Build, d.patchAuthors, a.Toolchains)
 	}
 	return job, nil
 }

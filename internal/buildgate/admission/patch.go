@@ -1,10 +1,8 @@
 package admission
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,196 +11,122 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/patch"
-	"github.com/buildgate/buildgate/internal/buildgate/text"
-	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
 
-// MaxPatchLines bounds the memory that reading a patch takes.
+// MaxPatchLines bounds the memory that reading a submission's diffs takes.
 const MaxPatchLines = 200_000
 
-// PatchReads returns the path of each file whose content a patch needs, once for each time that it does. The [Base] that
-// goes to [Admission.Admit] must have those contents.
-func PatchReads(diff string) (paths []string) {
-	if diff == "" || strings.Count(diff, "\n") > MaxPatchLines {
+// diff is the submission's patch, or that of one of its files.
+type diff struct {
+	target, text, author string
+	// path is that of its file, if it is one file's.
+	path string
+}
+
+func diffsOf(sub api.Submission) (diffs []diff) {
+	if sub.Patch != "" {
+		diffs = append(diffs, diff{target: "patch", text: sub.Patch, author: sub.PatchAuthor})
+	}
+	for i, f := range sub.Files {
+		if f.Patch != "" {
+			diffs = append(diffs, diff{fmt.Sprintf("files[%d].patch", i), patch.WithHeader(f.Patch, f.Path), f.Author, f.Path})
+		}
+	}
+	return diffs
+}
+
+// PatchLines counts the lines of a submission's diffs.
+func PatchLines(sub api.Submission) int {
+	lines := strings.Count(sub.Patch, "\n")
+	for _, f := range sub.Files {
+		lines += strings.Count(f.Patch, "\n")
+	}
+	return lines
+}
+
+// PatchReads returns the path of each file whose content a submission's diffs need, once for each time that they do. The [Base]
+// that goes to [Admission.Admit] must have those contents.
+func PatchReads(sub api.Submission) (paths []string) {
+	if PatchLines(sub) > MaxPatchLines {
 		return nil
 	}
-	changes, _ := patch.Parse(diff) // admission gives the error
-	for _, c := range changes {
-		if p, err := workspace.CleanPath(c.From); err == nil && (c.To != "" || c.Edits()) {
-			paths = append(paths, p)
+	for _, one := range diffsOf(sub) {
+		changes, _ := patch.Parse(one.text) // admission gives the error
+		for _, c := range changes {
+			if p, err := workspace.CleanPath(c.From); err == nil && (c.To != "" || c.Edits()) {
+				paths = append(paths, p)
+			}
 		}
 	}
 	return paths
 }
 
-// applyPatch turns the submission's patch into the files and deletions that it stands for.
+// applyPatch turns the submission's diffs into the files and deletions that they stand for.
 func (d *draft) applyPatch() *api.Refusal {
-	sub := &d.sub
+	sub, diffs := &d.sub, diffsOf(d.sub)
+	mixed := slices.IndexFunc(sub.Files, func(f api.File) bool {
+		return f.Patch != "" && (f.Content != nil || f.ContentBase64 != nil || f.Hidden)
+	})
 	switch {
 	case sub.Patch == "" && sub.PatchAuthor != "":
 		return invalid("patch_author", "needs a patch")
-	case sub.Patch == "":
+	case len(diffs) == 0:
 		return nil
 	case sub.Base == "":
-		return invalid("patch", "needs base, the build whose files it changes")
+		return invalid(diffs[0].target, "needs base, the build whose files it changes")
+	case mixed >= 0:
+		return invalid(fmt.Sprintf("files[%d].patch", mixed), "cannot go with content, content_base64 or hidden")
 	case len(sub.PatchAuthor) > buildgate.MaxIDBytes:
 		return api.Refuse(api.ReasonTooLarge, "patch_author", "patch_author is longer than %d bytes", buildgate.MaxIDBytes).WithLimit(buildgate.MaxIDBytes)
-	case strings.Count(sub.Patch, "\n") > MaxPatchLines:
+	case PatchLines(*sub) > MaxPatchLines:
 		return api.Refuse(api.ReasonTooLarge, "patch", "the patch has more than %d lines; send the files whole", MaxPatchLines).WithLimit(MaxPatchLines)
 	}
-	changes, err := patch.Parse(sub.Patch)
-	if err != nil {
-		return api.Refuse(api.ReasonInvalidRequest, "patch", "the patch %v", err)
-	}
-	tree := patchedTree{base: d.from, policy: d.Policy, written: map[string][]byte{}, gone: map[string]bool{}}
-	for _, c := range changes {
-		if refusal := tree.apply(c); refusal != nil {
+	tree := patchedTree{base: d.from, policy: d.Policy, written: map[string][]byte{}, gone: map[string]bool{}, authors: map[string]string{}}
+	for _, one := range diffs {
+		if refusal := tree.applyDiff(one); refusal != nil {
+			refusal.Target = one.target
 			return refusal
 		}
 	}
+	sub.Files = slices.DeleteFunc(slices.Clone(sub.Files), func(f api.File) bool { return f.Patch != "" })
 	if refusal := tree.checkApartFrom(*sub); refusal != nil {
 		return refusal
 	}
-	sub.Files, sub.Delete = slices.Clip(sub.Files), slices.Concat(sub.Delete, slices.Sorted(maps.Keys(tree.gone)))
+	sub.Delete, d.patchAuthors = slices.Concat(sub.Delete, slices.Sorted(maps.Keys(tree.gone))), tree.authors
 	for _, p := range slices.Sorted(maps.Keys(tree.written)) {
-		sub.Files = append(sub.Files, api.NewFile(p, tree.written[p], sub.PatchAuthor))
+		sub.Files = append(sub.Files, api.NewFile(p, tree.written[p], tree.authors[p]))
 	}
 	return nil
-}
-
-// patchedTree is the base's files as a patch has left them so far.
-type patchedTree struct {
-	base    *buildgate.Job
-	policy  buildgate.Policy
-	applier patch.Applier
-	written map[string][]byte
-	gone    map[string]bool
-	// size adds up all that was written, since a short patch can copy a large file many times.
-	size int64
-}
-
-func (t *patchedTree) apply(c patch.Change) *api.Refusal {
-	from, badFrom := cleanPatchPath(c.From)
-	to, badTo := cleanPatchPath(c.To)
-	if refusal := cmp.Or(badFrom, badTo, t.checkGuards(c, from, to)); refusal != nil {
-		return refusal
-	}
-	content, exists := t.read(from)
-	if original, inBase := t.base.File(from); c.Copies && inBase { // Git copies a file as it was before the patch
-		content, exists = original.Content, true
-	}
-	if _, taken := t.read(to); taken && to != from {
-		return doesNotApply(to, "the file exists already; write a diff that changes it")
-	}
-	if from != "" && !exists && !c.MayCreate() {
-		return doesNotApply(from, "the base has no such file"+t.nearest(from))
-	}
-	content, err := t.applier.Apply(c, content)
-	if err != nil {
-		return doesNotApply(cmp.Or(from, to), err.Error())
-	}
-	if from != "" && from != to && !c.Copies {
-		delete(t.written, from)
-		if _, inBase := t.base.File(from); inBase {
-			t.gone[from] = true
-		}
-	}
-	if to != "" {
-		t.written[to], t.size = content, t.size+int64(len(content))
-		delete(t.gone, to)
-	}
-	if limit := t.policy.MaxTotalBytes; t.size > limit {
-		return api.Refuse(api.ReasonTooLarge, "patch", "the files that the patch writes are larger than %d bytes together", limit).WithLimit(limit)
-	}
-	return nil
-}
-
-// checkGuards comes before any hunk is tried. Whether one fits a hidden file would tell what that file holds.
-func (t *patchedTree) checkGuards(c patch.Change, from, to string) *api.Refusal {
-	for _, p := range []string{from, to} {
-		f, _ := t.base.File(p)
-		leavesAlone := from == to && !c.Edits() || c.Copies && p == from
-		if p != "" && (f.Hidden || t.base.Guards(p) && !leavesAlone) {
-			return api.Refuse(api.ReasonProtectedBoundary, "patch", "%q is protected, so it cannot be added, changed or deleted", p)
-		}
-	}
-	return nil
-}
-
-func (t *patchedTree) read(p string) (content []byte, exists bool) {
-	if content, written := t.written[p]; written {
-		return content, true
-	}
-	if f, inBase := t.base.File(p); inBase && !t.gone[p] {
-		return f.Content, true
-	}
-	return nil, false
-}
-
-// nearest names the file that a path may have meant: one of that name in another folder, or else one that is spelt like it.
-func (t *patchedTree) nearest(p string) string {
-	var all, sameName []string
-	for _, f := range t.base.Files {
-		if all = append(all, f.Path); path.Base(f.Path) == path.Base(p) && f.Path != p {
-			sameName = append(sameName, f.Path)
-		}
-	}
-	meant, found := text.Nearest(p, sameName)
-	if !found && len(sameName) > 0 {
-		meant, found = sameName[0], true
-	} else if !found {
-		meant, found = text.Nearest(p, all)
-	}
-	if !found || meant == p {
-		return `; a new file's diff starts with "--- /dev/null"`
-	}
-	return fmt.Sprintf("; did you mean %q?", meant)
-}
-
-// checkApartFrom refuses a file that the patch and the rest of the submission both change.
-func (t *patchedTree) checkApartFrom(sub api.Submission) *api.Refusal {
-	named := slices.Clone(sub.Delete)
-	for _, f := range sub.Files {
-		named = append(named, f.Path)
-	}
-	for _, raw := range named {
-		p, _ := workspace.CleanPath(raw) // a bad one is refused later
-		if _, written := t.written[p]; written || t.gone[p] {
-			return api.Refuse(api.ReasonInvalidRequest, "patch", "the patch changes %q, which is in files or delete too; change it in one way", p)
-		}
-	}
-	return nil
-}
-
-func cleanPatchPath(raw string) (string, *api.Refusal) {
-	if raw == "" {
-		return "", nil
-	}
-	p, err := workspace.CleanPath(raw)
-	if err != nil {
-		return "", api.Refuse(api.ReasonInvalidPath, "patch", "the patch's file %q %v", diagnostics.Clip(raw, 200), err)
-	}
-	return p, nil
-}
-
-func doesNotApply(p, why string) *api.Refusal {
-	return api.Refuse(api.ReasonInvalidRequest, "patch", "the patch does not apply to %q: %s", diagnostics.Clip(p, 200), why)
 }
 
 var listItem = regexp.MustCompile(`^(files|delete)\[(\d+)\]`)
 
-// blamePatch rewords a refusal of a file that came from the patch, since the caller never sent such a field.
+// blamePatch words a refusal in terms of what the caller sent, and not of the files that a diff became.
 func blamePatch(refusal *api.Refusal, sub api.Submission) {
-	if sub.Patch == "" {
+	if len(diffsOf(sub)) == 0 || strings.HasSuffix(refusal.Target, "patch") {
 		return
 	}
-	sent := map[string]int{"files": len(sub.Files), "delete": len(sub.Delete)}
-	if item := listItem.FindStringSubmatch(refusal.Target); item != nil {
-		if index, _ := strconv.Atoi(item[2]); index >= sent[item[1]] {
-			refusal.Detail, refusal.Target = strings.Replace(refusal.Detail, refusal.Target, "the patch's file", 1), "patch"
-		}
-	} else if count, isList := sent[refusal.Target]; isList && count == 0 {
-		refusal.Target = "patch"
+	sent := map[string][]int{"files": nil, "delete": nil}
+	for i := range sub.Delete {
+		sent["delete"] = append(sent["delete"], i)
 	}
+	for i, f := range sub.Files {
+		if f.Patch == "" {
+			sent["files"] = append(sent["files"], i)
+		}
+	}
+	item := listItem.FindStringSubmatch(refusal.Target)
+	if item == nil {
+		if places, isList := sent[refusal.Target]; isList && len(places) == 0 && sub.Patch != "" {
+			refusal.Target = "patch"
+		}
+		return
+	}
+	target, name := "patch", "the patch's file"
+	if index, _ := strconv.Atoi(item[2]); index < len(sent[item[1]]) {
+		target = fmt.Sprintf("%s[%d]%s", item[1], sent[item[1]][index], refusal.Target[len(item[0]):])
+		name = target
+	}
+	refusal.Detail, refusal.Target = strings.Replace(refusal.Detail, refusal.Target, name, 1), target
 }

@@ -111,3 +111,25 @@ func TestMayFailIsCheckedAndPinned(t *testing.T) {
 		expect(t, `{"base": "b", "tests": {"suite": `+suite+`}}`, base, want)
 	}
 }
+
+func TestOneRoundHoldsTheDiffsOfSeveralAuthors(t *testing.T) {
+	base := patchBase(t)
+	const hunk = `"patch": "@@ -1 +1 @@\r\n-A = 1\r\n+A = 2\r\n"`
+	deletion, _ := json.Marshal("--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-X = 1\n")
+	job, refusal := admit(`{"base": "b", "files": [{"path": "src/a.py", `+hunk+`, "author": "bob"}, {"path": "old.py", "patch": `+string(deletion)+`, "author": "cy"}]}`, base)
+	if refusal != nil {
+		t.Fatal(refusal)
+	}
+	if f, _ := job.File("src/a.py"); string(f.Content) != "A = 2\n" || f.Author != "bob" || fmt.Sprint(job.Changed, job.History.Authors) != "[old.py src/a.py] [bob cy]" {
+		t.Errorf("got %+v", job)
+	}
+	for files, want := range map[string]string{
+		`{"path": "src/a.py", "patch": ` + string(deletion) + `}`:                                                "files[0].patch changes \"old.py\"",
+		`{"path": "src/a.py", ` + hunk + `, "content": ""}`:                                                      "cannot go with content",
+		`{"path": "secret.py", ` + hunk + `}`:                                                                    "protected_boundary files[0].patch",
+		`{"path": "src/a.py", ` + hunk + `}, {"path": "../x.py", "content": ""}`:                                 "invalid_path files[1].path files[1].path",
+		`{"path": "src/a.py", ` + hunk + `}, {"path": "src/a.py", "patch": "@@\n-A = 2\n+A = 3", "author": "x"}`: "two authors",
+	} {
+		expect(t, `{"base": "b", "files": [`+files+`]}`, base, want)
+	}
+}

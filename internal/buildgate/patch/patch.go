@@ -30,6 +30,17 @@ func (c Change) MayCreate() bool {
 	return c.From == c.To && len(c.hunks) == 1 && c.hunks[0].OldLines == 0 && c.hunks[0].OldPosition == 0
 }
 
+// WithHeader returns a diff of the file at path. If it is only hunks, they get a header.
+func WithHeader(diff, path string) string {
+	hunks := strings.TrimLeft(diff, byteOrderMark+"\r\n")
+	if !strings.HasPrefix(hunks, "@@") {
+		return diff
+	}
+	first, _, _ := strings.Cut(hunks, "\n")
+	_, ending := cutEnding(first + "\n")
+	return "--- " + gitName("a/", path) + ending + "+++ " + gitName("b/", path) + ending + hunks
+}
+
 // The bits of a Git mode that say what kind of file it is, and their value for a regular file.
 const kindBits, regularFile = 0o170000, 0o100000
 

@@ -13,15 +13,15 @@ import (
 const maxVersions = 100
 
 // NewHistory returns the history of a round whose Changed is set. It reads no content, so it costs a build that passes next to
-// nothing. deleter is the author of its deletions, if that is known.
-func NewHistory(job, from *buildgate.Job, base api.Build, deleter string, all buildgate.Toolchains) buildgate.History {
+// nothing. deleters has who deleted a file, where that is known.
+func NewHistory(job, from *buildgate.Job, base api.Build, deleters map[string]string, all buildgate.Toolchains) buildgate.History {
 	var h buildgate.History
 	for _, path := range job.Changed {
 		old, existed := from.File(path)
 		now, exists := job.File(path)
 		author := job.WriterOf(path)
 		if !exists {
-			author = cmp.Or(deleter, from.WriterOf(path))
+			author = cmp.Or(deleters[path], from.WriterOf(path))
 		}
 		if author != "" {
 			h.Authors = append(h.Authors, author)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/buildgate/buildgate/api"
@@ -124,7 +123,7 @@ func (s *server) loadBase(c *call, sub api.Submission) (admission.Base, error) {
 	}
 	record, err := s.readJob(c, sub.Base)
 	if err == nil {
-		err = s.loadSteering(c, record.Job, sub.Patch)
+		err = s.loadSteering(c, record.Job, sub)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return admission.Base{}, nil
@@ -133,12 +132,12 @@ func (s *server) loadBase(c *call, sub api.Submission) (admission.Base, error) {
 }
 
 // loadSteering loads those few of a base's files that admission reads, such as its projects and those that a patch changes.
-func (s *server) loadSteering(c *call, job *buildgate.Job, patch string) error {
-	if err := c.hold(forPatch, patchLineCost*min(strings.Count(patch, "\n"), admission.MaxPatchLines)); err != nil {
+func (s *server) loadSteering(c *call, job *buildgate.Job, sub api.Submission) error {
+	if err := c.hold(forPatch, patchLineCost*min(admission.PatchLines(sub), admission.MaxPatchLines)); err != nil {
 		return err
 	}
 	patched, patchedSize := map[string]bool{}, 0
-	for _, path := range admission.PatchReads(patch) {
+	for _, path := range admission.PatchReads(sub) {
 		f, _ := job.File(path)
 		patched[path], patchedSize = !f.Hidden, min(patchedSize+f.Size, int(s.Admission.Policy.MaxTotalBytes))
 	}

@@ -135,7 +135,7 @@ func (s *server) admitLine(c *call, text []byte, last *lastBase) (*buildgate.Job
 	if refusal != nil {
 		return nil, refusal, nil
 	}
-	if sub.Base != last.id || sub.Patch != "" { // a patch needs files of its own
+	if sub.Base != last.id || admission.PatchLines(sub) > 0 { // a patch needs files of its own
 		base, err := s.loadBase(c, sub)
 		if err != nil {
 			return nil, nil, err

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from . import _diffs
 from .types import File
 
 # Each language's tags, with the extensions of its files. The first extension is that of a block with no name.
@@ -22,6 +23,7 @@ _LANGUAGES = {
 }
 _EXTENSIONS = {tag: extensions.split() for tags, extensions in _LANGUAGES.items() for tag in tags.split()}
 _SOURCES = {extension for extensions in _EXTENSIONS.values() for extension in extensions} - {".mod"}
+_DIFF_TAGS = ("diff", "patch", "udiff")
 
 _PATH = r"(?P<path>[\w@+./\\-]{1,1024}\.[A-Za-z]\w{0,9})"
 _LABEL = r"(?:(?:file ?name|file|path)\**[: ])?"
@@ -58,11 +60,23 @@ class _Block:
     info: str
     line_before: str
     lines: list[str] = field(default_factory=list)
+    closed: bool = False
 
     @property
     def tag(self) -> str:
         word = re.split(r"[\s:,{]", self.info, maxsplit=1)[0].lower()
         return "" if "." in word or "=" in word else word
+
+    @property
+    def is_diff(self) -> bool:
+        start = "".join(self.lines[:3])
+        return self.tag in _DIFF_TAGS or start.startswith("@@ -") or bool(_diffs.START.match(start))
+
+    @property
+    def diff(self) -> str:
+        """With no last line feed, the gate refuses a diff that was cut off."""
+        text = "".join(self.lines)
+        return text if self.closed else text.removesuffix("\n")
 
     def is_in_language_of(self, path: str) -> bool:
         return PurePosixPath(path).suffix.lower() in _EXTENSIONS.get(self.tag, ())
@@ -70,7 +84,7 @@ class _Block:
     def could_be(self, path: str) -> bool:
         """A shell command or a program's output is not the source file that is named beside it."""
         of_no_language = self.tag not in _EXTENSIONS and PurePosixPath(path).suffix.lower() not in _SOURCES
-        return not self.tag or of_no_language or self.is_in_language_of(path)
+        return not self.tag or self.is_diff or of_no_language or self.is_in_language_of(path)
 
     @cached_property
     def code(self) -> str:
@@ -101,7 +115,7 @@ class _Block:
         for match in _AS_HEADING.fullmatch(self.line_before), _IN_COMMENT.fullmatch(first_line):
             if match and self.could_be(match["path"]):
                 return match["path"]
-        mentioned = {path for path in _IN_SENTENCE.findall(self.line_before) if self.is_in_language_of(path)}
+        mentioned = {path for path in _IN_SENTENCE.findall(self.line_before) if self.is_diff or self.is_in_language_of(path)}
         return mentioned.pop() if len(mentioned) == 1 and self.line_before.rstrip("*").endswith(":") else None
 
 
@@ -114,14 +128,51 @@ def files_in(reply: str, path: str | None = None, *, author: str | None = None) 
 
     With `path`, the reply is for that one file, and no other is returned. It is the block of that name, or else the last
     in its language that has no name, or else the last that could be it. A reply with no such block gives an empty list.
+
+    A unified diff, fenced or bare, gives files with a `patch` in place of their `content`, for a round to apply to its base.
     """
-    blocks = _blocks(reply)
+    blocks, diffs = [], _bare_diff(reply)
+    if not diffs:
+        every = _blocks(reply)
+        blocks, diffs = [block for block in every if not block.is_diff], _fenced_diffs(every, path)
+    if path:
+        diffs = _one_diff(diffs, path)
+    if diffs:  # beside a diff, a block with no name only shows how the code reads or is used
+        blocks = [block for block in blocks if block.name()]
+        blocks = [block for block in blocks if not path or _clean(block.name() or "") == _clean(path)]
     found = _one_file(blocks, path) if path else _all_files(blocks)
     files: list[File] = [{"path": name, "content": "".join(block.lines)} for name, block in found.items()]
+    files += [{"path": name, "patch": diff} for name, diff in diffs.items() if name not in found]
     if author is not None:
         for file in files:
             file["author"] = author
     return files
+
+
+def _bare_diff(reply: str) -> dict[str, str]:
+    """The files of a diff that starts before any fence does."""
+    text = _after_thought(reply.removeprefix("\ufeff"))
+    start = _diffs.START.search(text)
+    return {} if not start or re.search("```|~~~", text[: start.start()]) else _diffs.by_file(text[start.start() :])
+
+
+def _fenced_diffs(blocks: list[_Block], path: str | None) -> dict[str, str]:
+    """Hunks with no header are for the file that their block names, or else for `path`."""
+    diffs: dict[str, str] = {}
+    for block in (block for block in blocks if block.is_diff):
+        parts = _diffs.by_file(block.diff)
+        if not parts and (hunks := _diffs.hunks_of(block.diff)) and (name := block.name() or path):
+            parts = {_clean(name): hunks}
+        for file, part in parts.items():
+            diffs[file] = diffs.get(file, "") + part
+    return diffs
+
+
+def _one_diff(diffs: dict[str, str], path: str) -> dict[str, str]:
+    if _clean(path) in diffs:
+        return {path: diffs[_clean(path)]}
+    alike = [part for name, part in diffs.items() if PurePosixPath(name).name == PurePosixPath(_clean(path)).name]
+    return {path: hunks} if len(alike) == 1 and (hunks := _diffs.hunks_of(alike[0])) else {}
 
 
 def _all_files(blocks: list[_Block]) -> dict[str, _Block]:
@@ -178,8 +229,9 @@ def _blocks(reply: str) -> list[_Block]:
         text = line.strip()
         if fence:
             margin = len(line) - len(line.lstrip(" "))
-            if text.startswith(fence) and not _TAG_AFTER.sub("", text[:_LONGEST_NAMING_LINE]).strip(fence[0]) and margin < indent + 4:
-                fence, line_before = "", ""
+            is_fence = text.startswith(fence) and not _TAG_AFTER.sub("", text[:_LONGEST_NAMING_LINE]).strip(fence[0])
+            if is_fence and margin < indent + (1 if blocks[-1].is_diff else 4):  # in a diff, a space before a fence makes it context
+                fence, line_before, blocks[-1].closed = "", "", True
             else:
                 blocks[-1].lines.append(line[min(margin, indent) :] + "\n")
             continue

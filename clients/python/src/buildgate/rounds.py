@@ -3,6 +3,7 @@
 from . import _calls
 from ._requests import Session, Steps
 from .clients import AsyncGate, Gate
+from .replies import files_in
 from .types import Build, Run, Submission
 
 
@@ -15,8 +16,10 @@ class _Rounds:
         self._max_chars = max_chars
         self._run: Run | None = None
 
-    def _submit(self, session: Session, changes: Submission, timeout: float | None) -> Steps[Build]:
-        submission = changes.copy()
+    def _submit(self, session: Session, changes: Submission | str, author: str | None, timeout: float | None) -> Steps[Build]:
+        if author is not None and not isinstance(changes, str):
+            raise TypeError("author is for a reply; in a submission, each file has its own")
+        submission: Submission = {"files": files_in(changes, author=author)} if isinstance(changes, str) else changes.copy()
         if self.last:
             submission.setdefault("base", self.last["id"])
         # The gate does not carry a run over, and a round that only compiled must not pass for one that ran.
@@ -26,15 +29,10 @@ class _Rounds:
         self.last, self._run, self.feedback = build, submission.get("run"), {}
         if build["status"] == "failed":
             told = yield from _calls.feedback_by_author(session, build["id"], max_chars=self._max_chars)
-            self.feedback = {author: text for author, text in told["authors"].items() if _concerns(build, author)} or {"": told["text"]}
+            self.feedback = {name: told["authors"][name] for name in told.get("concerned", [])}
+            # An old error in a protected file is in nobody's feedback, but if nothing else is left, somebody must mend it.
+            self.feedback = self.feedback or dict.fromkeys(told["authors"] or [""], told["text"])
         return build
-
-
-def _concerns(build: Build, author: str) -> bool:
-    """A failed test, a crash, and an error that is nobody's or is not listed could be anyone's to mend."""
-    blamed = {d.get("author") for d in build["diagnostics"] if d["severity"] == "error"}
-    listed = sum(d["severity"] == "error" for d in build["diagnostics"])
-    return build.get("cause") in ("tests", "run") or listed < build["counts"]["errors"] or None in blamed or author in blamed
 
 
 class Rounds(_Rounds):
@@ -44,9 +42,12 @@ class Rounds(_Rounds):
         super().__init__(max_chars)
         self._gate = gate
 
-    def submit(self, changes: Submission, *, timeout: float | None = None) -> Build:
-        """Build the last round with these changes. One that is refused or interrupted does not become the base."""
-        return self._gate._run(self._submit(self._gate._session, changes, timeout))
+    def submit(self, changes: Submission | str, *, author: str | None = None, timeout: float | None = None) -> Build:
+        """Build the last round with these changes, or with the files or the diff in a reply of that author's.
+
+        A round that is refused or interrupted does not become the base.
+        """
+        return self._gate._run(self._submit(self._gate._session, changes, author, timeout))
 
 
 class AsyncRounds(_Rounds):
@@ -56,6 +57,9 @@ class AsyncRounds(_Rounds):
         super().__init__(max_chars)
         self._gate = gate
 
-    async def submit(self, changes: Submission, *, timeout: float | None = None) -> Build:
-        """Build the last round with these changes. One that is refused or interrupted does not become the base."""
-        return await self._gate._run(self._submit(self._gate._session, changes, timeout))
+    async def submit(self, changes: Submission | str, *, author: str | None = None, timeout: float | None = None) -> Build:
+        """Build the last round with these changes, or with the files or the diff in a reply of that author's.
+
+        A round that is refused or interrupted does not become the base.
+        """
+        return await self._gate._run(self._submit(self._gate._session, changes, author, timeout))

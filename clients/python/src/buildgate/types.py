@@ -245,6 +245,8 @@ class File(TypedDict):
     """For bytes that are not UTF-8."""
     hidden: NotRequired[bool]
     """No answer gives back its content, and no round may change it."""
+    patch: NotRequired[str]
+    """In a round, in place of content: a unified diff of this one file, or just its hunks. So one round can hold the diffs of several authors."""
     path: str
 
 
