@@ -36,7 +36,7 @@ func TestABuildShowsItsOutcomesAndMarksTheFirstDifference(t *testing.T) {
 
 func TestABuildSaysWhatWasCheckedAndWithWhichOptions(t *testing.T) {
 	checked := build(t, api.Submission{
-		Files:   []api.File{file("A.cs", "class A { }"), file("tool.py", "")},
+		Files:   []api.File{file("A.cs", "class A { }"), file("tool.py", "n = 1"), file("tool.rs", "")},
 		Options: api.Options{Framework: "net10.0", ImplicitUsings: new(false), Nullable: new(false), Unsafe: new(true)},
 	})
 	// The proxy adds what only other toolchains say, so that the test needs none of their images.
@@ -49,7 +49,7 @@ func TestABuildSaysWhatWasCheckedAndWithWhichOptions(t *testing.T) {
 	}
 	inEachBrowser(t, func(t *testing.T, b *tab) {
 		b.openAnswered(checked.ID, checked)
-		b.shows("syntax and names, but not types", "1 other source file", "type check", "syntax only", "standard: c++20", "define: N=1",
+		b.shows("syntax and names, but not types", "1 other source file", "dotnet, python", "type check", "syntax only", "standard: c++20", "define: N=1",
 			"framework: net10.0", "no implicit usings", "nullable off", "unsafe code", "declared by the test")
 		b.await(`document.querySelector('.test .pill').dataset.tone === 'skipped'`)
 		b.fitsANarrowScreen()
