@@ -85,6 +85,11 @@ func editsOf(project files, s style, extensions []string) map[string][]edit {
 			user := users[random.IntN(len(users))]
 			line := 1 + strings.Count(project[user][:word.FindStringIndex(project[user])[0]], "\n")
 			other := fmt.Sprintf(`%s|%s:%d\b`, regexp.QuoteMeta(file), regexp.QuoteMeta(user), line)
+			for _, third := range users { // it may declare the name too
+				if third != user {
+					other += `|see ` + regexp.QuoteMeta(third)
+				}
+			}
 			add(edit{"duplicate", user, project[user] + "\n" + fmt.Sprintf(s.duplicate, name) + "\n", other})
 		}
 		for _, m := range regexp.MustCompile(s.imports).FindAllStringIndex(content, -1) {

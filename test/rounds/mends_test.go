@@ -20,6 +20,7 @@ import (
 var (
 	perKind      = flag.Int("edits", 1, "how many broken rounds to measure for each kind of edit, in each project")
 	repositories = flag.String("repositories", "", "a glob of folders to measure, in place of the projects in testdata")
+	exclude      = flag.String("exclude", "", "globs to leave out of those folders, with spaces between them")
 	show         = flag.Bool("show", false, "print each round's feedback")
 )
 
@@ -40,6 +41,13 @@ func TestTheRightAuthorsFeedbackNamesTheMendNineTimesInTen(t *testing.T) {
 func measure(t *testing.T, first api.Submission) {
 	first.Options.AllErrors = new(true)
 	base := round(t, admission.Base{}, first)
+	// A public repository has files that need packages. It is measured without those.
+	for try := 0; *repositories != "" && base.Build.Status != api.StatusPassed && try < 6; try++ {
+		first.Files = slices.DeleteFunc(first.Files, func(f api.File) bool {
+			return slices.ContainsFunc(base.Build.Diagnostics, func(d api.Diagnostic) bool { return d.Severity == api.SeverityError && d.Path == f.Path })
+		})
+		base = round(t, admission.Base{}, first)
+	}
 	if base.Build.Status != api.StatusPassed {
 		t.Fatalf("the project does not build:\n%.1500s", feedback(base, ""))
 	}
@@ -126,7 +134,7 @@ func readProject(t *testing.T, toolchain string) files {
 }
 
 func readRepository(t *testing.T, name string) api.Submission {
-	tree, err := folder.Read(t.Context(), []string{name}, folder.Options{Policy: buildgate.DefaultPolicy()})
+	tree, err := folder.Read(t.Context(), []string{name}, folder.Options{Policy: buildgate.DefaultPolicy(), Exclude: strings.Fields(*exclude)})
 	if err != nil {
 		t.Fatal(err)
 	}

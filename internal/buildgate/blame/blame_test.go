@@ -117,6 +117,15 @@ func TestAnErrorGetsTheFileOrTheImportThatIsGone(t *testing.T) {
 	}
 }
 
+func TestADefinitionThatLeavesItsPrototypeIsTold(t *testing.T) {
+	const prototype = "int f(int a);\n"
+	got := told(t, step{files: files{"f.h": prototype + "int f(int a) { return a; }\n", "app.c": "int n = f(1);\n"}},
+		step{files{"f.h": prototype + "int f(int a, int b) { return a; }\n"}, "app.c:1: too few arguments to function 'f'"})
+	if want := " | f.h: `f` was changed from `int f(int a)` to `int f(int a, int b)`"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestWithNoBaseAMissingNameGetsTheNearest(t *testing.T) {
 	const util = "class Util { static int hexToByte(String s) { } static void flush() { } }\nclass Other { void parseInt() { } void close() { } }"
 	for call, want := range map[string]string{

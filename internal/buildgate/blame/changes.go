@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -91,14 +92,17 @@ func headOf(d token.Declaration) key {
 
 // index is what one version of a file declares.
 type index struct {
-	heads, names map[key]bool
-	owners       map[string]bool
+	// heads counts them, since a function can be declared once and defined once.
+	heads  map[key]int
+	names  map[key]bool
+	owners map[string]bool
 }
 
 func indexOf(outline *token.Outline) index {
-	x := index{map[key]bool{}, map[key]bool{}, map[string]bool{}}
+	x := index{map[key]int{}, map[key]bool{}, map[string]bool{}}
 	for _, d := range outline.Declarations {
-		x.heads[headOf(d)], x.names[keyOf(d)], x.owners[d.Owner] = true, true, true
+		x.heads[headOf(d)]++
+		x.names[keyOf(d)], x.owners[d.Owner] = true, true
 	}
 	return x
 }
@@ -118,7 +122,7 @@ func withoutRenamedOwners(before, after index) {
 	for text, heads := range old {
 		for _, head := range slices.Concat(heads, fresh[text]) {
 			if len(fresh[text]) > 0 {
-				before.heads[head], after.heads[head] = true, true
+				before.heads[head], after.heads[head] = 1, 1
 			}
 		}
 	}
@@ -131,29 +135,31 @@ func (c *comparison) declarationChanges() (changes []change) {
 	for _, t := range c.before.Code {
 		c.used[t.Text] = c.used[t.Text] || t.Kind == token.Name
 	}
-	rewritten := map[key]token.Declaration{}
+	rewritten := map[key][]token.Declaration{}
 	for _, d := range c.after.Declarations {
-		if d.Sort == token.Import || before.heads[headOf(d)] {
+		if d.Sort == token.Import || before.heads[headOf(d)] > 0 {
 			continue
 		}
-		if _, seen := rewritten[keyOf(d)]; !seen {
-			rewritten[keyOf(d)] = d
-		}
+		rewritten[keyOf(d)] = append(rewritten[keyOf(d)], d)
 		if !before.names[keyOf(d)] {
 			c.fresh = append(c.fresh, d)
 			changes = append(changes, change{kind: added, file: c, now: d, names: namesOf(d)})
 		}
 	}
 	for _, d := range c.before.Declarations {
-		if d.Sort == token.Import || after.heads[headOf(d)] {
-			continue
+		const mostOverloads = 8
+		overloads := rewritten[keyOf(d)]
+		switch left := after.heads[headOf(d)]; {
+		case d.Sort == token.Import, left >= before.heads[headOf(d)]:
+		case len(overloads) > 0:
+			now := overloads[0]
+			if len(overloads) > 1 && len(overloads) <= mostOverloads {
+				now = slices.MaxFunc(overloads, func(a, b token.Declaration) int { return cmp.Compare(likeness(d, a), likeness(d, b)) })
+			}
+			changes = append(changes, change{kind: altered, file: c, was: d, now: now, names: namesOf(d)})
+		case left == 0 || d.Sort != token.Value: // a variable that is assigned less often is still there
+			changes = append(changes, change{kind: gone, file: c, was: d, names: namesOf(d)})
 		}
-		now, stays := rewritten[keyOf(d)]
-		kind := gone
-		if stays {
-			kind = altered
-		}
-		changes = append(changes, change{kind: kind, file: c, was: d, now: now, names: namesOf(d)})
 	}
 	return changes
 }
