@@ -53,3 +53,24 @@ func TestARoundThatCannotBePlacedIsNotSent(t *testing.T) {
 		contains(t, stderr, "the base cannot be read")
 	}
 }
+
+func TestAPatchIsBuiltOverAFolderOrABase(t *testing.T) {
+	for _, u := range []user{embedded(t), remote(t)} {
+		u.write("app/util.py", "def parse():\n    return 1\n")
+		u.write("app/main.py", "from util import parse\n")
+		u.write("fix.diff", "\uFEFF--- a/util.py\r\n+++ b/util.py\r\n@@ -7 +7 @@\r\n-def parse():\r\n+def read():\r\n")
+		stdout, _ := u.gate(1, "build", "app", "--patch", "fix.diff", "--patch-author", "ann", "--format", "feedback", "--feedback-for", "ann")
+		contains(t, stdout+u.read("app/util.py"), "main.py:1", "caused by util.py:1 [ann]", "def parse():")
+		_, stderr := u.gate(2, "build", "app", "--patch", "fix.diff", "--protect", "util.py")
+		contains(t, stderr, "protected_boundary")
+	}
+	u := remote(t)
+	u.write("util.py", "def parse():\n    return 1\n")
+	u.write("main.py", "from util import parse\n")
+	stdout, _ := u.gate(0, "build", ".", "--format", "json")
+	patching := u.typing("--- a/util.py\n+++ b/util.py\n@@ -1 +1 @@\n-def parse():\n+def read():\n")
+	for range 2 { // the second verdict is a cached one, for which the API finds the cause
+		round, _ := patching.gate(1, "build", "--base", decode[api.Build](t, stdout).ID, "--patch", "-")
+		contains(t, round, "Use `read` in place of `parse`")
+	}
+}
