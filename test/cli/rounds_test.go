@@ -3,6 +3,7 @@ package cli_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/buildgate/buildgate/api"
@@ -55,22 +56,22 @@ func TestARoundThatCannotBePlacedIsNotSent(t *testing.T) {
 }
 
 func TestAPatchIsBuiltOverAFolderOrABase(t *testing.T) {
-	for _, u := range []user{embedded(t), remote(t)} {
-		u.write("app/util.py", "def parse():\n    return 1\n")
-		u.write("app/main.py", "from util import parse\n")
-		u.write("fix.diff", "\uFEFF--- a/util.py\r\n+++ b/util.py\r\n@@ -7 +7 @@\r\n-def parse():\r\n+def read():\r\n")
+	const util, app = "static class Util { public static int Parse() => 1; }\n", "class App { public int N = Util.Parse(); }\n"
+	diff := "--- a/Util.cs\n+++ b/Util.cs\n@@ -7 +7 @@\n-" + util + "+" + strings.Replace(util, "Parse", "Read", 1)
+	local, service := embedded(t), remote(t)
+	for _, u := range []user{local, service} {
+		u.write("app/Util.cs", util)
+		u.write("app/App.cs", app)
+		u.write("fix.diff", "\uFEFF"+strings.ReplaceAll(diff, "\n", "\r\n"))
 		stdout, _ := u.gate(1, "build", "app", "--patch", "fix.diff", "--patch-author", "ann", "--format", "feedback", "--feedback-for", "ann")
-		contains(t, stdout+u.read("app/util.py"), "main.py:1", "caused by util.py:1 [ann]", "def parse():")
-		_, stderr := u.gate(2, "build", "app", "--patch", "fix.diff", "--protect", "util.py")
-		contains(t, stderr, "protected_boundary")
+		contains(t, stdout, "App.cs:1", "caused by Util.cs:1 [ann]")
+		contains(t, u.read("app/Util.cs"), util)
 	}
-	u := remote(t)
-	u.write("util.py", "def parse():\n    return 1\n")
-	u.write("main.py", "from util import parse\n")
-	stdout, _ := u.gate(0, "build", ".", "--format", "json")
-	patching := u.typing("--- a/util.py\n+++ b/util.py\n@@ -1 +1 @@\n-def parse():\n+def read():\n")
-	for range 2 { // the second verdict is a cached one, for which the API finds the cause
-		round, _ := patching.gate(1, "build", "--base", decode[api.Build](t, stdout).ID, "--patch", "-")
-		contains(t, round, "Use `read` in place of `parse`")
-	}
+	_, stderr := service.gate(2, "build", "app", "--patch", "fix.diff", "--protect", "Util.cs")
+	contains(t, stderr, "protected_boundary")
+
+	// This verdict is a cached one, so it is the API that finds the cause.
+	stdout, _ := service.gate(0, "build", "app", "--format", "json")
+	stdout, _ = service.typing(diff).gate(1, "build", "--base", decode[api.Build](t, stdout).ID, "--patch", "-")
+	contains(t, stdout, "Use `Read` in place of `Parse`", "cached")
 }

@@ -1,6 +1,7 @@
 package blame
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -21,7 +22,7 @@ const (
 	// leastLikeness keeps a name that has nothing to do with the missing one out of a hint.
 	leastLikeness = 0.33
 	// These bound the work for one build: the bytes of the files that are read, and the names that are sought.
-	maxAdviceBytes = 512 << 10
+	maxAdviceBytes = 256 << 10
 	maxSought      = 20
 )
 
@@ -81,16 +82,20 @@ func (a *adviser) declarations(d api.Diagnostic, c clues, sought string) (all []
 	isNamed := func(name string) bool { return name != sought && (c.said[name] || c.qualifiers[sought] == name) }
 	isModule := func(file string) bool { return isNamed(stem(file)) || isNamed(path.Base(path.Dir(file))) }
 	_, isMember := c.qualifiers[sought]
-	var ranked [3][]buildgate.File
+	// A name that is like the sought one is likely to have its longest word, in whatever case that starts.
+	longest := slices.MaxFunc(append(wordsOfName(sought), " "), func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	var ranked [4][]buildgate.File
 	for _, f := range a.job.Files {
 		switch {
 		case f.Hidden || !a.speaks(d.Path, f.Path):
 		case f.Path == d.Path || isModule(f.Path):
 			ranked[0] = append(ranked[0], f)
-		case path.Dir(f.Path) == path.Dir(d.Path):
+		case bytes.Contains(f.Content, []byte(longest[1:])):
 			ranked[1] = append(ranked[1], f)
-		default:
+		case path.Dir(f.Path) == path.Dir(d.Path):
 			ranked[2] = append(ranked[2], f)
+		default:
+			ranked[3] = append(ranked[3], f)
 		}
 	}
 	for _, f := range slices.Concat(ranked[:]...) {

@@ -90,6 +90,9 @@ func TestAnErrorGetsTheChangeThatCausedIt(t *testing.T) {
 		"a signature, in a call of several lines": {
 			[]step{{files{"a.go": up + strings.Replace(down, "n int", "n string", 1)}, "b.go:4: cannot use 2 as a text"}},
 			" | a.go: `down` was changed from `func down(n int) int` to `func down(n string) int`"},
+		"a signature, far from the error": {
+			[]step{{files{"a.go": up + strings.Replace(down, ") int", ") byte", 1)}, "c.go:1: something is wrong"}},
+			" | a.go: this file was changed: `down` was changed from `func down(n int) int` to `func down(n int) byte`"},
 		"a second declaration":      {[]step{{files{"c.go": "func up() {}\n"}, "a.go:1: up redeclared in this block"}}, " | c.go: `func up()` was added"},
 		"a change of no known kind": {[]step{{files{"c.go": "var C = 2\n"}, "b.go:1: something is wrong"}}, " | c.go: this file was changed"},
 		"an author's own typo beside another's change": {
@@ -163,5 +166,22 @@ func TestARoundThatPassesReadsNoFile(t *testing.T) {
 	base := build(t, admission.Base{}, step{files: files{"a.go": up}}, sources)
 	if next := build(t, base, step{files: files{"a.go": down}}, sources); len(next.Job.History.Versions) != 1 {
 		t.Errorf("its history is %+v", next.Job.History)
+	}
+}
+
+func BenchmarkAFailedRoundIn2000Files(b *testing.B) {
+	first := step{files: files{"a.go": up, "b.go": user}}
+	for i := range 2000 {
+		first.files[fmt.Sprintf("f%d.go", i)] = strings.Repeat(strings.Replace(down, "down", fmt.Sprint("stepDown", i), 1), 50)
+	}
+	sources := blame.Sources{Language: registry.LanguageOf}
+	base := build(b, admission.Base{}, first, sources)
+	for name, fails := range map[string]string{"passes": "", "fails": "b.go:1: undefined: up"} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				build(b, base, step{files{"a.go": down}, fails}, sources)
+			}
+		})
 	}
 }

@@ -158,7 +158,7 @@ func (c *comparison) declarationChanges() (changes []change) {
 			}
 			changes = append(changes, change{kind: altered, file: c, was: d, now: now, names: namesOf(d)})
 		case left == 0 || d.Sort != token.Value: // a variable that is assigned less often is still there
-			changes = append(changes, change{kind: gone, file: c, was: d, names: namesOf(d)})
+			changes = append(changes, change{kind: gone, file: c, was: d, names: []string{d.Name}})
 		}
 	}
 	return changes

@@ -73,6 +73,11 @@ func (c clues) readPlace(code token.Tokens, d api.Diagnostic) {
 	const longestSpan = 3 // in lines: an error about a whole class says little about the names in it
 	last := min(max(d.EndLine, d.Line), d.Line+longestSpan-1)
 	start := sort.Search(len(code), func(i int) bool { return code[i].Line >= d.Line })
+	for i := start; code.At(i).Is("@") && code[i].Line == last; { // an annotation belongs to what is on the next line
+		for last++; i < len(code) && code[i].Line < last; {
+			i++
+		}
+	}
 	for i := start; i < min(len(code), start+nearTokens) && code[i].Line <= last; i++ {
 		if code[i].Kind == token.Name {
 			c.here[code[i].Text] = true

@@ -1,9 +1,8 @@
 package blame
 
 import (
-	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
@@ -44,19 +43,25 @@ func overlap(a, b []string) float64 {
 	return 2 * float64(shared) / float64(len(a)+len(b))
 }
 
-var wordOfName = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pN+|\p{Lo}+`)
+// wordsOfName splits a name such as parseHex or PARSE_HEX into its words, in lower case.
+func wordsOfName(name string) []string {
+	const longest = 80
+	var b strings.Builder
+	previous := ' '
+	for _, r := range name[:min(len(name), longest)] {
+		if r == '_' || unicode.IsUpper(r) && !unicode.IsUpper(previous) {
+			b.WriteByte(' ')
+		}
+		if previous = r; r != '_' {
+			b.WriteRune(unicode.ToLower(r))
+		}
+	}
+	return strings.Fields(b.String())
+}
 
 // nameLikeness says, from 0 to 1, how alike two names are: in their spelling, or in the words that they are made of.
 func nameLikeness(a, b string) float64 {
-	const longest = 80
-	split := func(name string) []string {
-		words := wordOfName.FindAllString(name[:min(len(name), longest)], -1)
-		for i, word := range words {
-			words[i] = strings.ToLower(word)
-		}
-		return slices.Clip(words)
-	}
-	first, second := split(a), split(b)
+	first, second := wordsOfName(a), wordsOfName(b)
 	a, b = strings.Join(first, ""), strings.Join(second, "")
 	if a == "" || b == "" {
 		return 0

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/buildgate/token"
@@ -26,7 +27,30 @@ const (
 	maxFileBytes  = 512 << 10
 	maxTotalBytes = 2 << 20
 	maxErrors     = 200
+	// A file with shorter tokens than usual counts as larger, since it is the tokens that take the memory.
+	usualTokenBytes = 4
+	memoryPerByte   = 20
 )
+
+// MemoryFor estimates what [Causes] takes for these diagnostics.
+func MemoryFor(job *buildgate.Job, list []api.Diagnostic) int {
+	if len(job.History.Versions) == 0 || !slices.ContainsFunc(list, canHaveCause) {
+		return 0
+	}
+	sizes, total := map[string]int{}, 0
+	for _, d := range list {
+		f, _ := job.File(d.Path)
+		sizes[d.Path] = f.Size
+	}
+	for _, version := range job.History.Versions {
+		f, _ := job.File(version.Path)
+		sizes[version.Path], total = f.Size, total+version.Size
+	}
+	for _, size := range sizes {
+		total += size
+	}
+	return memoryPerByte * min(total, maxTotalBytes)
+}
 
 // reader outlines each file once.
 type reader struct {
@@ -37,6 +61,15 @@ type reader struct {
 }
 
 func newReader(job *buildgate.Job, sources Sources) *reader {
+	known, languageOf := map[string]buildgate.Language{}, sources.Language
+	sources.Language = func(path string) buildgate.Language { // it is asked for each change, for each error
+		language, isKnown := known[path]
+		if !isKnown {
+			language = languageOf(path)
+			known[path] = language
+		}
+		return language
+	}
 	return &reader{Sources: sources, job: job, outlines: map[[2]string]*token.Outline{}}
 }
 
@@ -53,6 +86,7 @@ func (r *reader) outline(f buildgate.File) *token.Outline {
 		}
 		if r.spent += f.Size; len(f.Content) >= f.Size {
 			outline = language.Outline(text.String(f.Content))
+			r.spent += max(usualTokenBytes*len(outline.Code)-f.Size, 0)
 		}
 	}
 	r.outlines[key] = outline

@@ -71,7 +71,17 @@ func (t *teller) describe(c change) telling {
 	if file.Digest == "" {
 		return at(1, "this file was added")
 	}
-	return at(file.firstDifference(), "this file was changed")
+	// If little was changed that others can see, that is the likely cause.
+	var seen []string
+	for _, other := range t.changes {
+		if other.file == file && other.kind != fileChanged && other.kind != added && len(seen) <= maxCauses {
+			seen = append(seen, t.tell(other).place.Message)
+		}
+	}
+	if len(seen) == 0 || len(seen) > maxCauses {
+		return at(file.firstDifference(), "this file was changed")
+	}
+	return at(file.firstDifference(), "this file was changed: %s", strings.Join(slices.Compact(seen), "; "))
 }
 
 func (t *teller) describeGone(c change) telling {

@@ -81,8 +81,12 @@ func (all Tokens) Closing(open int) int {
 	return len(all) - 1
 }
 
+// usualTokenBytes is how much of a source one token takes, with the space around it.
+const usualTokenBytes = 5
+
 // Scan returns a source's code and its comments.
 func (g Grammar) Scan(source string) (code Tokens, comments []Token) {
+	code = make(Tokens, 0, len(source)/usualTokenBytes)
 	for line, at := 1, int32(0); source != ""; {
 		kind, quotes, size := g.next(source)
 		text, end := source[:size], at+int32(size)

@@ -31,6 +31,7 @@ const (
 	forRecords = "records"
 	forSources = "sources"
 	forPatch   = "patch"
+	forCauses  = "causes"
 	forAnswer  = "answer"
 )
 

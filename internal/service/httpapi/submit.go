@@ -11,6 +11,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/admission"
+	"github.com/buildgate/buildgate/internal/buildgate/blame"
 	"github.com/buildgate/buildgate/internal/buildgate/decode"
 	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/service/store"
@@ -154,6 +155,9 @@ func (s *server) cachedVerdict(c *call, submission store.Submission, digest stri
 	key := judge.CacheKey(job, digest)
 	result, found, err := s.dispatcher.Cached(c.ctx, job, key)
 	if !found {
+		return store.Verdict{}, false, err
+	}
+	if err := c.hold(forCauses, blame.MemoryFor(job, result.Diagnostics)); err != nil {
 		return store.Verdict{}, false, err
 	}
 	build.Cached = true
