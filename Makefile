@@ -40,7 +40,7 @@ test-long: build
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
-	$(ENV) shellcheck -x scripts/action.sh scripts/pre-commit.sh scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/lint-images.sh scripts/lib/language-bases.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh
+	$(ENV) shellcheck -x scripts/action.sh scripts/pre-commit.sh scripts/check-seam.sh scripts/lint-dashboard.sh scripts/lint-python.sh scripts/lint-images.sh scripts/lib/language-bases.sh scripts/engines.sh scripts/engines/*.sh images/dotnet-build/shell/sh images/rust-build/stock.sh images/rust-build/doctests
 	scripts/check-seam.sh
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) scripts/lint-python.sh

@@ -15,7 +15,8 @@ only_in() {
   fi
 }
 
-only_in dotnet '\.(cs|csproj|slnx?|nupkg)([^a-z]|$)|msbuild|nuget|roslyn|c#|"(bin|obj)"|"CS[0-9]'
+only_in dotnet '\.(cs|csproj|slnx?|nupkg)([^a-z]|$)|msbuild|nuget|roslyn|c#|"obj"|"CS[0-9]'
+only_in dotnet '"bin"' ':!internal/toolchain/rust' # Cargo has targets of that kind
 only_in golang '"(\.go|go\.mod)"|GOCACHE|GOFLAGS'
 only_in python '"\.py"|pytest|mypy|conftest'
 only_in node '"\.[cm]?[jt]s"' ':!internal/service/dashboard' # it serves scripts of its own
@@ -23,4 +24,4 @@ only_in node 'node_modules' ':!internal/toolchain/dotnet'     # the SDK's globs 
 only_in node 'tsconfig|package\.json|node:test'
 only_in java '"\.java"|javac|pom\.xml'
 only_in rust '"\.rs"|rustc|cargo'
-only_in gcc '"\.(c|cpp|h|hpp)"|\<g\+\+|stdc\+\+'
+only_in gcc '"\.(c|cpp|h|hpp)"|\<g\+\+|stdc\+\+|cmake|gtest'

@@ -1,5 +1,5 @@
 # The sandbox of C and C++. `gate image build cpp` builds it from the sources inside the binary. No step uses the network.
-ARG GCC_IMAGE=gcc:16.2.0
+ARG GCC_IMAGE=buildgate/gcc-base:latest
 ARG GO_IMAGE=golang:1.26.8
 
 FROM ${GO_IMAGE} AS init
@@ -23,7 +23,7 @@ RUN header=$(echo '#include <bits/stdc++.h>' | g++ -xc++ -M - | grep -o '[^ ]*/b
 WORKDIR /
 # The official image has the headers of these libraries, so a program that uses one must also link. Those that a base lacks are left out.
 RUN for name in atomic stdc++exp quadmath dl rt util ssl crypto crypt gmpxx gmp z bz2 lzma zstd sqlite3 curl expat xml2 yaml ffi \
-      png jpeg ncurses readline event; do \
+      png jpeg ncurses readline event gmock gtest; do \
       if echo 'int main() {}' | g++ -xc++ - -l$name -o /dev/null 2>/dev/null; then echo "INPUT(AS_NEEDED(-l$name))"; fi; \
     done >/opt/gate/libraries.ld \
  && chmod a+r /opt/gate/libraries.ld
@@ -31,6 +31,8 @@ COPY images/gcc-build/crash.c images/gcc-build/call.hpp images/gcc-build/call.cp
 RUN gcc -c -O2 -DADDR2LINE="\"$(command -v addr2line)\"" -o /opt/gate/crash.o /opt/gate/crash.c \
  && g++ -c -O2 -std=gnu++17 -o /opt/gate/call.o /opt/gate/call.cpp \
  && chmod a+r /opt/gate/*.o /opt/gate/call.hpp
+COPY images/gcc-build/cmake /opt/gate/cmake
+RUN chmod -R a+rX /opt/gate/cmake
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gate-init"]

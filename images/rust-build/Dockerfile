@@ -1,5 +1,5 @@
 # Rust's sandbox. `gate image build rust` builds it from the sources inside the binary. No step uses the network.
-ARG RUST_IMAGE=rust:1.96.0-slim
+ARG RUST_IMAGE=buildgate/rust-base:latest
 ARG GO_IMAGE=golang:1.26.8
 
 FROM ${GO_IMAGE} AS init
@@ -12,11 +12,13 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 FROM ${RUST_IMAGE}
 # The official image's rustc is rustup's proxy, which needs variables and a home. These links lead to the compiler itself.
 RUN mkdir -p /opt/gate \
- && ln -s "$(rustc --print sysroot)/bin/rustc" /opt/gate/rustc \
+ && for tool in rustc rustdoc cargo; do ln -s "$(rustc --print sysroot)/bin/$tool" /opt/gate/; done \
  && ln -s "$(rustc --print target-libdir)" /opt/gate/lib
-COPY images/rust-build/harness.rs /opt/gate/
+COPY images/rust-build/config.toml images/rust-build/stock.sh /opt/gate/
+RUN sh /opt/gate/stock.sh
+COPY images/rust-build/harness.rs images/rust-build/doctests /opt/gate/
 RUN rustc --edition=2024 --crate-type=lib --crate-name=gate_harness -Dwarnings -Copt-level=2 --out-dir=/opt/gate /opt/gate/harness.rs \
- && chmod -R a+rX,go-w /opt/gate
+ && chmod a+rx /opt/gate/doctests /opt/gate/*.rlib /opt/gate/config.toml
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gate-init"]

@@ -14,8 +14,8 @@ language_base() {
   python) stand_in GATE_PYTHON_IMAGE python base.Dockerfile OFFICIAL_IMAGE ;;
   typescript | javascript) stand_in GATE_NODE_IMAGE node base.Dockerfile OFFICIAL_IMAGE ;;
   java) stand_in GATE_JAVA_IMAGE java base.Dockerfile OFFICIAL_IMAGE ;;
-  rust) stand_in GATE_RUST_IMAGE rust Dockerfile RUST_IMAGE ;;
-  cpp | c) stand_in GATE_GCC_IMAGE gcc Dockerfile GCC_IMAGE ;;
+  rust) stand_in GATE_RUST_IMAGE rust base.Dockerfile OFFICIAL_IMAGE ;;
+  cpp | c) stand_in GATE_GCC_IMAGE gcc base.Dockerfile OFFICIAL_IMAGE ;;
   esac
 }
 
@@ -106,8 +106,17 @@ debian_files() {
 # The official base's one JUnit jar also runs JUnit 3 and 4, and has Hamcrest.
 debian_jars() { echo "$(debian_files junit{4,5} lib{hamcrest,opentest4j,apiguardian,univocity-parsers,javatuples}-java)/usr/share/java"; }
 
+# compiler_base prints the name of the image that has GCC and no packages, which it makes if need be.
+compiler_base() {
+  local version image
+  version=$(version_of "$(argument gcc-build/base.Dockerfile OFFICIAL_IMAGE)")
+  image=$(stand_in_name compiler "$version" '')
+  make_stand_in compiler "$image" "$version" >&2
+  echo "$image"
+}
+
 # Of the official image's many libraries, this has those that programs use most: OpenSSL, GMP and zlib.
-gcc_stand_in() {
+compiler_stand_in() {
   local prefix libraries target
   prefix=$(conda_prefix "gcc-$2" "gxx_impl_linux-$(conda_architecture)=$2")
   libraries=$(conda_prefix gcc-libraries --no-deps openssl=3 gmp zlib libzlib)
@@ -117,20 +126,35 @@ gcc_stand_in() {
     tar_as usr/local "$prefix" --exclude={specs,plugin,'sysroot/*/locale',i18n,gconv,'cc1obj*',lto1,'lib*san*'} ./bin ./lib ./libexec "./$target"
     tar_as usr/local "$libraries" --exclude='*.a' ./lib
     tar_as "usr/local/$target/sysroot/usr" "$libraries" ./include
-  } | layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc as ld nm addr2line; do ln -s $target-\$name \$name; done; ldconfig"
+  } | layer "$1" buildgate/base-debian:1 "cd /usr/local/bin; for name in gcc g++ cc c++ cpp as ld nm ar ranlib strip objcopy objdump addr2line; do ln -s $target-\$name \$name; done; ldconfig"
 }
 
 conda_architecture() { if [ "$(uname -m)" = x86_64 ]; then echo 64; else uname -m; fi; }
 
-# Rust links with GCC, so it is a layer on that.
+# The packages go where gcc-build/base.Dockerfile puts them. This GCC looks for headers only below its own root.
+gcc_stand_in() {
+  local base packages
+  base=$(compiler_base)
+  packages=$(conda_prefix "gcc-packages-${1##*:}" "${@:3}")
+  {
+    (cd "$packages" && tar_as opt/tools . --exclude=Help ./bin/{cmake,ctest,make} ./lib/*.so* ./share/cmake-*)
+    (cd "$packages" && tar_as usr/local . ./include/{boost,gtest,gmock} ./lib/libg{test,mock}* ./lib/cmake/GTest)
+  } | layer "$1" "$base" "ln -s /opt/tools/bin/* /usr/local/bin/; ldconfig
+    ln -s /usr/local/include/* /usr/local/$(uname -m)-conda-linux-gnu/sysroot/usr/include/"
+}
+
+# Rust links with GCC, so it is a layer on that. The crates are Debian's, with all that they depend on.
 rust_stand_in() {
-  local prefix gcc base
-  gcc=$(version_of "$(argument gcc-build/Dockerfile GCC_IMAGE)")
-  base=$(stand_in_name gcc "$gcc" '')
-  make_stand_in gcc "$base" "$gcc"
+  local base prefix crates
+  base=$(compiler_base)
   prefix=$(conda_prefix "rust-$2" "rust=$2")
-  (cd "$prefix" && tar_as usr/local . --exclude={'llvm-*',llc,opt,analysis,'wasm-*','librustc-*_rt*'} \
-    ./bin/rustc ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib) | layer "$1" "$base" true
+  crates=$(debian_files librust-{rand,rand-core,rand-chacha,ppv-lite86,getrandom,libc,cfg-if,itertools,either,regex,regex-syntax}-dev \
+    librust-{aho-corasick,memchr,serde,serde-derive,serde-json,itoa,ryu,syn,quote,proc-macro2,unicode-ident}-dev)
+  {
+    (cd "$prefix" && tar_as usr/local . --exclude={'llvm-*',llc,opt,analysis,'wasm-*','librustc-*_rt*'} \
+      ./bin/{rustc,rustdoc,cargo} ./lib/librustc_driver* ./lib/libLLVM* ./lib/rustlib)
+    tar_as opt/packages "$crates/usr/share/cargo/registry" .
+  } | layer "$1" "$base" true
 }
 
 # image_linters installs what scripts/lint-images.sh needs: the images' own JDK, JUnit, TypeScript and types.

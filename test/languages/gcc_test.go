@@ -67,7 +67,7 @@ func TestCAndCPPPrograms(t *testing.T) {
 	})
 }
 
-func TestCAndCPPHaveNoSuite(t *testing.T) {
+func TestCAndCPPHaveNoSuiteWithoutARunner(t *testing.T) {
 	for _, path := range []string{"a.c", "a.cpp"} {
 		if _, refusal := admit(example{files: files{path: ""}, suite: suite}.submission(), nil); refusal == nil || refusal.Target != "tests.suite" {
 			t.Errorf("%s got %v", path, refusal)

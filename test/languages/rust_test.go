@@ -38,9 +38,6 @@ func TestRustSources(t *testing.T) {
 		"a default feature":  {files: files{"src/lib.rs": "#[cfg(feature = \"b\")]\nmod b;", "src/b.rs": "const _: () = ();", "Cargo.toml": cargo + "[features]\ndefault = [\"a\"]\na = [\"b\"]\nb = []\n"}, want: "passed"},
 		"the package's year": {files: files{"src/lib.rs": "pub fn gen() {}", "Cargo.toml": cargo}, want: "failed code rust@src/lib.rs:1:8"},
 	})
-	checkRefused(t, "build.rs", files{"src/lib.rs": "", "build.rs": "", "Cargo.toml": cargo})
-	checkRefused(t, "proc-macro", files{"src/lib.rs": "", "Cargo.toml": cargo + "[lib]\nproc-macro = true\n"})
-	checkRefused(t, "workspace", files{"a/src/lib.rs": "", "a/Cargo.toml": cargo, "Cargo.toml": "[workspace]\nmembers = [\"a\"]\n"})
 }
 
 func TestRustPrograms(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/buildgate/skips"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -21,6 +22,11 @@ type build struct {
 	dialect  dialect
 	// units are the sources that the compiler is started on.
 	units []string
+	// includes are the flags for the folders that a Makefile names.
+	includes []string
+	// checks counts the sources that were only checked.
+	checks int
+	skips  *skips.Suite
 }
 
 // madeFile names what is made from a unit.
@@ -31,6 +37,14 @@ func (b *build) madeFile(unit, extension string) string {
 func (l language) compile(ctx context.Context, job *kit.Build) error {
 	b := &build{Build: job, language: l.Basics, isCPP: l.isCPP()}
 	b.Imports = importsOf(b.Job)
+	if p := projectOf(b.Job); p != (project{}) {
+		b.Sources, b.HowToInclude = l.Sources(b.Job), "Add it to a target that the project builds"
+		if p.makefile != "" {
+			return b.buildWithMake(ctx, p)
+		}
+		return b.buildWithCMake(ctx, p.cmake)
+	}
+	b.includes = includeFolders(b.Job)
 	var best buildgate.Compilation
 	for i, next := range dialects(b.Job.Options.Standard) {
 		b.dialect, b.Compilation = next, buildgate.Compilation{Sources: l.Sources(b.Job), HowToInclude: "Have a source #include it"}
@@ -126,7 +140,7 @@ func (b *build) flags(source string) []string {
 	if b.Job.Foreign != nil {
 		flags = append(flags, b.Job.Foreign.Flags...)
 	}
-	return flags
+	return append(flags, b.includes...)
 }
 
 // extras are the flags that the gate adds for its own sake: for warnings, for a crash's lines, and for speed.

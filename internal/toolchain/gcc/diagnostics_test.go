@@ -26,7 +26,7 @@ func TestADiagnosticIsPlacedInTheSubmission(t *testing.T) {
 		"./a.cpp: In function 'f':\n./a.cpp:1:8: error: bad [-fpermissive]":                                   "error -fpermissive a.cpp:1:5 bad||[]",
 		"./a.cpp:1:1: error: ‘cout’ is unknown\n./a.cpp:1:1: note: include ‘<iostream>’":                      "error cpp a.cpp:1:1 'cout' is unknown|include '<iostream>'|[]",
 		"./a.cpp:1:1: error: expected ';'\nfix-it:\"./a.cpp\":{1:1-1:1}:\";\"":                                `error cpp a.cpp:1:1 expected ';'|Insert ";".|[]`,
-		"./a.cpp:1:1: error: twice\nshapes.h:3:2: note: first\n/usr/x.h:1:1: note: other":                     "error cpp a.cpp:1:1 twice||[{shapes.h 3 2  first}]",
+		"./a.cpp:1:1: error: twice\nshapes.h:3:2: note: first\n/usr/x.h:1:1: note: other":                     "error cpp a.cpp:1:1 twice||[{shapes.h 3 2  first false}]",
 		"/usr/x.h:9:1:   required from 'g'\n./a.cpp:4:2:   required from here\n/usr/x.h:7:3: error: no match": "error cpp a.cpp:4:2 no match||[]",
 		"In file included from /usr/y.h:1,\n                 from ./a.cpp:2:\n/usr/x.h:7:3: error: bad":       "error cpp a.cpp:2:0 bad||[]",
 		"/usr/x.h:7:3: error: bad\n./a.cpp:5:1: note: in expansion of macro 'assert'":                         "error cpp a.cpp:5:1 bad||[]",

@@ -54,6 +54,17 @@ func (b *Build) Exec(ctx context.Context, argv, env []string) (printed []byte, w
 	return printed, whole, err
 }
 
+// Refill replaces the sandbox's read-only copy of the files with the build's Files.
+func (b *Build) Refill() error { return b.sandbox.Fill(b.Files) }
+
+// Renew changes the sandbox for one in which nothing has run. The next command loads the build's Files into it.
+func (b *Build) Renew(ctx context.Context) (err error) {
+	b.sandbox.Release(false)
+	b.loaded = false
+	b.sandbox, err = b.takeUnused(ctx)
+	return err
+}
+
 // Stopped reports whether a limit ended the last command, after which no other is worth starting.
 func (b *Build) Stopped() bool { return b.Exit == nil || !b.Succeeded() && b.Limit != "" }
 
@@ -80,14 +91,22 @@ var (
 	comment = regexp.MustCompile(`(?m)^# .*`)
 )
 
+// WordsOfRules splits a compiler's rules for make into paths. That of a target ends in a colon.
+func WordsOfRules(rules []byte) []string {
+	words := strings.FieldsFunc(unescapeRule.Replace(string(comment.ReplaceAll(rules, nil))), func(r rune) bool { return r == ' ' || r == '\n' })
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "\x00", " ")
+	}
+	return words
+}
+
 // Dependencies returns the submitted files that a compiler's rules for make name. A missing file of rules names none.
 func (b *Build) Dependencies(ctx context.Context, file string) ([]string, error) {
 	files, _, err := b.Read(ctx, []string{file})
 	var paths []string
 	for _, f := range files {
-		rules := unescapeRule.Replace(string(comment.ReplaceAll(f.Content, nil)))
-		for word := range strings.FieldsFuncSeq(rules, func(r rune) bool { return r == ' ' || r == '\n' }) {
-			if p, submitted := b.Submitted(strings.ReplaceAll(word, "\x00", " ")); submitted {
+		for _, word := range WordsOfRules(f.Content) {
+			if p, submitted := b.Submitted(word); submitted {
 				paths = append(paths, p)
 			}
 		}

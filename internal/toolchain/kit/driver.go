@@ -54,6 +54,8 @@ type Build struct {
 	loaded  bool // the sandbox has the files
 	spent   bool // the sandbox must not serve again
 	lines   map[string][]string
+
+	takeUnused func(context.Context) (toolchain.Sandbox, error)
 }
 
 const (
@@ -134,8 +136,13 @@ func (d driver) try(ctx context.Context, bench toolchain.Bench, need toolchain.N
 		return b, false, err
 	}
 	uses := b.sandbox.Uses()
+	b.takeUnused = func(ctx context.Context) (toolchain.Sandbox, error) {
+		return bench.Take(ctx, toolchain.Need{Pool: compilers, Limits: b.Limits, Unused: true})
+	}
 	defer func() {
-		b.sandbox.Release(err == nil && b.Job.Lane == api.LaneFast && b.Exit != nil && !b.spent && uses < maxUses)
+		if b.sandbox != nil {
+			b.sandbox.Release(err == nil && b.Job.Lane == api.LaneFast && b.Exit != nil && !b.spent && uses < maxUses)
+		}
 	}()
 	return b, uses > 0, d.compiler.Compile(ctx, b)
 }

@@ -44,7 +44,7 @@ var ownMain = regexp.MustCompile(`\bmain\b`)
 
 // linkCall compiles the function's crate again, as a program that starts the harness.
 func (b *build) linkCall(ctx context.Context, callee kit.Callee) error {
-	crates := append(slices.Clone(b.programs), b.library)
+	crates := slices.Concat(b.programs, b.libraries)
 	i := slices.IndexFunc(crates, func(l linked) bool { return slices.Contains(l.sources, callee.Path) })
 	if b.NoFunction = !callee.Declared || i < 0; b.NoFunction {
 		return nil

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -18,24 +16,33 @@ import (
 type build struct {
 	*kit.Build
 	*plan
+	// root is the folder from which the compiler names files.
+	root string
 	// extern gives the other crates the library, once that is built.
 	extern []string
-	// programs and testers are what has been linked.
-	programs, testers []linked
-	library           linked
+	// libraries, programs and testers are what has been linked.
+	libraries, programs, testers []linked
+	// dropped are the dependencies that the gate lacks, and that the build is tried without, by their names in the code.
+	dropped map[string]string
+	// excused are the guarded sources that only the manifest or other guarded ones leave out.
+	excused []string
 }
 
 type linked struct {
 	crate
 	file    string
 	sources []string
+	// folder is its package's, and env has the package's variables.
+	folder string
+	env    []string
+	// hasOwnMain says that it is a test with no harness, whose exit code is its one result.
+	hasOwnMain bool
 }
 
 var (
 	mentionsTests = regexp.MustCompile(`#!?\s*\[[^\]]*\btest\b`)
-	// switchedOff matches a file that is only parsed, unless its condition is one that holds here.
-	switchedOff = regexp.MustCompile(`(?m)^[\s\x{FEFF}]*#\s*!\s*\[\s*cfg\s*\((.*)`)
-	holdsHere   = regexp.MustCompile(`^\s*(test|unix|target_os\s*=\s*"linux")\s*\)`)
+	// otherVariable matches the name of a variable of Cargo's that a plan does not have.
+	otherVariable = regexp.MustCompile(`"CARGO(_(BIN_|CRATE_|TARGET_|MANIFEST_PATH|PRIMARY_|PKG_([^NV]|VERSION_))|")`)
 	// asData matches what takes a file as data. Its group is the extension, if the call ends in a plain one.
 	asData      = regexp.MustCompile(`debugger_visualizer|\binclude_(?:str|bytes)\b(?:\s*!\s*\(\s*(?:concat!\(env!\("\w+"\),\s*)?"[^"\\]*(\.\w+)"\s*\))?`)
 	outOfMemory = run.LastWords{Pattern: `(?m)^memory allocation of \d+ bytes failed`}
@@ -43,37 +50,58 @@ var (
 
 func compile(ctx context.Context, job *kit.Build) error {
 	p, _ := planOf(job.Job) // it was admitted
-	b := &build{Build: job, plan: p}
+	b := &build{Build: job, plan: p, root: "."}
 	b.Sources, b.HowToInclude = basics.Sources(b.Job), "Name it in a `mod` that no `cfg` switches off"
 	b.Imports = importsOf(b.Sources)
-	if b.Exit = new(0); len(p.errors) > 0 {
-		b.Unavailable = p.unavailable
-		b.Fail(p.errors...)
+	if b.Exit = new(0); p.manifest != nil && p.manifest.broken != nil {
+		b.Fail(*p.manifest.broken)
 		return nil
 	}
 	var callee kit.Callee
 	if b.Job.Calls() {
 		callee = b.prepareCall()
 	}
-	withTests := b.Job.RunsSuite() || slices.ContainsFunc(b.Sources, kit.Holding(b.Job, mentionsTests))
-	for _, asTests := range []bool{false, true} {
-		for i, c := range p.crates {
-			if asTests && c.kind != tests && (!withTests || c.kind == example) || !asTests && c.kind == tests {
-				continue
-			}
-			if err := b.compileCrate(ctx, i, asTests); err != nil || !b.Succeeded() {
-				return err
-			}
-		}
+	var compiler interface {
+		compileAll(context.Context) error
+		compileDoctests(context.Context) ([]byte, error)
+	} = direct{b}
+	if b.usesCargo() {
+		compiler = &cargo{build: b, callee: callee.Path}
 	}
-	b.discount()
-	if !b.Job.Starts() || !b.Passes() {
-		return nil
+	if err := compiler.compileAll(ctx); err != nil || !b.Succeeded() {
+		return err
 	}
-	if b.Job.Calls() {
+	if err := b.checkLeftOut(ctx); err != nil || !b.Job.Starts() || !b.Passes() {
+		return err
+	}
+	switch {
+	case b.Job.Calls():
 		return b.linkCall(ctx, callee)
+	case b.Job.RunsSuite():
+		return b.takeSuite(ctx, compiler.compileDoctests)
 	}
 	return b.takeProgram(ctx)
+}
+
+func (b *build) usesCargo() bool {
+	return b.needsCargo || b.manifest != nil && (b.usedBeyondBenchmarks(b.testDependencies()) || slices.ContainsFunc(b.Sources, kit.Holding(b.Job, otherVariable)))
+}
+
+// uses returns a test for the sources that seem to use one of these crates.
+func (b *build) uses(crates []string) func(source string) bool {
+	if len(crates) == 0 {
+		return func(string) bool { return false }
+	}
+	names := make([]string, len(crates))
+	for i, name := range crates {
+		names[i] = notInName.ReplaceAllString(name, "_")
+	}
+	return kit.Holding(b.Job, regexp.MustCompile(fmt.Sprintf(`\b(%[1]s)\s*::|\b(use|crate)\s+(%[1]s)\b`, strings.Join(names, "|"))))
+}
+
+func (b *build) usedBeyondBenchmarks(crates []string) bool {
+	uses := b.uses(crates)
+	return slices.ContainsFunc(b.Sources, func(p string) bool { return !kit.InFolder(p, "benches") && uses(p) })
 }
 
 // command compiles one crate to a file. Optimised code, which is for cases, wraps on overflow as it does on a judge. Any
@@ -88,39 +116,15 @@ func (b *build) command(c crate, what, file string, optimisation int, more ...st
 	if c.kind != library {
 		argv = append(argv, b.extern...)
 	}
-	if strings.HasPrefix(c.root, "-") || strings.HasPrefix(c.root, "@") {
-		return append(argv, "./"+c.root)
-	}
-	return append(argv, c.root)
+	return append(argv, asArgument(c.root))
 }
 
-func (b *build) compileCrate(ctx context.Context, index int, asTests bool) error {
-	c := b.crates[index]
-	file, what := fmt.Sprintf("%s/%d", kit.BinFolder, index), "--crate-type=bin"
-	if asTests {
-		file, what = file+"-tests", "--test"
-	} else if c.kind == library {
-		file, what = fmt.Sprintf("%s/lib%s.rlib", kit.BinFolder, c.name), "--crate-type=lib"
+// asArgument keeps a path from being read as an option.
+func asArgument(file string) string {
+	if strings.HasPrefix(file, "-") || strings.HasPrefix(file, "@") {
+		return "./" + file
 	}
-	printed, _, err := b.Exec(ctx, b.command(c, what, file, b.Optimisation()), b.env)
-	if err != nil || b.Stopped() {
-		return err
-	}
-	found := b.diagnose(printed, c.root)
-	b.Diagnostics, b.LastWords = append(b.Diagnostics, found...), diagnostics.Clip(string(printed), kit.MaxMessage)
-	b.Crashed = *b.Exit > 1
-	sources, err := b.Dependencies(ctx, file+".d")
-	b.Compiled = append(b.Compiled, sources...)
-	b.Reach(stageOf(found), append(sources, c.root))
-	switch made := (linked{c, file, sources}); {
-	case asTests:
-		b.testers = append(b.testers, made)
-	case c.kind == library:
-		b.extern, b.library = []string{"--extern=" + c.name + "=" + file}, made
-	default:
-		b.programs = append(b.programs, made)
-	}
-	return err
+	return file
 }
 
 // stageOf allows for the checks that rustc leaves out after an error: those of types after one of names, and of borrows
@@ -141,34 +145,18 @@ func stageOf(found []api.Diagnostic) api.Stage {
 
 var borrowError = regexp.MustCompile(`^E0(004|373|38[124]|499|50\d|515|59[467]|716)$|^\w+_\w+$`)
 
-// discount takes back the files that rustc read, but may not have checked.
-func (b *build) discount() {
-	takesSource := func(f buildgate.File) bool {
-		return slices.ContainsFunc(asData.FindAllSubmatch(f.Content, -1), func(m [][]byte) bool { return len(m[1]) == 0 || kit.HasExtension(string(m[1]), basics.Own) })
-	}
-	inDoubt := slices.ContainsFunc(b.Job.Files, func(f buildgate.File) bool { return slices.Contains(b.Compiled, f.Path) && takesSource(f) })
-	if inDoubt {
-		b.HowToInclude = "Beside an include_str! or include_bytes! that could name a source, a module cannot be confirmed. Name data there"
-	}
-	b.Compiled = slices.DeleteFunc(b.Compiled, func(p string) bool {
-		f, _ := b.Job.File(p)
-		isOff := slices.ContainsFunc(switchedOff.FindAllSubmatch(f.Content, -1), func(m [][]byte) bool { return !holdsHere.Match(m[1]) })
-		return isOff || inDoubt && !slices.ContainsFunc(b.crates, func(c crate) bool { return c.root == p })
-	})
-}
-
 func (b *build) takeProgram(ctx context.Context) error {
 	made := &run.Program{Files: b.Job.Files, OutOfMemory: outOfMemory, ThreadCrash: panicked.String()}
-	if b.Job.RunsSuite() {
-		b.addSuite(made)
-		return b.Take(ctx, made)
-	}
 	byRoot := map[string]linked{}
 	var roots []string
 	for _, l := range b.programs {
 		byRoot[l.root], roots = l, append(roots, l.root)
 	}
-	root := b.Choose(roots, "no crate has a function main", kit.Any, func(p string) bool { return byRoot[p].kind == program }, kit.Named("main"))
+	isProgram := func(p string) bool { return byRoot[p].kind == program }
+	isDefault := func(p string) bool {
+		return b.manifest != nil && byRoot[p].name == get[string](b.manifest.about("default-run"))
+	}
+	root := b.Choose(roots, "no crate has a function main", kit.Any, isProgram, isDefault, kit.Named("main"))
 	if root == "" {
 		return nil
 	}

@@ -3,12 +3,14 @@ package rust
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/diagnostics"
+	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
@@ -36,15 +38,24 @@ type (
 var (
 	summary = regexp.MustCompile(`^(aborting due to|\d+ warnings? emitted)`)
 	// noCrate matches a message about a name that could be a crate's. It is taken for one where a file imports from it.
-	noCrate = regexp.MustCompile("(?:unlinked crate|find crate for|missing crate) `([a-z]\\w*)`")
-	unread  = regexp.MustCompile("^couldn't read `(.+)`: stream did not contain valid UTF-8")
+	noCrate   = regexp.MustCompile("(?:unlinked crate|find crate for|missing crate) `([a-z]\\w*)`")
+	noLibrary = regexp.MustCompile(`(?:cannot find|unable to find library) -l([\w+.-]*\w)`)
+	unread    = regexp.MustCompile("^couldn't read `(.+)`: stream did not contain valid UTF-8")
 )
 
 func oneColumn(rune, int) int { return 1 }
 
+// submitted is [kit.Build.Submitted] for a path as the compiler names it.
+func (b *build) submitted(named string) (string, bool) {
+	if path.IsAbs(named) {
+		return b.Submitted(strings.TrimPrefix(named, guest.SourceDir+"/"))
+	}
+	return b.Submitted(path.Join(b.root, named))
+}
+
 // placed returns the span or, inside a library's macro, its use. Its file is empty if it is in no submitted one.
 func (b *build) placed(s span) span {
-	p, submitted := b.Submitted(s.File)
+	p, submitted := b.submitted(s.File)
 	switch {
 	case submitted:
 		s.File, s.Column, s.EndColumn = p, b.Column(basics, p, s.Line, s.Column, oneColumn), b.Column(basics, p, s.EndLine, s.EndColumn, oneColumn)
@@ -57,20 +68,22 @@ func (b *build) placed(s span) span {
 	return use
 }
 
-func (b *build) diagnose(printed []byte, root string) []api.Diagnostic {
+// diagnose returns those of a crate's reports that are news. A crate is compiled with its tests too, and says the same again.
+func (b *build) diagnose(reports []report, root string) []api.Diagnostic {
 	var found []api.Diagnostic
-	for r := range kit.Lines[report](printed) {
+	for _, r := range reports {
 		if r.Level != "error" && r.Level != "warning" || len(r.Spans) == 0 && summary.MatchString(r.Message) {
 			continue
 		}
 		d := b.diagnostic(r, root)
-		// A crate is compiled with its tests too, and says the same again.
 		if !slices.ContainsFunc(b.Diagnostics, func(old api.Diagnostic) bool { old.Related = d.Related; return old == d }) {
 			found = append(found, d)
 		}
 	}
 	return found
 }
+
+func reportsIn(printed []byte) []report { return slices.Collect(kit.Lines[report](printed)) }
 
 func (b *build) diagnostic(r report, root string) api.Diagnostic {
 	d := api.Diagnostic{Severity: api.Severity(r.Level), Code: cmp.Or(r.Code.Code, basics.ID), Origin: api.OriginCompiler, Message: r.Message, Path: root}
@@ -87,7 +100,7 @@ func (b *build) diagnostic(r report, root string) api.Diagnostic {
 		}
 	}
 	if m := unread.FindStringSubmatch(r.Message); m != nil {
-		d.Path, _ = b.Submitted(m[1])
+		d.Path, _ = b.submitted(m[1])
 		d.Line, d.Column, d.EndLine, d.EndColumn = 0, 0, 0, 0
 	}
 	for _, note := range r.Children {
@@ -107,9 +120,12 @@ func (b *build) diagnostic(r report, root string) api.Diagnostic {
 	}
 	kit.AddNotes(&d, hints, places)
 	if m := noCrate.FindStringSubmatch(d.Message); m != nil && b.isCrate(m[1], d) {
-		if b.NoteMissing(&d, m[1]); d.MissingPackage != "" {
-			d.Hint = noCrates
-		}
+		b.NoteMissing(&d, m[1])
+	} else if m != nil && isStock(m[1]) && b.manifest != nil {
+		d.Hint = "The image has this crate. Add it to the dependencies in " + b.manifest.path + "."
+	}
+	if m := noLibrary.FindStringSubmatch(strings.Join(hints, "\n")); m != nil && d.Line == 0 {
+		d.Message, d.Hint, d.MissingPackage, b.Unavailable = "the system library "+m[1]+" is not available", "", m[1], true
 	}
 	d.Message = diagnostics.Clip(d.Message, kit.MaxMessage)
 	return d
@@ -124,9 +140,10 @@ func importsOf(sources []string) kit.Imports {
 	return imports
 }
 
-// isCrate tells a crate that the gate lacks from a module whose `use` or `mod` was forgotten, which rustc has advice for.
+// isCrate tells a crate that the gate lacks from a module whose `use` or `mod` was forgotten, which rustc has advice for,
+// and from one of the image's crates that the manifest does not ask for.
 func (b *build) isCrate(name string, d api.Diagnostic) bool {
 	isOwn := slices.ContainsFunc(b.Sources, func(p string) bool { return kit.Stem(p) == name || kit.InFolder(p, name) })
-	return !isOwn && (d.Code == "E0463" || strings.Contains(d.Hint, "add it to your `Cargo.toml`") || strings.Contains(d.Hint, "missing a crate")) &&
+	return !isOwn && !isStock(name) && (d.Code == "E0463" || strings.Contains(d.Hint, "add it to your `Cargo.toml`") || strings.Contains(d.Hint, "missing a crate")) &&
 		!strings.Contains(d.Hint, "consider importing") && !strings.Contains(d.Hint, "similar")
 }

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/buildgate/buildgate/internal/buildgate/text"
@@ -16,7 +17,8 @@ func (b *build) refuseReaders() {
 		if len(hidden) == 0 || b.Job.Guards(f.Path) || !asData.Match(f.Content) || !slices.Contains(b.Sources, f.Path) {
 			continue
 		}
-		code, _ := sourceText.Scan(text.String(f.Content))
+		code, comments := sourceText.Scan(text.String(f.Content))
+		code = append(code, documentedCode(comments)...)
 		for i, t := range code {
 			if !t.Is("include_str", "include_bytes") || !code.At(i+1).Is("!") || i+2 >= len(code) {
 				continue
@@ -34,3 +36,21 @@ func (b *build) refuseReaders() {
 		}
 	}
 }
+
+// documentedCode reads documentation as code, since its examples are compiled too.
+func documentedCode(comments []token.Token) token.Tokens {
+	var all token.Tokens
+	for _, comment := range comments {
+		if !docComment.MatchString(comment.Text) {
+			continue
+		}
+		code, _ := sourceText.Scan(comment.Text[len("///"):])
+		for _, t := range code {
+			t.Line += comment.Line - 1
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+var docComment = regexp.MustCompile(`^/(/[/!]|\*[*!])`)

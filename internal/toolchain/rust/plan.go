@@ -2,26 +2,20 @@ package rust
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
-
-	"github.com/pelletier/go-toml/v2"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
-const (
-	manifestFile = "Cargo.toml"
-	suppliedName = "submission"
-)
+const suppliedName = "submission"
 
 // kind is what a crate is for.
 type kind int
@@ -31,7 +25,11 @@ const (
 	program
 	example
 	tests
+	benchmark
 )
+
+// targetKeys has Cargo's name for each kind.
+var targetKeys = []string{library: "lib", program: "bin", example: "example", tests: "test", benchmark: "bench"}
 
 type crate struct {
 	kind       kind
@@ -43,9 +41,11 @@ type plan struct {
 	crates     []crate
 	edition    string
 	flags, env []string
-	// errors are the manifest's. unavailable says that they are about crates that the gate lacks.
-	errors      []api.Diagnostic
-	unavailable bool
+	// manifest is the one that is built, among all the manifests. It is nil if there is none.
+	manifest  *manifest
+	manifests []*manifest
+	// needsCargo says that the fields above are not all that there is to the build.
+	needsCargo bool
 }
 
 var notInName = regexp.MustCompile(`\W`)
@@ -62,7 +62,7 @@ func (p *plan) addByConvention(job *buildgate.Job, folder string) {
 		for _, place := range []struct {
 			folder string
 			kind   kind
-		}{{"src/bin", program}, {"examples", example}, {"tests", tests}, {"benches", tests}} {
+		}{{"src/bin", program}, {"examples", example}, {"tests", tests}, {"benches", benchmark}} {
 			switch in := path.Join(folder, place.folder); {
 			case path.Dir(f.Path) == in && path.Ext(f.Path) == ".rs":
 				p.add(job, place.kind, kit.Stem(f.Path), f.Path)
@@ -78,7 +78,11 @@ func planOf(job *buildgate.Job) (*plan, *api.Refusal) {
 	if file == "" {
 		return barePlan(job), refusal
 	}
-	return cargoPlan(job, file)
+	all := manifestsOf(job.Files)
+	m := all[slices.IndexFunc(all, func(m *manifest) bool { return m.path == file })]
+	p := packagePlan(job, m)
+	p.manifests, p.needsCargo = all, m.broken == nil && (!m.isPlain(job) || len(p.crates) == 0)
+	return p, nil
 }
 
 var (
@@ -119,101 +123,54 @@ func barePlan(job *buildgate.Job) *plan {
 	return p
 }
 
-type (
-	manifest struct {
-		Package struct {
-			Name, Version, Edition string
-			Build                  any
-		}
-		Workspace          struct{ Members []string }
-		Lib                target
-		Bin, Example, Test []target
-		Features           map[string][]string
-		Dependencies       map[string]any
-		ForTests           map[string]any `toml:"dev-dependencies"`
-	}
-	target struct {
-		Name, Path string
-		ProcMacro  bool `toml:"proc-macro"`
-	}
-)
-
-func cargoPlan(job *buildgate.Job, file string) (*plan, *api.Refusal) {
-	f, _ := job.File(file)
-	p, folder := &plan{}, path.Dir(file)
-	fail := func(line int, message, hint string) {
-		d := api.Diagnostic{Severity: api.SeverityError, Code: basics.ID, Origin: api.OriginBuild, Path: file, Line: line, Message: message, Hint: hint}
-		p.errors = append(p.errors, d)
-	}
-	var m manifest
-	err := toml.Unmarshal([]byte(text.String(f.Content)), &m)
-	_, hasScript := job.File(path.Join(folder, "build.rs"))
-	switch wrong, isPlaced := errors.AsType[*toml.DecodeError](err); {
-	case len(m.Workspace.Members) > 0 && m.Package.Name == "":
-		return nil, api.Refuse(api.ReasonInvalidRequest, "entry", "%q is a workspace, and the gate builds one package; set entry to its %s", file, manifestFile)
-	case isPlaced:
-		line, _ := wrong.Position()
-		fail(line, err.Error(), "")
-	case err != nil:
-		fail(0, err.Error(), "")
-	case m.Package.Build != false && (hasScript || m.Package.Build != nil):
-		return nil, kit.RefuseCode(file, "has a build script (build.rs)")
-	case m.Lib.ProcMacro:
-		return nil, kit.RefuseCode(file, "is a proc-macro crate")
-	case m.Package.Name == "":
-		fail(0, "there is no [package] with a name", "")
-	case !slices.Contains([]string{"", "2015", "2018", "2021", "2024"}, m.Package.Edition):
-		fail(0, fmt.Sprintf("there is no edition %.20q", m.Package.Edition), "")
-	}
-	if len(p.errors) > 0 {
-		return p, nil
-	}
-	features := m.defaultFeatures()
-	for _, needs := range []map[string]any{m.Dependencies, m.ForTests} {
-		for _, name := range slices.Sorted(maps.Keys(needs)) {
-			if details, _ := needs[name].(map[string]any); details["optional"] != true || features[name] || features["dep:"+name] {
-				fail(0, fmt.Sprintf("the crate %s is not available", name), noCrates)
-				p.errors[len(p.errors)-1].MissingPackage, p.unavailable = name, true
-			}
-		}
-	}
-	p.addPackage(job, folder, m)
-	for _, name := range slices.Sorted(maps.Keys(features)) {
-		p.flags = append(p.flags, fmt.Sprintf(`--cfg=feature="%s"`, featureUnsafe.ReplaceAllString(name, "_")))
-	}
-	if len(p.crates) == 0 {
-		fail(0, "the package has no src/lib.rs, no src/main.rs and no other target", "")
-	}
-	return p, nil
-}
-
 var featureUnsafe = regexp.MustCompile(`[^\w.+-]`)
 
-const noCrates = "The gate builds offline, and has no crate but the standard library. Do without it."
-
-func (m manifest) defaultFeatures() map[string]bool {
-	on := map[string]bool{}
-	for next := slices.Clone(m.Features["default"]); len(next) > 0; next = next[1:] {
-		if !on[next[0]] {
-			on[next[0]], next = true, append(next, m.Features[next[0]]...)
-		}
+// packagePlan has the package's own crates, with its default features.
+func packagePlan(job *buildgate.Job, m *manifest) *plan {
+	name := get[string](m.about("name"))
+	p := &plan{manifest: m, edition: cmp.Or(get[string](m.about("edition")), "2015"), flags: featureFlags(m, "default")}
+	if name == "" {
+		return p
 	}
-	return on
-}
-
-func (p *plan) addPackage(job *buildgate.Job, folder string, m manifest) {
-	name := m.Package.Name
-	p.edition = cmp.Or(m.Package.Edition, "2015")
 	p.env = []string{
-		"CARGO_PKG_NAME=" + featureUnsafe.ReplaceAllString(name, "_"), "CARGO_MANIFEST_DIR=" + path.Join(guest.WorkDir, folder),
-		"CARGO_PKG_VERSION=" + featureUnsafe.ReplaceAllString(cmp.Or(m.Package.Version, "0.0.0"), "_"),
+		"CARGO_PKG_NAME=" + featureUnsafe.ReplaceAllString(name, "_"), "CARGO_MANIFEST_DIR=" + path.Join(guest.WorkDir, m.folder),
+		"CARGO_PKG_VERSION=" + featureUnsafe.ReplaceAllString(cmp.Or(get[string](m.about("version")), "0.0.0"), "_"),
 	}
-	p.add(job, library, cmp.Or(m.Lib.Name, name), path.Join(folder, cmp.Or(m.Lib.Path, "src/lib.rs")))
-	for k, targets := range [][]target{program: m.Bin, example: m.Example, tests: m.Test} {
-		for _, t := range targets {
-			p.add(job, kind(k), cmp.Or(t.Name, name), path.Join(folder, t.Path))
+	lib := m.data["lib"]
+	p.add(job, library, cmp.Or(get[string](lib, "name"), name), path.Join(m.folder, cmp.Or(get[string](lib, "path"), "src/lib.rs")))
+	for k := program; k <= benchmark; k++ {
+		for _, t := range m.targets(k) {
+			p.add(job, k, cmp.Or(get[string](t, "name"), name), path.Join(m.folder, get[string](t, "path")))
 		}
 	}
-	p.add(job, program, name, path.Join(folder, "src/main.rs"))
-	p.addByConvention(job, folder)
+	p.add(job, program, name, path.Join(m.folder, "src/main.rs"))
+	p.addByConvention(job, m.folder)
+	return p
 }
+
+func featureFlags(m *manifest, features ...string) []string {
+	var flags []string
+	for _, name := range slices.Sorted(maps.Keys(m.features(features...))) {
+		if get[any](m.data, "features", name) != nil && !strings.Contains(name, "/") {
+			flags = append(flags, fmt.Sprintf(`--cfg=feature="%s"`, featureUnsafe.ReplaceAllString(name, "_")))
+		}
+	}
+	return flags
+}
+
+// testDependencies names the crates that only the package's tests, examples and benchmarks may use.
+func (p *plan) testDependencies() []string {
+	if p.manifest == nil {
+		return nil
+	}
+	var names []string
+	for _, d := range p.manifest.dependencies() {
+		if d.forTests {
+			names = append(names, d.key)
+		}
+	}
+	return names
+}
+
+// mayUseCargo goes by the manifests alone. A build for which it is false runs no code but the compiler's and the image's.
+func (p *plan) mayUseCargo() bool { return p.needsCargo || len(p.testDependencies()) > 0 }

@@ -1,4 +1,4 @@
-// Package rust is the Rust toolchain. It reads Cargo.toml itself and calls rustc, so no build script or procedural macro runs.
+// Package rust is the Rust toolchain. It calls rustc itself for lone files and plain packages, and has Cargo build all else.
 package rust
 
 import (
@@ -19,9 +19,10 @@ var Language = toolchain.Language{
 	Toolchain: language{basics},
 	Tooling: toolchain.Tooling{
 		Image: toolchain.Image{Folder: "rust-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
-			Argument: "RUST_IMAGE", Setting: "rust-image", Usage: "an image with Rust 1.96 and a linker; the official one by default",
+			Argument: "RUST_IMAGE", Setting: "rust-image", Made: true,
+			Usage: "an image with Rust 1.96, a linker, and crates in /opt/packages; by default, one that is made from the official image",
 		}}},
-		Open: kit.Compiler{Version: "1.96.0", Compile: compile}.Open,
+		Open: kit.Compiler{Version: "1.96.0", Stock: stock, Compile: compile}.Open,
 	},
 }
 
@@ -30,7 +31,7 @@ var basics = kit.Basics{
 	Syntax: regexp.MustCompile(`^rust: (expected |unexpected |unknown start|mismatched closing|this file contains an unclosed|couldn't read)|^E07(58|6[2-6]): `),
 	CutOff: regexp.MustCompile(`^rust: this file contains an unclosed delimiter|^E07(58|65): `),
 	Facts: toolchain.Profile{
-		Summary: "Rust (.rs), with the standard library: with no Cargo.toml the edition is 2021, and a library is named " + suppliedName + ".",
+		Summary: "Rust (.rs), with rand 0.8, itertools, regex, serde and serde_json: with no Cargo.toml the edition is 2021, and a library is named " + suppliedName + ".",
 		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		OutputFolders: []string{"target"},
 		IsProject:     func(name string) bool { return name == manifestFile },
@@ -50,10 +51,14 @@ func (language) IsInert(f buildgate.File) bool {
 
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
-	_, refusal := planOf(job)
+	p, refusal := planOf(job)
 	seen := kit.Inspection(l.Sources(job), kit.Paths(job, func(f buildgate.File) bool {
-		return path.Base(f.Path) == manifestFile || job.RunsSuite() && shadowsMacro.Match(f.Content)
+		return slices.Contains([]string{manifestFile, lockFile, checksumFile}, path.Base(f.Path)) || job.RunsSuite() && shadowsMacro.Match(f.Content)
 	}))
+	if refusal == nil && p.mayUseCargo() { // other people's crates have build scripts too
+		seen.Fast, seen.Logic = false, logicOf(job, p.manifests)
+		seen.Settings = append(seen.Settings, vendoredFiles(job)...)
+	}
 	seen.Variables = append(seen.Variables, "RUST_BACKTRACE", "RUSTC_BOOTSTRAP")
 	return seen, refusal
 }
@@ -63,6 +68,8 @@ var (
 	frame    = regexp.MustCompile(`(?m)^ +\d+: (?P<function>.+)\n +at (?P<path>.+?):(?P<line>\d{1,9}):\d+$`)
 	panicEnd = regexp.MustCompile(`\n(stack backtrace:|note: run with)`)
 )
+
+const panicPlace = "the code that panicked"
 
 // ReadCrash implements toolchain.Toolchain. A backtrace names files from the folder in which the program was started.
 func (language) ReadCrash(stderr, _ string) (buildgate.Crash, bool) {
@@ -76,7 +83,7 @@ func (language) ReadCrash(stderr, _ string) (buildgate.Crash, bool) {
 	m := panicked.FindStringSubmatch(stderr[start[0]:])
 	line, _ := strconv.Atoi(m[2])
 	if len(crash.Frames) == 0 || !path.IsAbs(m[1]) && !slices.ContainsFunc(crash.Frames, func(f api.Related) bool { return f.Line == line }) {
-		crash.Frames = slices.Insert(crash.Frames, 0, api.Related{Path: m[1], Line: line, Message: "the code that panicked"})
+		crash.Frames = slices.Insert(crash.Frames, 0, api.Related{Path: m[1], Line: line, Message: panicPlace})
 	}
 	for i := range crash.Frames {
 		crash.Frames[i].Path = path.Clean(crash.Frames[i].Path)
