@@ -146,7 +146,7 @@ func (c *cmake) variables() []string {
 func (c *cmake) configure(ctx context.Context) error {
 	const api = buildFolder + "/.cmake/api/v1"
 	c.Next = []buildgate.File{{Path: api + "/query/codemodel-v2"}}
-	flags, linking := append(slices.Clone(printFlags), "-g1"), "LDFLAGS=-Wl,--strip-debug"
+	flags, linking := append(slices.Clone(printFlags), "-g1", "-pipe"), "LDFLAGS=-Wl,--strip-debug"
 	if level := c.Optimisation(); level > 0 {
 		flags = append(flags, fmt.Sprint("-O", level))
 	}
@@ -156,6 +156,7 @@ func (c *cmake) configure(ctx context.Context) error {
 	argv := c.named(append([]string{
 		"cmake", "-S", c.source, "-B", buildFolder, "-G", "Unix Makefiles", "-Wno-dev", "-Wno-deprecated", "--no-warn-unused-cli",
 		"-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_POLICY_VERSION_MINIMUM=3.5", "-DCMAKE_COLOR_MAKEFILE=OFF",
+		"-DCMAKE_C_FLAGS_DEBUG=-g1", "-DCMAKE_CXX_FLAGS_DEBUG=-g1", // no debugger will want more than lines
 		"-DBoost_DIR=/opt/gate/cmake", "-DFETCHCONTENT_SOURCE_DIR_GOOGLETEST=/opt/gate/cmake/googletest",
 	}, c.variables()...)...)
 	printed, _, err := c.Exec(ctx, argv, append(c.flagVariables(flags...), linking))
