@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -142,14 +141,9 @@ func TestJudge0OffersOnlyTheLanguagesThatAWorkerServes(t *testing.T) {
 	wantAnswer(t, g.Do(submitCode, map[string]any{"language_id": 50, "source_code": "x"}), http.StatusUnprocessableEntity, "no live worker")
 }
 
-func TestLargeRequestsThatComeTogetherTakeTurnsForMemory(t *testing.T) {
-	g := newGate(t, bothProtocols, func(c *httpapi.Config) { c.InFlightBytes = 64 << 20 })
-	g.addWorker(2)
-	request := either("x")
-	request["stdin"] = strings.Repeat("1", 440_000) // four bodies fit the tenant's share, but not with their copies
-	var all sync.WaitGroup
-	for range 12 {
-		all.Go(func() { wantAnswer(t, g.Do(runCode, request), http.StatusOK, "Success") })
-	}
-	all.Wait()
+// Requests that each held a part, and then asked for the rest, would be refused to end their wait for each other.
+func TestALargeRequestTakesAllItsMemoryBeforeItIsRead(t *testing.T) {
+	g := newGate(t, bothProtocols, func(c *httpapi.Config) { c.Pace.Slack = time.Hour })
+	g.beginUpload("/sandboxfusion/run_code", 10<<20, "{")
+	g.waitInFlight("it holds its four copies", func(bytes float64) bool { return bytes >= 40<<20 })
 }

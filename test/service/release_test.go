@@ -3,6 +3,7 @@ package service
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -80,6 +81,19 @@ func TestABatchThatWasReadAndALargeRunCodeMakeRoom(t *testing.T) {
 	for n := range 5 {
 		wantAnswer(t, g.Do(runCode, bulky(10+n)), http.StatusOK, "Success")
 	}
+}
+
+func TestReadingASubmissionLeavesItForItsCallback(t *testing.T) {
+	receiver := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(receiver.Close)
+	g := newGate(t, bothProtocols, smallStorage, func(c *httpapi.Config) { c.Admission.Policy.WebhookAllow = []string{receiver.URL} })
+	g.addWorker(1)
+	for n := range 3 {
+		submission := bulky(n)
+		submission["callback_url"] = receiver.URL
+		wantAnswer(t, g.Do(submitCode+"?wait=true", submission), http.StatusCreated, "status")
+	}
+	wantAnswer(t, g.Do(submitCode, bulky(3)), http.StatusServiceUnavailable, "queue is full")
 }
 
 func TestDeleteAnswersWithTheSubmissionAndFreesIt(t *testing.T) {
