@@ -10,10 +10,10 @@ import (
 
 // Fault says why an ended build tells nothing about the code. It is empty if the build does.
 func Fault(build api.Build) string {
-	switch {
-	case build.Status == api.StatusCancelled:
+	switch build.Status {
+	case api.StatusCancelled:
 		return "The build was cancelled."
-	case build.Status == api.StatusError:
+	case api.StatusError:
 		return "The gate is at fault. " + GateErrors(build)
 	}
 	return ""
