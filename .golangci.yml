@@ -32,7 +32,7 @@ linters:
         languages-behind-the-seam:
           list-mode: lax
           files: ["$all", "!**/internal/toolchain/**"]
-          allow: [github.com/buildgate/buildgate/internal/toolchain/registry]
+          allow: [github.com/buildgate/buildgate/internal/toolchain/registry, github.com/buildgate/buildgate/internal/toolchain/packages]
           deny:
             - { pkg: github.com/buildgate/buildgate/internal/toolchain/, desc: only the registry imports a language }
         guest:

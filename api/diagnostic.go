@@ -123,4 +123,5 @@ const (
 	CodeBadChecker    = "GATE0015" // a checker or a script does not compile
 	CodeIdleRound     = "GATE0016" // a warning: a round changes nothing that is built
 	CodeNoFunction    = "GATE0017" // the function that the tests call is missing, or cannot be called with plain data
+	CodeOtherVersion  = "GATE0018" // a warning: a package is the image's, in another version than the manifest asks for
 )

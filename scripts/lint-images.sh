@@ -12,7 +12,7 @@ cp images/node-build/tool/*.cjs "$scratch"
 ln -s "$(gate-node-modules)" "$scratch/node_modules"
 (cd "$scratch" && node_modules/.bin/tsc --checkJs --allowJs --noEmit --strict --skipLibCheck --target esnext --module nodenext --types node ./*.cjs)
 
-gate-javac -Xlint:all,-path -Xdoclint:all,-missing -Werror -d "$scratch" images/java-build/tool/*.java
+gate-javac -Xlint:all,-path -Xdoclint:all,-missing -Werror -d "$scratch" images/java-build/tool/*.java images/java-build/Fetch.java
 
 cc -c -O2 -Wall -Wextra -Werror -fanalyzer -DADDR2LINE='""' -o "$scratch/crash.o" images/gcc-build/crash.c
 c++ -c -std=gnu++17 -Wall -Wextra -Werror -o "$scratch/call.o" images/gcc-build/call.cpp

@@ -10,6 +10,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/sandbox/guest/jail"
+	"github.com/buildgate/buildgate/internal/sandbox/guest/relay"
 )
 
 func main() {
@@ -22,6 +23,13 @@ func main() {
 func run() error {
 	if len(os.Args) > 1 && os.Args[1] == jail.LauncherArgument {
 		return jail.BeLauncher()
+	}
+	if len(os.Args) > 3 && os.Args[1] == relay.Argument {
+		exit, err := relay.Run(os.Args[2], os.Args[3:])
+		if err == nil {
+			os.Exit(exit)
+		}
+		return err
 	}
 	container, err := jail.Enter()
 	if err != nil {

@@ -11,6 +11,7 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 
 FROM ${JAVA_IMAGE}
 COPY images/java-build/tool /opt/gate/source
+COPY images/java-build/Fetch.java /opt/gate/
 # The archive holds the classes that the compiler loads, and the cache those that programs do, already parsed. A JVM uses
 # each only with the class path that it was made with, which internal/toolchain/java must therefore repeat.
 RUN cd /opt/gate \

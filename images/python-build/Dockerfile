@@ -12,9 +12,10 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 FROM ${PYTHON_IMAGE}
 # The root is read-only in a sandbox, so what is not compiled now would be compiled at every start. Some of the standard
 # library's files are wrong on purpose, which is why compileall's own verdict is not asked for.
-RUN python3 -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0)'
+RUN python3 -c 'import compileall, re, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=2, workers=0, rx=re.compile("/tests/"))'
 # With no limit, the traceback of a full stack takes many seconds to print.
 RUN echo 'import sys; sys.tracebacklimit = 2000' >"$(python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/gate.pth"
+RUN [ -e /usr/local/bin/pytest ] || { printf '#!/bin/sh\nexec python3 -m pytest "$@"\n' >/usr/local/bin/pytest && chmod 755 /usr/local/bin/pytest; }
 COPY images/python-build/tool /opt/gate
 RUN python3 -m compileall -q /opt/gate \
  && python3 -m compileall -q -b /opt/gate/harness \

@@ -41,8 +41,7 @@ func (s *gateSettings) warmClient(console *console) (*warm.Client, error) {
 	}
 	flags, args := pflag.NewFlagSet("", pflag.ContinueOnError), []string{keepWarmName}
 	bindWarmProcess(flags, s.executor, &s.policy)
-	// Every user can read a process's arguments, and a source's URL can have a key in it.
-	private := map[string]string{setup.CredentialsFlag: s.executor.Upstream.Credentials, "upstream-url": s.executor.Upstream.URL}
+	private := s.executor.Private() // every user can read a process's arguments
 	var secrets []string
 	flags.VisitAll(func(f *pflag.Flag) {
 		if value, isPrivate := private[f.Name]; isPrivate {

@@ -97,7 +97,7 @@ func (e *Executor) openedStation(name string) (*station, bool) {
 func (e *Executor) newStation(ctx context.Context, language toolchain.Language) (*station, error) {
 	s := &station{language: language, defaults: e.enforceable(e.options.Defaults), pools: map[string]pool{}}
 	config := toolchain.Config{
-		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir, Upstream: e.settings.Upstream,
+		Log: e.log, Defaults: s.defaults, FeedDir: e.feedDir, Upstream: e.settings.Upstream, Packages: e.Feed(language),
 		MaxCompilers: cmp.Or(e.settings.MaxCompilers, e.compilersThatFit()),
 	}
 	if e.options.Warm {
@@ -162,7 +162,7 @@ func (e *Executor) Docker(ctx context.Context, language toolchain.Language) (*sa
 		Engine: e.engine, Image: image, Owner: e.owner, Log: e.log, Environment: language.Image.Environment,
 		Runtime: e.settings.Runtime, AllowUnknown: e.settings.AllowUnknownIsolation,
 	}
-	if language.Feed != nil {
+	if language.Feed != nil || language.Packages != nil {
 		docker.Feed = e.feedDir
 	}
 	return docker, nil

@@ -8,6 +8,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // Driver compiles one language. It only observes: the executor runs what it built, and buildgate gives the verdict.
@@ -34,6 +35,8 @@ type Config struct {
 	FeedDir string
 	// Upstream is where the packages that the feed lacks may come from.
 	Upstream Upstream
+	// Packages is nil unless the language has an ecosystem.
+	Packages *packages.Feed
 	// CacheDir, if it is not empty, is a folder for what the next process could use again.
 	CacheDir string
 	// Warm is how many builds at once each lane keeps sandboxes ready for. With 0, each is started when it is needed.

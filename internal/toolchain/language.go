@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // Language is one line of the registry.
@@ -21,8 +22,9 @@ type Tooling struct {
 	// OpenOnHost returns a driver that works with this machine's own tools, and those tools' variables. It is nil if
 	// the language has no host backend.
 	OpenOnHost func(context.Context, Config) (driver Driver, environment []string, err error)
-	// Feed is nil if the language takes no packages from the offline feed.
-	Feed Feed
+	// Packages is the language's ecosystem, if it has one. Feed is .NET's instead, whose tools read the feed's top in place.
+	Packages *packages.Ecosystem
+	Feed     Feed
 }
 
 // Image says how a language's sandbox image is made and started.
@@ -60,7 +62,7 @@ type Feed interface {
 }
 
 // FeedHelp is the text of a command's help.
-type FeedHelp struct{ Arguments, Description, Example, Source, Set string }
+type FeedHelp struct{ Arguments, Description, Example, Set string }
 
 // Fetch is a command that runs in the language's image, and prints packages. No submission is ever part of one.
 type Fetch struct {

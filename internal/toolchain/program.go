@@ -17,6 +17,8 @@ type Built struct {
 	// Suite has the starts of the test runner, if the job has a suite. TestSources names the files that hold its tests.
 	Suite       []SuitePart
 	TestSources []string
+	// Shell is a script that gives a project's own test command the build's tools and packages. It may be empty.
+	Shell string
 	// IsMistake reports whether a package that a crash says is missing is the code's own mistake, such as a misspelt
 	// name of the standard library. It may be nil.
 	IsMistake func(missingPackage string) bool

@@ -3,6 +3,7 @@ package toolchain
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"net/url"
 	"path"
@@ -11,10 +12,15 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // Upstream is the source from which a driver may fetch the packages that its feed lacks. With no URL, there is none.
 type Upstream struct {
+	// Of names the ecosystem, as its settings do. It is empty for .NET's.
+	Of string
+	// URL may be followed, after commas, by those of other hosts that hold an ecosystem's files.
 	URL string
 	// Credentials are USER:PASSWORD, or empty.
 	Credentials string
@@ -25,7 +31,7 @@ type Upstream struct {
 	MaxMB, FeedMB int64
 }
 
-var allowedName = regexp.MustCompile(`^[\w.*-]+$`)
+var allowedName = regexp.MustCompile(`^[\w.*@/:~-]+$`)
 
 // Allowed returns the members of Allow, in lower case.
 func (u Upstream) Allowed() []string {
@@ -35,13 +41,51 @@ func (u Upstream) Allowed() []string {
 // Allows reports whether a package may be fetched.
 func (u Upstream) Allows(name string) bool {
 	return u.URL != "" && slices.ContainsFunc(u.Allowed(), func(pattern string) bool {
-		matches, _ := path.Match(pattern, strings.ToLower(name)) // Check has seen the pattern
+		flat := strings.NewReplacer("/", " ").Replace // since * must match a slash too
+		matches, _ := path.Match(flat(pattern), flat(strings.ToLower(name))) // Check has seen the pattern
 		return matches
 	})
 }
 
 // Check names a setting that is wrong. It never repeats the URL or the credentials.
 func (u Upstream) Check() error {
+	for _, source := range u.urls() {
+		one := u
+		one.URL = source
+		if err := one.check(); err != nil && u.Of != "" {
+			return errors.New(ownSetting.ReplaceAllString(err.Error(), "GATE_UPSTREAM_"+strings.ToUpper(u.Of)+"_$1"))
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ownSetting matches the settings that each ecosystem has for itself.
+var ownSetting = regexp.MustCompile(`GATE_UPSTREAM_(URL|ALLOW|CREDENTIALS)`)
+
+func (u Upstream) urls() []string {
+	if u.Of == "" {
+		return []string{u.URL}
+	}
+	return strings.Split(strings.ReplaceAll(u.URL, " ", ""), ",")
+}
+
+// Demand is the same for an ecosystem's feed. The settings must have been checked.
+func (u Upstream) Demand(log *slog.Logger) packages.Demand {
+	sources := u.urls()
+	if user, password, given := strings.Cut(u.Credentials, ":"); given {
+		index, _ := url.Parse(sources[0])
+		index.User = url.UserPassword(user, password)
+		sources[0] = index.String()
+	}
+	return packages.Demand{
+		Sources: sources, Allows: u.Allows, Identity: fmt.Sprintf("%q %q", u.URL, u.Allowed()),
+		Timeout: u.Timeout, Bytes: u.MaxMB << 20, FeedBytes: u.FeedMB << 20, Log: log,
+	}
+}
+
+func (u Upstream) check() error {
 	if u.URL == "" {
 		if u.Allow != "" || u.Credentials != "" {
 			return errors.New("GATE_UPSTREAM_ALLOW and GATE_UPSTREAM_CREDENTIALS need a source in GATE_UPSTREAM_URL")

@@ -11,6 +11,7 @@ version_of() { sed -E 's/.*:([0-9.]+).*/\1/' <<<"$1"; }
 # language_base TOOLCHAIN names the base image of a toolchain, if it is one of these.
 language_base() {
   case $1 in
+  go) go_packages ;;
   python) stand_in GATE_PYTHON_IMAGE python base.Dockerfile OFFICIAL_IMAGE ;;
   typescript | javascript) stand_in GATE_NODE_IMAGE node base.Dockerfile OFFICIAL_IMAGE ;;
   java) stand_in GATE_JAVA_IMAGE java base.Dockerfile OFFICIAL_IMAGE ;;
@@ -57,10 +58,30 @@ layer() {
   docker rm "$container" >/dev/null
 }
 
+# go_packages names the base that has Go's stock modules. This machine's own go command fetches them.
+go_packages() {
+  local packages parent image
+  packages=$(argument go-build/base.Dockerfile PACKAGES)
+  parent=$(printf '%s\n' "${settings[@]}" | sed -n 's/^GATE_GO_IMAGE=//p')
+  image=$(stand_in_name go packages "$packages $parent")
+  # shellcheck disable=SC2086 # split into words
+  has_image "$image" || go_stand_in "$image" "$parent" $packages
+  settings+=("GATE_GO_PACKAGES_IMAGE=$image")
+}
+
+go_stand_in() {
+  local folder=$tools/go-stock
+  rm -rf "$folder"
+  mkdir -p "$folder"
+  (cd "$folder" && export GOMODCACHE=$folder/modules GOFLAGS=-modcacherw && go mod init stock && go get "${@:3}" && go mod download all) >&2 ||
+    die "could not download ${*:3}"
+  tar_as opt/packages "$folder/modules" --exclude=sumdb ./cache/download | layer "$1" "$2" true
+}
+
 python_stand_in() {
   local prefix
-  prefix=$(conda_prefix "sandbox-python-${1##*:}" "python=$2" "${@:3}")
-  tar_as usr/local "$prefix" --exclude='*.a' --exclude=__pycache__ --exclude='./lib/python*/test' \
+  prefix=$(conda_prefix "sandbox-python-${1##*:}" "python=$2" pip "${@:3}")
+  tar_as usr/local "$prefix" --exclude='*.a' --exclude=__pycache__ --exclude='./lib/python*/test' --exclude='./lib/python*/'{pandas,scipy,sympy}'*/tests' \
     ./bin/python3 "./bin/python${2%.*}" ./bin/python ./lib ./share/zoneinfo |
     layer "$1" buildgate/base-debian:1 'ln -s /usr/local/share/zoneinfo /usr/share/ 2>/dev/null || true'
 }
@@ -78,14 +99,23 @@ node_stand_in() {
 }
 
 java_stand_in() {
-  local prefix jars
+  local prefix jars maven
   prefix=$(conda_prefix "java-$2" --no-deps "openjdk=$2") # what it depends on is for drawing and printing
   jars=$(debian_jars)
+  maven=$(maven_home)
   {
+    tar_as opt/maven "$maven" ./lib
     tar_as opt/java/openjdk "$prefix/lib/jvm" --exclude=src.zip --exclude='classes_*.jsa' .
     tar_as opt/packages "$jars" --dereference ./junit-jupiter-{api,engine,params}.jar ./junit-platform-{commons,engine,launcher}.jar \
-      ./junit-vintage-engine.jar ./junit4.jar ./hamcrest.jar ./opentest4j.jar ./apiguardian-api.jar ./univocity-parsers.jar ./javatuples.jar
+      ./junit-vintage-engine.jar ./junit4.jar ./hamcrest.jar ./opentest4j.jar ./apiguardian-api.jar ./univocity-parsers.jar ./javatuples.jar \
+      ./assertj-core.jar ./mockito-core.jar ./byte-buddy.jar ./byte-buddy-agent.jar ./objenesis.jar
   } | layer "$1" buildgate/base-debian:1 'ln -s /opt/java/openjdk/bin/* /usr/local/bin/'
+}
+
+maven_home() {
+  local version
+  version=$(version_of "$(argument java-build/base.Dockerfile MAVEN_IMAGE)")
+  echo "$(conda_prefix "maven-$version" --no-deps "maven=$version")/opt/maven"
 }
 
 # debian_files PACKAGE... unpacks Debian's packages, without what installing them would bring, and prints their folder.
@@ -104,7 +134,7 @@ debian_files() {
 }
 
 # The official base's one JUnit jar also runs JUnit 3 and 4, and has Hamcrest.
-debian_jars() { echo "$(debian_files junit{4,5} lib{hamcrest,opentest4j,apiguardian,univocity-parsers,javatuples}-java)/usr/share/java"; }
+debian_jars() { echo "$(debian_files junit{4,5} lib{hamcrest,opentest4j,apiguardian,univocity-parsers,javatuples,assertj-core,mockito,byte-buddy,objenesis}-java)/usr/share/java"; }
 
 # compiler_base prints the name of the image that has GCC and no packages, which it makes if need be.
 compiler_base() {
@@ -165,7 +195,7 @@ image_linters() {
   jars=$(debian_jars)
   # shellcheck disable=SC2046 # split into words
   modules=$(need_npm sandbox $(argument node-build/base.Dockerfile PACKAGES))
-  printf '#!/usr/bin/env bash\nexec %q -cp %q "$@"\n' "$jdk/lib/jvm/bin/javac" "$jars/*" >"$tools/bin/gate-javac"
+  printf '#!/usr/bin/env bash\nexec %q -cp %q "$@"\n' "$jdk/lib/jvm/bin/javac" "$jars/*:$(maven_home)/lib/*" >"$tools/bin/gate-javac"
   printf '#!/usr/bin/env bash\necho %q\n' "$modules" >"$tools/bin/gate-node-modules"
   chmod +x "$tools/bin/gate-javac" "$tools/bin/gate-node-modules"
   have cc || need_debian gcc gcc libc6-dev

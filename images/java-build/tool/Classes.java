@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaFileObject;
@@ -23,23 +24,45 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Gives the compiler the image's classes, and keeps in memory those that it makes. */
+/** Gives the compiler the feed's and the image's classes, and keeps in memory those that it makes. */
 final class Classes extends ForwardingJavaFileManager<StandardJavaFileManager> {
-    private static final StandardJavaFileManager IMAGE = openImage();
+    private static final StandardJavaFileManager IMAGE = open(List.of());
     private static final Set<String> MAIN_TYPES = Set.of("()V", "([Ljava/lang/String;)V");
 
     private record Made(String name, String path, ByteArrayOutputStream bytes) {}
 
+    /** The jars of the last build that had any from the feed stay open, since the next is likely to be a round on it. */
+    private static List<String> lastTrees = List.of();
+    private static StandardJavaFileManager last;
+
     private final List<Made> made = new ArrayList<>();
 
-    Classes() {
-        super(IMAGE);
+    Classes(List<String> trees) {
+        super(trees.isEmpty() ? IMAGE : reopen(trees));
     }
 
-    private static StandardJavaFileManager openImage() {
+    private static StandardJavaFileManager reopen(List<String> trees) {
+        if (!trees.equals(lastTrees)) {
+            try (var _ = last) {
+                last = open(trees);
+                lastTrees = trees;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return last;
+    }
+
+    private static StandardJavaFileManager open(List<String> trees) {
         var manager = ToolProvider.getSystemJavaCompiler().getStandardFileManager(null, null, null);
-        try (var jars = Files.list(Path.of("/opt/packages"))) {
-            manager.setLocationFromPaths(StandardLocation.CLASS_PATH, jars.sorted().toList());
+        var jars = new ArrayList<Path>();
+        try {
+            for (String folder : Stream.concat(trees.stream(), Stream.of("/opt/packages")).toList()) {
+                try (var listed = Files.list(Path.of(folder))) {
+                    jars.addAll(listed.sorted().toList());
+                }
+            }
+            manager.setLocationFromPaths(StandardLocation.CLASS_PATH, jars);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -31,10 +31,15 @@ final class Compilation {
     private final List<CompilationUnitTree> units = new ArrayList<>();
     private final List<Map<String, Object>> findings = new ArrayList<>();
     private final List<String> errors = new ArrayList<>();
-    private final Classes classes = new Classes();
+    /** These are only parsed. */
+    private final List<Source> modules = new ArrayList<>();
+    private final List<String> options = new ArrayList<>(OPTIONS);
+    private final Classes classes;
 
-    Compilation(Map<String, byte[]> files) {
-        files.forEach((path, content) -> sources.add(new Source(path, content)));
+    Compilation(Map<String, byte[]> files, List<String> trees, List<String> flags) {
+        classes = new Classes(trees);
+        options.addAll(flags);
+        files.forEach((path, content) -> (("/" + path).endsWith("/module-info.java") ? modules : sources).add(new Source(path, content)));
         var alone = sources.size() == 1 ? sources : sources.stream().filter(source -> !USES_JUNIT.matcher(source.text).find()).toList();
         alone.forEach(source -> source.takesAnyName = alone.size() == 1);
     }
@@ -42,17 +47,20 @@ final class Compilation {
     /** Returns the answer. */
     Map<String, Object> run() throws IOException {
         var printed = new StringWriter();
-        var task = (JavacTask) ToolProvider.getSystemJavaCompiler().getTask(printed, classes, this::note, OPTIONS, null, sources);
+        var task = (JavacTask) ToolProvider.getSystemJavaCompiler().getTask(printed, classes, this::note, options, null, sources);
         for (Source source : sources) {
             if (source.malformedAt >= 0) {
                 add(true, "compiler.err.unmappable.char", "unmappable character for encoding UTF-8", source, source.malformedAt);
             }
         }
-        if (errors.isEmpty()) {
+        if (errors.isEmpty() && !modules.isEmpty()) {
+            ((JavacTask) ToolProvider.getSystemJavaCompiler().getTask(printed, classes, this::note, OPTIONS, null, modules)).parse().forEach(units::add);
+        }
+        if (errors.isEmpty() && !sources.isEmpty()) {
             task.parse().forEach(units::add);
         }
         String reached = "syntax";
-        if (errors.isEmpty()) {
+        if (errors.isEmpty() && !sources.isEmpty()) {
             task.generate();
             reached = errors.stream().allMatch(LATE.asPredicate()) ? "bodies" : "declarations";
         }

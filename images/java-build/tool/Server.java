@@ -31,7 +31,7 @@ public final class Server {
         if (arguments.length > 0) {
             String sample = "import java.util.*; class A { List<Integer> f() { return List.of(1).stream().map(n -> n + 1).toList(); } }";
             for (String text : List.of(sample, sample.replace("n + 1", "missing"))) {
-                Json.of(new Compilation(Map.of("A.java", text.getBytes(UTF_8))).run());
+                Json.of(new Compilation(Map.of("A.java", text.getBytes(UTF_8)), List.of(), List.of()).run());
             }
             return;
         }
@@ -61,15 +61,20 @@ public final class Server {
     private static void serve(DataInputStream requests, DataOutputStream answers) throws IOException {
         int headerSize = requests.readInt();
         int bodySize = requests.readInt();
-        boolean emit = new String(requests.readNBytes(headerSize), UTF_8).contains("\"emit\":true");
-        var compilation = new Compilation(unpack(ByteBuffer.wrap(requests.readNBytes(bodySize))));
+        var options = (Map<?, ?>) new JsonReader(new String(requests.readNBytes(headerSize), UTF_8)).next();
+        var files = unpack(ByteBuffer.wrap(requests.readNBytes(bodySize)));
+        var compilation = new Compilation(files, strings(options.get("trees")), strings(options.get("flags")));
         byte[] header = Json.of(compilation.run()).getBytes(UTF_8);
-        byte[] body = pack(emit ? compilation.made() : Map.of());
+        byte[] body = pack(options.containsKey("emit") ? compilation.made() : Map.of());
         answers.writeInt(header.length);
         answers.writeInt(body.length);
         answers.write(header);
         answers.write(body);
         answers.flush();
+    }
+
+    private static List<String> strings(Object given) {
+        return given instanceof List<?> list ? list.stream().map(String::valueOf).toList() : List.of();
     }
 
     private static Map<String, byte[]> unpack(ByteBuffer body) {

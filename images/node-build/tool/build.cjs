@@ -12,6 +12,8 @@ const syntax = require('./syntax.cjs');
  * @typedef {object} Options
  * @property {string[]} [sources]
  * @property {string[]} [guarded]
+ * @property {string[]} [trees] the folders of the packages from the feed
+ * @property {string[]} [flags] the packages of global types to load
  * @property {string} [entry]
  * @property {boolean} [emit]
  * @property {'syntax' | 'names' | 'types'} [depth]
@@ -40,7 +42,7 @@ function merge({imports, names}, typed, namesWarn) {
  * fixed from one that a syntax error hides.
  * @type {(submission: Submission, options: Options) => Compiled}
  */
-function check(submission, {entry, emit = false, depth, names_warn: namesWarn = false}) {
+function check(submission, {entry, emit = false, depth, flags: types = [], names_warn: namesWarn = false}) {
   const {sources, manifests} = submission;
   const scripts = sources.filter((path) => SCRIPT.test(path));
   const broken = scripts.flatMap((path) => syntax.check(path, submission.textOf(path), manifests.typeOf(path)) ?? []);
@@ -48,8 +50,8 @@ function check(submission, {entry, emit = false, depth, names_warn: namesWarn = 
   const needsCompiler = scripts.length < sources.length || (depth === 'types' && !syntaxOnly);
   /** @type {Compiled} */
   const result = needsCompiler
-    ? require('./typescript.cjs').compile(submission, {entry, emit, syntaxOnly})
-    : {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), reached: syntaxOnly ? 'syntax' : 'bodies'};
+    ? require('./typescript.cjs').compile(submission, {entry, emit, syntaxOnly, types})
+    : {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), leftOut: [], reached: syntaxOnly ? 'syntax' : 'bodies'};
   for (const path of scripts) result.compiled.add(path);
   if (result.reached === 'bodies') return {...result, findings: merge(javascript.check(submission, scripts), result.findings, namesWarn)};
   const brokenPaths = new Set(broken.map(({path}) => path));
@@ -58,9 +60,9 @@ function check(submission, {entry, emit = false, depth, names_warn: namesWarn = 
 
 /** @type {(options: Options, files: Files) => {answer: object, made: Files}} */
 function build(options, files) {
-  const submission = new Submission(files, options.sources ?? [...files.keys()]);
+  const submission = new Submission(files, options.sources ?? [...files.keys()], options.trees ?? []);
   const {manifests} = submission;
-  const {findings, made, compiled, unchecked, reached} = check(submission, options);
+  const {findings, made, compiled, unchecked, leftOut, reached} = check(submission, options);
   const all = [...manifests.errors, ...(options.depth === 'syntax' ? [] : manifests.lacking()), ...findings];
   if (options.emit && !all.some(({severity}) => severity === 'error')) {
     links.addList(made, submission);
@@ -69,7 +71,7 @@ function build(options, files) {
   const omitted = all.sort((a, b) => a.severity.localeCompare(b.severity)).splice(MAX_FINDINGS);
   const errors = omitted.filter((finding) => finding.severity === 'error').length;
   const answer = {diagnostics: all, omitted: {errors, warnings: omitted.length - errors}, reached, compiled: [...compiled.difference(unchecked)]};
-  return {answer, made};
+  return {answer: {...answer, more: {left_out: leftOut}}, made};
 }
 
 module.exports = {build};

@@ -18,8 +18,12 @@ class Manifests {
   /** @type {Set<unknown>} the names of the packages in a submitted node_modules */
   #installed = new Set();
 
-  /** @param {Files} files */
-  constructor(files) {
+  /**
+   * @param {Files} files
+   * @param {string[]} trees
+   */
+  constructor(files, trees) {
+    this.trees = trees;
     for (const [path, content] of files) {
       this.#installed.add(/(?:^|.*\/)node_modules\/((?:@[^/]+\/)?[^/]+?)(?:\/|\.js$)/.exec(path)?.[1]);
       if (posix.basename(path) !== 'package.json') continue;
@@ -53,7 +57,7 @@ class Manifests {
 
   /** @param {string} name */
   hasPackage(name) {
-    return isBuiltin(name) || this.isSubmitted(name) || fs.existsSync(`/node_modules/${name}`);
+    return isBuiltin(name) || this.isSubmitted(name) || ['', ...this.trees].some((tree) => fs.existsSync(`${tree}/node_modules/${name}`));
   }
 
   /**

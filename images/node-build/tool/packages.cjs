@@ -1,4 +1,4 @@
-// Loaded before a program that imports a submitted package by name, so that it never gets the image's in its place.
+// Loaded before a program that has packages from the feed, or imports a submitted one by name. It never gets the image's in that one's place.
 'use strict';
 const fs = require('node:fs');
 const {registerHooks} = require('node:module');
@@ -11,7 +11,7 @@ make(process.cwd(), links);
 
 /** @param {string | undefined} url */
 const isImages = (url) => url?.startsWith('file:///opt/packages/');
-const contested = new Set(links.map(([name]) => name).filter((name) => fs.existsSync(`/node_modules/${name}`)));
+const contested = new Set(links.filter(([, folder]) => !folder.startsWith('/')).map(([name]) => name).filter((name) => fs.existsSync(`/node_modules/${name}`)));
 
 // Where the submitted package lacks a file, `require` goes on to the folders above.
 if (contested.size > 0) {

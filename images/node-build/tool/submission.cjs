@@ -22,11 +22,12 @@ class Submission {
   /**
    * @param {Files} files
    * @param {string[]} sources
+   * @param {string[]} trees
    */
-  constructor(files, sources) {
+  constructor(files, sources, trees) {
     this.files = files;
     this.sources = sources;
-    this.manifests = new Manifests(files);
+    this.manifests = new Manifests(files, trees);
   }
 
   /** @param {string} path */

@@ -11,8 +11,8 @@ const LENIENT = {
   moduleResolution: ts.ModuleResolutionKind.Bundler, resolveJsonModule: true, rewriteRelativeImportExtensions: true,
 };
 
-/** What a tsconfig.json that was written for TypeScript 5 takes for granted. @type {ts.CompilerOptions} */
-const DEFAULTS = {types: ['node'], ignoreDeprecations: '6.0'};
+/** What a tsconfig.json that was written for TypeScript 5 takes for granted. @type {(types: string[]) => ts.CompilerOptions} */
+const defaults = (types) => ({types: [...new Set(['node', ...types])], ignoreDeprecations: '6.0'});
 
 /** Every file is checked, and its JavaScript goes beside it. @type {ts.CompilerOptions} */
 const FORCED = {
@@ -22,16 +22,26 @@ const FORCED = {
   sourceMap: false, inlineSourceMap: true, inlineSources: false, sourceRoot: undefined, mapRoot: undefined, traceResolution: false,
 };
 
-/** @type {(fileNames: string[], isModule: boolean) => Project} */
-function supplied(fileNames, isModule) {
-  return {fileNames, errors: [], options: {...LENIENT, ...DEFAULTS, ...FORCED, module: isModule ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS}};
+/** @type {(fileNames: string[], isModule: boolean, types: string[]) => Project} */
+function supplied(fileNames, isModule, types) {
+  return {fileNames, errors: [], options: {...LENIENT, ...defaults(types), ...FORCED, module: isModule ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS}};
+}
+
+/**
+ * Returns a project for the files that another leaves out. They are compiled as its own are, and checked less strictly.
+ * @type {(like: Project, fileNames: string[], types: string[]) => Project}
+ */
+function beside({options}, fileNames, types) {
+  const lenient = Object.entries(options).filter(([name]) => !/^(strict|no(Implicit|Unused|Unchecked|Property)|exactOptional|lib$)/.test(name));
+  const all = [...new Set([...options.types ?? [], 'node', ...types])];
+  return {fileNames, errors: [], options: {...Object.fromEntries(lenient), strict: false, target: ts.ScriptTarget.ES2022, types: all}};
 }
 
 /**
  * Returns the project of a tsconfig.json, and those that it refers to. Each is checked against the others' sources.
- * @type {(path: string, seen?: Set<string>) => Project[]}
+ * @type {(path: string, types: string[], seen?: Set<string>) => Project[]}
  */
-function read(path, seen = new Set()) {
+function read(path, types, seen = new Set()) {
   if (seen.has(path)) return [];
   seen.add(path);
   const config = ts.readJsonConfigFile(path, ts.sys.readFile);
@@ -39,19 +49,19 @@ function read(path, seen = new Set()) {
   const errors = [...ts.getConfigFileParsingDiagnostics(parsed)];
   const {options} = parsed;
   // In place, since a copy would lose the file in which the compiler places its errors about options.
-  Object.assign(options, {...DEFAULTS, ...options}, FORCED);
+  Object.assign(options, {...defaults(types), ...options}, FORCED);
   options.rewriteRelativeImportExtensions ||= options.allowImportingTsExtensions;
-  const others = (parsed.projectReferences ?? []).flatMap((reference) => read(ts.resolveProjectReferencePath(reference), seen));
+  const others = (parsed.projectReferences ?? []).flatMap((reference) => read(ts.resolveProjectReferencePath(reference), types, seen));
   return [...others, {fileNames: parsed.fileNames, options, errors}];
 }
 
 /**
  * Returns the project that checks the types of JavaScript, which is run as it was submitted.
- * @type {(fileNames: string[]) => Project}
+ * @type {(fileNames: string[], types: string[]) => Project}
  */
-function forScripts(fileNames) {
-  const options = {...LENIENT, ...DEFAULTS, ...FORCED, module: ts.ModuleKind.Preserve, allowJs: true, checkJs: true, noEmit: true};
+function forScripts(fileNames, types) {
+  const options = {...LENIENT, ...defaults(types), ...FORCED, module: ts.ModuleKind.Preserve, allowJs: true, checkJs: true, noEmit: true};
   return {fileNames, errors: [], options};
 }
 
-module.exports = {forScripts, read, supplied};
+module.exports = {beside, forScripts, read, supplied};

@@ -11,8 +11,8 @@ const tsconfig = require('./tsconfig.cjs');
 
 /** @import {Files, Finding, Place} from './findings.cjs' */
 /** @import {Submission} from './submission.cjs' */
-/** @typedef {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, reached: 'syntax' | 'bodies'}} Compiled */
-/** @typedef {{entry?: string, emit: boolean, syntaxOnly: boolean}} How entry is the tsconfig.json, if there is one */
+/** @typedef {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, leftOut: string[], reached: 'syntax' | 'bodies'}} Compiled */
+/** @typedef {{entry?: string, emit: boolean, syntaxOnly: boolean, types: string[]}} How entry is the tsconfig.json, if there is one */
 
 const WORK = '/tmp/work/';
 const MAX_RELATED = 8;
@@ -61,7 +61,7 @@ function check({fileNames, options, errors}, syntaxOnly) {
 
 /** @type {(sources: string[], isModule: boolean, how: How) => ReturnType<typeof check>} */
 function checkBare(sources, isModule, how) {
-  const checked = check(tsconfig.supplied(sources.filter((path) => TYPED.test(path)).map((path) => WORK + path), isModule), how.syntaxOnly);
+  const checked = check(tsconfig.supplied(sources.filter((path) => TYPED.test(path)).map((path) => WORK + path), isModule, how.types), how.syntaxOnly);
   const {program, own, diagnostics} = checked;
   if (isModule) return checked;
   // Only the checker says which kind of module a file needs, so it is asked even where its errors do not count.
@@ -70,12 +70,34 @@ function checkBare(sources, isModule, how) {
   return said.some(({code}) => NEEDS_MODULE.has(code)) ? checkBare(sources, true, how) : checked;
 }
 
-/** @type {(submission: Submission, how: How) => Generator<ReturnType<typeof check>>} */
+/**
+ * Checks the sources that no project has, with the options of one. Of the projects' own files it reports nothing again.
+ * @type {(paths: string[], covered: Set<string>, like: import('./tsconfig.cjs').Project, how: How) => Checked}
+ */
+function checkLeftOut(paths, covered, like, how) {
+  const declarations = [...covered].filter((name) => /\.d\.[cm]?ts$/.test(name));
+  const checked = check(tsconfig.beside(like, [...paths, ...declarations], how.types), how.syntaxOnly);
+  const diagnostics = checked.diagnostics.filter(({file}) => file && paths.includes(file.fileName));
+  return {...checked, own: checked.own.filter(({fileName}) => !covered.has(fileName)), diagnostics, isLeftOut: true};
+}
+
+/** @typedef {ReturnType<typeof check> & {isLeftOut?: boolean}} Checked */
+
+/** @type {(submission: Submission, how: How) => Generator<Checked>} */
 function* checkAll({sources, manifests}, how) {
   if (how.entry) {
-    for (const project of tsconfig.read(WORK + how.entry)) yield check(project, how.syntaxOnly);
+    const [projects, covered] = [tsconfig.read(WORK + how.entry, how.types), new Set()];
+    let isWhole = true;
+    for (const project of projects) {
+      const checked = check(project, how.syntaxOnly);
+      for (const {fileName} of checked.own) covered.add(fileName);
+      isWhole &&= checked.isWhole || checked.diagnostics.length === 0;
+      yield checked;
+    }
+    const rest = sources.filter((path) => TYPED.test(path) && !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path).filter((path) => !covered.has(path));
+    if (isWhole && rest.length > 0) yield checkLeftOut(rest, covered, projects[projects.length - 1], how);
   } else if (sources.every((path) => SCRIPT.test(path))) {
-    const checked = check(tsconfig.forScripts(sources.filter((path) => !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path)), false);
+    const checked = check(tsconfig.forScripts(sources.filter((path) => !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path), how.types), false);
     yield {...checked, diagnostics: checked.diagnostics.filter((said) => !isAboutNames(said))};
   } else {
     yield checkBare(sources, manifests.typeOf('a.ts') === 'module', how);
@@ -138,8 +160,8 @@ function compileOnDisk(submission, how) {
   }
   links.make(WORK, links.needed(submission));
   /** @type {Compiled} */
-  const result = {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), reached: 'bodies'};
-  for (const {program, own, diagnostics, isWhole} of checkAll(submission, how)) {
+  const result = {findings: [], made: new Map(), compiled: new Set(), unchecked: new Set(), leftOut: [], reached: 'bodies'};
+  for (const {program, own, diagnostics, isWhole, isLeftOut} of checkAll(submission, how)) {
     const options = program.getCompilerOptions();
     result.findings = result.findings.concat(diagnostics.map((said) => findingOf(said, options)));
     if (!isWhole) result.reached = 'syntax';
@@ -150,7 +172,9 @@ function compileOnDisk(submission, how) {
       if (optsOut && (TYPED.test(path) || options.noEmit)) result.unchecked.add(path);
       if (!TYPED.test(path)) continue;
       result.compiled.add(path);
-      if (diagnostics.length > 0) continue;
+      if (isLeftOut) result.leftOut.push(path);
+      // The gate may excuse an error in a file that is for work on the project, so the rest must still be written.
+      if (diagnostics.length > 0 && (how.syntaxOnly || !isWhole)) continue;
       if (how.syntaxOnly) result.findings.push(...strippedErrors(path, file.text));
       if (how.emit) program.emit(file, (name, text) => result.made.set(name.slice(WORK.length), Buffer.from(text)));
     }

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 IMAGE_PATH = [folder for folder in sys.path if folder and os.path.abspath(folder) != os.path.dirname(os.path.abspath(__file__))]
+# The folders of the packages that this build has from the feed.
+TREES: list[str] = []
 STANDARD_PATH = [os.path.dirname(os.__file__), os.path.join(os.path.dirname(os.__file__), "lib-dynload")]
 # A module can also be compiled, or be made from one of these by a step that the gate does not run.
 MODULE_ENDINGS = (".py", ".pyc", ".so", ".pyd", ".pyi", ".pyx")
@@ -34,7 +36,13 @@ class Module:
 
 @functools.lru_cache(maxsize=4096)
 def is_installed(name: str) -> bool:
-    return name in sys.builtin_module_names or importlib.machinery.PathFinder.find_spec(name, IMAGE_PATH) is not None
+    return name in sys.builtin_module_names or importlib.machinery.PathFinder.find_spec(name, TREES + IMAGE_PATH) is not None
+
+
+def use_trees(trees: list[str]) -> None:
+    if trees != TREES:
+        TREES[:] = trees
+        is_installed.cache_clear()
 
 
 def folders_above(path: str) -> Iterable[str]:
@@ -88,7 +96,7 @@ class Layout:
         """Returns a PYTHONPATH that has the roots ahead of the image's packages, but behind the standard library."""
         # Python would run a start-up hook in one of them before the program, which may be a hidden one.
         roots = [root or "." for root in self.roots if ":" not in root and self.children[root].isdisjoint(START_UP_HOOKS)]
-        return STANDARD_PATH + roots if roots else []
+        return STANDARD_PATH + roots + TREES if roots or TREES else []
 
     def _is_root(self, folder: str) -> bool:
         if folder == "src":

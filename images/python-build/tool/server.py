@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import names
 import syntax
 from findings import Finding
-from layout import Layout
+from layout import Layout, use_trees
 
 MAX_FINDINGS = 2000
 # The exit codes that tell the gate why this tool gave up.
@@ -29,6 +29,7 @@ def read_files(body: bytes) -> dict[str, bytes]:
 
 def build(options: dict[str, Any], files: dict[str, bytes]) -> dict[str, Any]:
     sources = {path: files[path] for path in options.get("sources", files)}
+    use_trees(options.get("trees", []))
     findings: list[Finding] = []
     for path, source in sources.items():
         findings += syntax.check(path, source)

@@ -147,13 +147,15 @@ def watch(plan: dict[str, list[str]]) -> tuple["Skips | None", "Referee | None"]
 
 def main() -> int:
     import own_first  # not above: multiprocessing runs this file again, where the tool's modules cannot be imported
+    from layout import use_trees
 
     with open(sys.argv[2]) as file:
         plan = {key: value or [] for key, value in json.load(file).items()}
+    use_trees(plan["trees"])
     skips, referee = watch(plan)
     if plan["python_path"]:  # for the programs that the tests start
         os.environ["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, plan["python_path"]))
-    own_first.arrange(plan["roots"], set(plan["modules"]))
+    own_first.arrange(plan["roots"] + plan["trees"], set(plan["modules"]))
     with open(sys.argv[1], "w") as report:
         reporter = Reporter(report, plan["expected"], skips, referee)
         flags = ["-p", "no:cacheprovider", "--tb=short", "-qq", "--no-header", "--continue-on-collection-errors"]

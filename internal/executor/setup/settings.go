@@ -36,7 +36,9 @@ type Settings struct {
 	AllowUnknownIsolation     bool
 	// SandboxReuse is "never", "program" or "tenant".
 	SandboxReuse string
+	// Upstream is .NET's, and has the bounds for all. upstreams has the other ecosystems' own settings, by their names.
 	Upstream     toolchain.Upstream
+	upstreams map[string]*toolchain.Upstream
 
 	// Backend is "docker" or "host". The host backend also needs AllowUnsandboxed.
 	Backend          string
@@ -138,32 +140,6 @@ func (s *Settings) BindFeed(flags *pflag.FlagSet) {
 	})
 }
 
-// CredentialsFlag is a setting that must not be shown, and so is passed on only as a variable.
-const CredentialsFlag = "upstream-credentials"
-
-func (s *Settings) bindUpstream(flags *pflag.FlagSet) {
-	settings.Bind(flags, func(f *pflag.FlagSet) {
-		u := &s.Upstream
-		f.StringVar(&u.URL, "upstream-url", u.URL, "the index of a source from which to fetch the packages that the feed lacks; none by default")
-		f.StringVar(&u.Allow, "upstream-allow", u.Allow, "the packages that may be fetched, with commas between; * stands for any text")
-		f.Var(secret{&u.Credentials}, CredentialsFlag, "USER:PASSWORD for that source")
-		f.DurationVar(&u.Timeout, "upstream-timeout", u.Timeout, "how long one build's packages may take to fetch")
-		f.Int64Var(&u.MaxMB, "upstream-max-mb", u.MaxMB, "how much room the packages that one build fetches may take")
-		f.Int64Var(&u.FeedMB, "upstream-feed-mb", u.FeedMB, "the size of the feed past which nothing is fetched")
-	})
-}
-
-// secret is a flag's value that never prints.
-type secret struct{ value *string }
-
-func (secret) String() string { return "" }
-func (secret) Type() string   { return "string" }
-
-func (s secret) Set(value string) error {
-	*s.value = value
-	return nil
-}
-
 // BindHost binds the host backend's two opt-ins. The second is only a flag, so that no inherited environment is enough.
 func (s *Settings) BindHost(flags *pflag.FlagSet) {
 	settings.Bind(flags, func(f *pflag.FlagSet) {
@@ -189,7 +165,7 @@ func (s *Settings) Check() error {
 	case s.Backend == "host" && !s.AllowUnsandboxed:
 		return errors.New("the host backend isolates nothing, so a submission can do all that you can; to accept that, also pass --allow-unsandboxed")
 	}
-	return s.Upstream.Check()
+	return s.checkUpstreams()
 }
 
 // Base returns the image that a setting names, if any.

@@ -47,10 +47,10 @@ func TestTextThatPosesAsAnErrorFailsNothing(t *testing.T) {
 func TestOnlyALibrarysHeaderIsUnavailable(t *testing.T) {
 	for header, hint := range map[string]string{
 		"<vectr>": "'vector'", "<iostream.h>": "'iostream'", "<stdio>": "'stdio.h'", "<bits/stdc++>": "'bits/stdc++.h'", "<shape.h>": "'shapes.h'",
-		`"shape.h"`: "'shapes.h'", "<shapes.h>": "in quotes", "<boost/any.hpp>": kit.OfflineHint, "<conio.h>": kit.OfflineHint,
+		`"shape.h"`: "'shapes.h'", "<shapes.h>": "in quotes", "<boost/any.hpp>": new(kit.Build).OfflineHint(), "<conio.h>": new(kit.Build).OfflineHint(),
 	} {
 		b, got := read("#include "+header, "./a.cpp:1:10: fatal error: "+header[1:len(header)-1]+": No such file or directory", 1)
-		if !strings.Contains(got, hint) || b.Unavailable != (hint == kit.OfflineHint) {
+		if !strings.Contains(got, hint) || b.Unavailable != (hint == new(kit.Build).OfflineHint()) {
 			t.Errorf("%s: got %s, and unavailable is %t", header, got, b.Unavailable)
 		}
 	}

@@ -2,6 +2,7 @@ package golang
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -35,10 +36,22 @@ func (b *build) noteLoadError(p listed) {
 	if p.Dir == "" { // no folder has the package that is imported there
 		d.Hint = b.missingPackageHint(p.ImportPath)
 	}
-	if d.Hint == offlineHint {
-		d.Origin, d.MissingPackage, b.Unavailable = api.OriginBuild, p.ImportPath, true
+	if d.Hint == b.OfflineHint() {
+		d.Origin, d.MissingPackage, b.Unavailable = api.OriginBuild, b.moduleOf(p.ImportPath), true
+		d.Message = fmt.Sprintf("the package %s is not available", p.ImportPath)
 	}
 	b.Diagnostics = append(b.Diagnostics, d)
+}
+
+// moduleOf returns the required module that has a package, or else the package.
+func (b *build) moduleOf(importPath string) string {
+	found := ""
+	for _, required := range b.manifest.Require {
+		if name := required.Mod.Path; strings.HasPrefix(importPath+"/", name+"/") && len(name) > len(found) {
+			found = name
+		}
+	}
+	return cmp.Or(found, importPath)
 }
 
 // missingPackageHint tells another module's package, which starts with a host's name, from a mistake in the code.
@@ -47,7 +60,7 @@ func (b *build) missingPackageHint(importPath string) string {
 	host, _, _ := strings.Cut(importPath, "/")
 	isOwn := strings.HasPrefix(importPath+"/", own+"/") || b.misspellsOwn(importPath)
 	if strings.Contains(strings.Trim(host, "."), ".") && !isOwn {
-		return offlineHint
+		return b.OfflineHint()
 	}
 	hint := fmt.Sprintf("A package of this module is imported as %q.", own+"/FOLDER")
 	if b.module.supplied {
@@ -112,7 +125,7 @@ func lineOfCImport(content []byte) (line int, imports bool) {
 
 // noteModuleError explains a go command that failed before it came to any package.
 func (b *build) noteModuleError() {
-	b.Diagnostics = append(b.module.unsupplied(b.manifest, b.LastWords), b.module.tooNewReplacements(b.manifest)...)
+	b.Diagnostics = append(b.module.unsupplied(b.manifest, b.Packages.Missing, b.LastWords, b.OfflineHint()), b.module.tooNewReplacements(b.manifest)...)
 	b.Unavailable = len(b.Diagnostics) > 0
 	if !b.Unavailable && !b.module.supplied && b.LastWords != "" {
 		b.Diagnostics = []api.Diagnostic{b.module.manifestError(0, strings.TrimSpace(b.LastWords))}

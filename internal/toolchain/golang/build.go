@@ -29,7 +29,8 @@ func compile(ctx context.Context, on *kit.Build) error {
 		return refusal // it was admitted, so this is the gate's fault
 	}
 	b := &build{Build: on, module: m, diagnoser: &diagnoser{module: m, lines: map[string][]string{}}}
-	b.Sources, b.HowToInclude, b.Files, b.Prelude = basics.Sources(b.Job), howToInclude, m.files, withCache
+	b.Sources, b.PassedOver = sourcesOf(b.Job)
+	b.HowToInclude, b.Files, b.Prelude, b.Shell = howToInclude, m.files, withCache, b.shell()
 	defer b.dropLastWords()
 	b.manifest, b.Diagnostics = b.module.readManifest()
 	if b.manifest != nil {
@@ -40,7 +41,11 @@ func compile(ctx context.Context, on *kit.Build) error {
 		b.Exit = new(1)
 		return nil
 	}
-	if err := b.list(ctx); err != nil || !b.Passes() {
+	b.useStock()
+	if err := b.list(ctx); err != nil {
+		return err
+	}
+	if err := b.checkLeftOut(ctx); err != nil || !b.Passes() {
 		return err
 	}
 	return b.link(ctx)

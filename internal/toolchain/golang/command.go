@@ -6,6 +6,7 @@ import (
 
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 const goCommand = "/usr/local/go/bin/go"
@@ -20,12 +21,24 @@ func (b *build) environment() []string {
 	if b.module.isVendored() {
 		modules = "-mod=vendor"
 	}
+	var proxies string
+	for _, tree := range b.Packages.Dirs() {
+		proxies += "file://" + tree + ","
+	}
 	return []string{
 		"CGO_ENABLED=0", "GOCACHE=/tmp/cache", "XDG_CONFIG_HOME=/opt/gate/config",
-		// The operator's modules, if the base image has any, are in the form of a proxy's files.
-		"GOPROXY=file:///opt/packages/cache/download,off", "GOMODCACHE=/tmp/modules",
+		"GOPROXY=" + proxies + "file:///opt/packages/cache/download,off", "GOMODCACHE=/tmp/modules",
 		"GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GOFLAGS=-buildvcs=false -pgo=off -modcacherw " + modules,
 	}
+}
+
+// shell is a toolchain.Built's.
+func (b *build) shell() string {
+	script := withCache + " && export PATH=" + path.Dir(goCommand) + ":$PATH"
+	for _, variable := range b.environment() {
+		script += " " + packages.Quoted(variable)
+	}
+	return script
 }
 
 // runGo runs the go command in the module, and notes how it ended. It returns what the command printed to standard

@@ -14,6 +14,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 const (
@@ -117,16 +118,17 @@ func (m *module) tooNewReplacements(manifest *modfile.File) []api.Diagnostic {
 
 // unsupplied returns an error for each required module that is not among the submitted files. If the go command has named
 // some of those, the image may have the others.
-func (m *module) unsupplied(manifest *modfile.File, said string) []api.Diagnostic {
+func (m *module) unsupplied(manifest *modfile.File, missing []packages.Want, said, hint string) []api.Diagnostic {
 	if m.isVendored() {
 		return nil
 	}
 	var found, named []api.Diagnostic
 	for _, required := range manifest.Require {
 		isLocal := func(r *modfile.Replace) bool { return r.Old.Path == required.Mod.Path && r.New.Version == "" }
-		if !slices.ContainsFunc(manifest.Replace, isLocal) {
+		isMissing := func(w packages.Want) bool { return w.Name == required.Mod.Path }
+		if !slices.ContainsFunc(manifest.Replace, isLocal) && (slices.ContainsFunc(missing, isMissing) || strings.Contains(said, required.Mod.String())) {
 			d := m.manifestError(required.Syntax.Start.Line, fmt.Sprintf("the module %s is not available", required.Mod))
-			d.Hint, d.MissingPackage = offlineHint, required.Mod.Path
+			d.Hint, d.MissingPackage = hint, required.Mod.Path
 			found = append(found, d)
 			if strings.Contains(said, required.Mod.String()) {
 				named = append(named, d)

@@ -14,6 +14,7 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate/token"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 const (
@@ -59,12 +60,9 @@ type class struct {
 var outOfMemory = run.LastWords{Pattern: `Exception in thread "main" java\.lang\.OutOfMemoryError(: [^uU]|\n)|Exception: java\.lang\.OutOfMemoryError thrown`}
 
 func compile(ctx context.Context, b *kit.Build) error {
-	b.Sources, b.HowToInclude = basics.Sources(b.Job), "The gate compiles files that end in .java, but for module-info.java. Rename it"
-	// The gate has no module path, so all is compiled as if there were no modules.
-	isLeftOut := func(f buildgate.File) bool {
-		return path.Ext(f.Path) != ".java" || path.Base(f.Path) == "module-info.java"
-	}
-	files := slices.DeleteFunc(slices.Clone(b.Job.Files), isLeftOut)
+	b.Sources, b.HowToInclude = basics.Sources(b.Job), "The gate compiles files that end in .java. Rename it"
+	b.Shell = "export CLASSPATH=" + packages.Quoted(strings.Join(append([]string{"."}, libraries(b)...), ":"))
+	files := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool { return path.Ext(f.Path) != ".java" })
 	if len(files) == 0 {
 		b.Exit, b.NoProgram = new(0), "no file was compiled"
 		return nil
@@ -75,7 +73,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 		callee = kit.FindCallee(b.Job, sourceText.Grammar, b.Sources)
 		files = withMains(files)
 	}
-	answer, err := b.Call(ctx, files, "")
+	answer, err := check(ctx, b, files)
 	if err != nil || !b.Job.Starts() || !b.Passes() {
 		return err
 	}
@@ -103,8 +101,27 @@ func compile(ctx context.Context, b *kit.Build) error {
 
 // command's class path starts as the one that the image's cache was made with. It has the submission's classes before the image's packages, as the compiler had them.
 func command(b *kit.Build, arguments ...string) run.Command {
-	classPath := []string{ownClasses, path.Join(run.Work, classFolder), "/opt/packages/*", "src/test/resources", "src/main/resources"}
+	classPath := slices.Concat([]string{ownClasses, path.Join(run.Work, classFolder)}, libraries(b), resourceFolders(b.Job))
 	return run.Command{Argv: append(programJVM(b.Job.ProgramMemoryMB(), b.StackMB(stackMB), "-ea", "-cp", strings.Join(classPath, ":")), arguments...), Dir: run.Work}
+}
+
+func libraries(b *kit.Build) (jars []string) {
+	for _, folder := range append(b.Packages.Dirs(), "/opt/packages") {
+		jars = append(jars, folder+"/*")
+	}
+	return jars
+}
+
+var resourceFolder = regexp.MustCompile(`^([^:]*?/)??src/(test|main)/resources/`)
+
+// resourceFolders has those of every module, with the tests' first.
+func resourceFolders(job *buildgate.Job) (folders []string) {
+	for _, f := range slices.Backward(job.Files) {
+		if folder := resourceFolder.FindString(f.Path); folder != "" && !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // withMains completes each file of bare methods, which compiles only if one of them is main.

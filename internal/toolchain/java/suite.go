@@ -64,9 +64,14 @@ func addSuite(b *kit.Build, program *run.Program, classes []class) {
 		}
 	}
 	program.Files = append(program.Files, buildgate.File{Path: classList, Content: list})
+	// Mockito's Byte Buddy must be told to try a runtime that is newer than itself.
+	flags := []string{"-Dnet.bytebuddy.experimental=true", "-XX:+EnableDynamicAgentLoading"}
+	if b.Job.Tests.Suite.IncludeIgnored {
+		flags = append(flags, "-Djunit.jupiter.conditions.deactivate=org.junit.*.DisabledCondition")
+	}
 	b.Suite = []toolchain.SuitePart{{
 		ReportFile: kit.ReportFile, Read: b.ReadReport,
-		Command: command(b, "buildgate.tool.Suite", kit.ReportFile, classList, b.Job.Tests.Suite.Filter),
+		Command: command(b, append(flags, "buildgate.tool.Suite", kit.ReportFile, classList, b.Job.Tests.Suite.Filter)...),
 	}}
 	b.Program = program
 }

@@ -1,4 +1,4 @@
-// Package java is the Java toolchain. It calls javac's API with no annotation processor, and reads no Maven or Gradle file.
+// Package java is the Java toolchain. It calls javac's API with no annotation processor, and runs neither Maven nor Gradle.
 package java
 
 import (
@@ -20,7 +20,7 @@ var Language = toolchain.Language{
 			Argument: "JAVA_IMAGE", Setting: "java-image", Made: true,
 			Usage: "an image with JDK 25, and JUnit 5 in /opt/packages; by default, one that is made from the official image",
 		}}},
-		Open: compiler.Open,
+		Open: compiler.Open, Packages: ecosystem,
 	},
 }
 
@@ -29,10 +29,10 @@ var basics = kit.Basics{
 	Syntax: regexp.MustCompile(`^compiler\.err\.(expected|illegal\.(char|start)|premature|unclosed|unmappable|not\.stmt|class\.method)`),
 	CutOff: regexp.MustCompile(`^compiler\.err\.(premature\.eof|unclosed\.(comment|text\.block))`),
 	Facts: toolchain.Profile{
-		Summary: "Java (.java), with the JDK and JUnit 5: a file that is alone may name its public class as it likes.",
+		Summary: "Java (.java), with JUnit 4 and 5, AssertJ and Mockito: a file that is alone may name its public class as it likes.",
 		Text:    sourceText, Skips: skipWords, Equality: equalityWords,
 		OutputFolders: []string{"target", ".gradle"},
-		IsProject:     func(name string) bool { return name == "pom.xml" || strings.HasPrefix(name, "build.gradle") },
+		IsProject:     func(name string) bool { return name == pomFile || strings.HasPrefix(name, "build.gradle") },
 		Sample:        toolchain.Sample{Path: "A.java", Good: sample, Broken: `class A { int n = ""; }`, Code: "compiler.err.prob.found.req"},
 	},
 }
@@ -52,7 +52,7 @@ type language struct{ kit.Basics }
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	steering := kit.Paths(job, func(f buildgate.File) bool {
-		return path.Base(f.Path) == "junit-platform.properties" || kit.InFolder(f.Path, "META-INF")
+		return path.Base(f.Path) == "junit-platform.properties" || kit.InFolder(f.Path, "META-INF") || isManifest(f.Path)
 	})
 	seen := kit.Inspection(l.Sources(job), steering)
 	seen.Variables = append(seen.Variables, "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")

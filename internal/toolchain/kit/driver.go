@@ -11,13 +11,14 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate/judge"
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // Compiler says how one language is built.
 type Compiler struct {
 	// Version is the one that the image pins.
 	Version string
-	// Stock lists the packages that the image has.
+	// Stock lists the packages that the image has, for a language that has no ecosystem to list them.
 	Stock []api.Package
 	// Tool returns the command of a resident tool, which gets the files in a request and keeps none of them. If it is nil,
 	// the compiler is started on files on disk, and its sandbox is reset between builds.
@@ -48,7 +49,10 @@ type Build struct {
 	MustReport []string
 	// Imports must be set before a missing one is noted.
 	Imports Imports
+	// Packages are those that the build gets from the feed.
+	Packages packages.Selection
 
+	feed    *packages.Feed
 	tool    []string
 	sandbox toolchain.Sandbox
 	loaded  bool // the sandbox has the files
@@ -72,6 +76,9 @@ type driver struct {
 
 // Contents implements toolchain.Driver.
 func (d driver) Contents() toolchain.Contents {
+	if feed := d.config.Packages; feed != nil {
+		return toolchain.Contents{SDK: d.compiler.Version, Packages: feed.All(), Digest: feed.Digest()}
+	}
 	return toolchain.Contents{SDK: d.compiler.Version, Packages: d.compiler.Stock}
 }
 
@@ -107,15 +114,22 @@ func (d driver) warmUp(ctx context.Context, guest toolchain.Guest, awaited bool)
 
 // Compile implements toolchain.Driver.
 func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.Built, error) {
+	var selected packages.Selection
+	if feed := d.config.Packages; feed != nil {
+		var err error
+		if selected, err = feed.Select(ctx, bench.Job()); err != nil {
+			return toolchain.Built{}, err
+		}
+	}
 	need, own := toolchain.CompilerNeeds(compilers, bench.Limits(), d.config.Defaults)
 	if bench.Job().Lane == api.LaneFull {
 		need = own
 	}
-	b, wasUsed, err := d.try(ctx, bench, need)
+	b, wasUsed, err := d.try(ctx, bench, need, selected)
 	// What earlier builds left in the tool may be to blame, or that it was sized for other limits.
 	ranOut := !b.Succeeded() && b.Limit != ""
 	if err == nil && !b.TimedOut && (b.spent && wasUsed || need.Lowered && (b.spent || ranOut)) {
-		b, _, err = d.try(ctx, bench, own)
+		b, _, err = d.try(ctx, bench, own, selected)
 	}
 	if err != nil {
 		return toolchain.Built{}, err
@@ -125,8 +139,8 @@ func (d driver) Compile(ctx context.Context, bench toolchain.Bench) (toolchain.B
 	return b.Built, nil
 }
 
-func (d driver) try(ctx context.Context, bench toolchain.Bench, need toolchain.Need) (b *Build, wasUsed bool, err error) {
-	b = &Build{Job: bench.Job(), Limits: bench.Limits(), Files: bench.Job().Files}
+func (d driver) try(ctx context.Context, bench toolchain.Bench, need toolchain.Need, selected packages.Selection) (b *Build, wasUsed bool, err error) {
+	b = &Build{Job: bench.Job(), Limits: bench.Limits(), Files: bench.Job().Files, Packages: selected, feed: d.config.Packages}
 	if d.compiler.Tool != nil && need.Lowered {
 		b.tool = d.compiler.Tool(d.config.Defaults) // the one that is running
 	} else if d.compiler.Tool != nil {
@@ -149,6 +163,7 @@ func (d driver) try(ctx context.Context, bench toolchain.Bench, need toolchain.N
 
 // finish applies what holds in every language.
 func (b *Build) finish() {
+	b.sayMissingOnce()
 	for i := range b.Diagnostics {
 		if b.Job.Options.WarningsAsErrors {
 			b.Diagnostics[i].Severity = api.SeverityError
@@ -157,6 +172,7 @@ func (b *Build) finish() {
 	if b.Succeeded() && diagnostics.HasError(b.Diagnostics) {
 		b.Exit = new(1)
 	}
+	b.noteReplaced()
 	b.Output, b.Truncated = diagnostics.Print(b.Diagnostics, b.Job.MaxOutput, diagnostics.Line)
 }
 

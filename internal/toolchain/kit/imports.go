@@ -8,9 +8,6 @@ import (
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 )
 
-// OfflineHint goes with an error about a package that the gate lacks.
-const OfflineHint = "The gate builds offline, and its image lacks this package. Do without it, or ask the operator to add it."
-
 // Imports tells a misspelt import, which is the code's fault, from a package that the image lacks.
 type Imports struct {
 	// Standard are the names of the standard library, and Own those of the submission.
@@ -46,9 +43,9 @@ func (b *Build) NoteMissing(d *api.Diagnostic, missing string) {
 		d.Hint, d.MissingPackage = DidYouMean(meant), ""
 		return
 	}
-	d.Hint, d.MissingPackage = OfflineHint, missing
+	d.Hint, d.MissingPackage = b.OfflineHint(), missing
 	if b.Job.Guards(d.Path) && !slices.Contains(b.Imports.Real, missing) {
-		d.Hint = "If this is a module that you are to write, no submitted file has its name. " + OfflineHint
+		d.Hint = "If this is a module that you are to write, no submitted file has its name. " + d.Hint
 	}
 	b.Unavailable = b.Unavailable || d.Severity == api.SeverityError
 }

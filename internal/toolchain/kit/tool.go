@@ -25,6 +25,9 @@ type toolOptions struct {
 	// Guarded are the hidden and protected files of a job that has a suite.
 	Guarded []string `json:"guarded,omitempty"`
 	Entry   string   `json:"entry,omitempty"`
+	// Trees are the folders of the packages from the feed. Flags are for the language's compiler.
+	Trees []string `json:"trees,omitempty"`
+	Flags []string `json:"flags,omitempty"`
 	// Emit asks for the files that a program needs.
 	Emit bool `json:"emit,omitempty"`
 	// Depth is empty for the language's default.
@@ -76,10 +79,11 @@ func unpack(body []byte) ([]buildgate.File, error) {
 }
 
 // Call has the resident tool compile the build's Sources, given these files and perhaps a manifest among them, and notes what it saw.
-func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest string) (Answer, error) {
+func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest string, flags ...string) (Answer, error) {
 	job := b.Job
 	request, body := toolRequest(b.tool, toolOptions{
 		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: Depth(job, job.Depth), NamesWarn: job.Starts() && !job.RunsSuite(),
+		Trees: b.Packages.Dirs(), Flags: flags,
 		Guarded: Paths(job, func(f buildgate.File) bool { return job.RunsSuite() && job.Guards(f.Path) }),
 		Hidden:  Paths(job, func(f buildgate.File) bool { return f.Hidden }),
 	}, files)

@@ -19,7 +19,7 @@ import (
 
 const (
 	runtime = "/usr/local/bin/node"
-	// packageList is a file that the tool makes if a source imports a submitted package by its name.
+	// packageList is a file that the tool makes if a program needs the feed, or imports a submitted package by its name.
 	packageList = ".gate-packages.json"
 	// stackMB holds a million calls. The collector scans the whole stack, so with more an endless recursion takes seconds to end.
 	stackMB = 128
@@ -43,28 +43,37 @@ var (
 )
 
 func (l language) compile(ctx context.Context, b *kit.Build) error {
-	b.Sources, b.HowToInclude = l.Sources(b.Job), "Have tsconfig.json include it, with no @ts-nocheck"
+	b.Sources, b.HowToInclude = l.Sources(b.Job), "Remove its @ts-nocheck"
 	if !l.isTyped() {
-		b.Sources, b.HowToInclude = b.Job.Interpreted(b.Sources), "Remove its @ts-nocheck"
+		b.Sources = b.Job.Interpreted(b.Sources)
 	}
 	config, _ := l.configOf(b.Job) // it was admitted
 	imports := importsOf(b.Job)
 	b.Imports = imports.Imports
-	answer, err := b.Call(ctx, b.Job.Files, config)
+	r, runs := runnerOf(b.Job), scriptOf
+	hasRunner := b.Job.RunsSuite() && r.name != ""
+	if hasRunner {
+		runs = func(source string) string { return source }
+	}
+	files := slices.Concat(b.Job.Files, standIns(b.Job, runs))
+	answer, err := b.Call(ctx, files, config, l.types(b, r)...)
+	b.Shell = "node /opt/gate/links.cjs " + strings.Join(b.Packages.Dirs(), " ") + "; export PATH=$PWD/node_modules/.bin:/node_modules/.bin:$PATH"
 	imports.blameOwn(b)
+	l.excuse(b, answer, hasRunner)
 	if b.Crashed && outOfMemory.Match(1, b.LastWords) {
 		b.Crashed, b.Limit = false, buildgate.LimitMemory
 	}
 	if err != nil || !b.Job.Starts() || !b.Passes() {
 		return err
 	}
-	files := slices.DeleteFunc(kit.Readable(b.Job.Files), func(f buildgate.File) bool {
-		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
-	})
-	program := &run.Program{
-		Files: append(files, answer.Made...), Root: guest.WorkDir, OutOfMemory: outOfMemory, StackMB: stackMB,
+	program := &run.Program{Files: kit.Readable(files), Root: guest.WorkDir, OutOfMemory: outOfMemory, StackMB: stackMB}
+	if b.IsMistake = imports.isMistake; hasRunner {
+		l.addRunner(b, r, program, answer.Made)
+		return nil
 	}
-	b.IsMistake = imports.isMistake
+	program.Files = append(slices.DeleteFunc(program.Files, func(f buildgate.File) bool {
+		return slices.ContainsFunc(answer.Made, func(made buildgate.File) bool { return made.Path == f.Path })
+	}), answer.Made...)
 	var tests, others []string
 	for _, p := range b.Sources {
 		switch {
@@ -77,13 +86,31 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	}
 	switch {
 	case b.Job.RunsSuite():
-		l.addSuite(b, program, kit.InEntry(b.Job, tests))
+		l.addSuite(b, program, kit.InEntry(b.Job, r.withoutHelpers(b.Job, tests)))
 	case b.Job.Calls():
 		l.addCall(b, program, slices.Concat(others, tests))
 	default:
 		l.addScript(b, program, tests, others)
 	}
 	return nil
+}
+
+// types names the packages of global types that the project's own compiler would load unasked.
+func (l language) types(b *kit.Build, r runner) (names []string) {
+	if !l.isTyped() && !b.Job.Options.TypeCheck {
+		return nil
+	}
+	for _, declared := range []map[string]any{r.manifest.Dependencies, r.manifest.DevDependencies} {
+		for name := range declared {
+			if types, isTypes := strings.CutPrefix(name, "@types/"); isTypes && b.Packages.Provides(name) {
+				names = append(names, types)
+			}
+		}
+	}
+	if types := r.types(); types != "" {
+		names = append(names, types)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 var compiledExtensions = map[string]string{".ts": ".js", ".tsx": ".js", ".mts": ".mjs", ".cts": ".cjs"}

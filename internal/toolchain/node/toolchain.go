@@ -2,7 +2,6 @@
 package node
 
 import (
-	"cmp"
 	"net/url"
 	"path"
 	"regexp"
@@ -33,7 +32,7 @@ var typeScript = language{kit.Basics{
 	Syntax:    regexp.MustCompile(`^TS(10(0[2359]|10|68)|11(09|10|2[78]|3[1456]|6[01])|1434|1443|1490): `),
 	CutOff:    regexp.MustCompile(`^TS(1005: '}' expected|1010|1160)`),
 	Facts: toolchain.Profile{
-		Summary:       "TypeScript (.ts), with Node's modules and types: with no tsconfig.json, strict is off and each file is a module.",
+		Summary:       "TypeScript (.ts), with Node's modules and types, lodash, Jest, Vitest and Mocha: with no tsconfig.json, strict is off and each file is a module.",
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == configFile },
 		Text:          sourceText,
@@ -46,7 +45,7 @@ var javaScript = language{kit.Basics{
 	Syntax: regexp.MustCompile(`^SyntaxError: `),
 	CutOff: regexp.MustCompile(`^SyntaxError: (Unexpected end of input|Unterminated template)`),
 	Facts: toolchain.Profile{
-		Summary:       "JavaScript (.js), as CommonJS or ES modules, with Node's modules: a build checks syntax, names and imports, and types only with type_check.",
+		Summary:       "JavaScript (.js), as CommonJS or ES modules, with Node's modules, lodash, Jest, Vitest and Mocha: a build checks syntax, names and imports, and types only with type_check.",
 		OutputFolders: []string{"node_modules"},
 		IsProject:     func(name string) bool { return name == manifestFile },
 		Text:          sourceText,
@@ -62,13 +61,15 @@ func (l language) line(version string, rehearsals int) toolchain.Language {
 		Argument: "NODE_IMAGE", Setting: "node-image", Made: true,
 		Usage: "an image with Node 26, and TypeScript in /opt/packages; by default, one that is made from the official image",
 	}}}
-	return toolchain.Language{Toolchain: l, Tooling: toolchain.Tooling{Image: image, Open: compiler.Open}}
+	return toolchain.Language{Toolchain: l, Tooling: toolchain.Tooling{Image: image, Open: compiler.Open, Packages: ecosystem}}
 }
 
 func (l language) isTyped() bool { return l.Over != "" }
 
 // IsInert implements buildgate.Toolchain.
-func (language) IsInert(f buildgate.File) bool { return path.Ext(f.Path) != ".json" }
+func (language) IsInert(f buildgate.File) bool {
+	return path.Ext(f.Path) != ".json" && !runnersSettings.MatchString(f.Path) || runnersData.MatchString(f.Path)
+}
 
 // Inspect implements toolchain.Toolchain.
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
@@ -79,7 +80,7 @@ func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusa
 	if l.isTyped() {
 		seen.Options, seen.Depth = []string{buildgate.OptionSyntaxOnly}, kit.Depth(job, api.DepthTypes)
 	}
-	return seen, cmp.Or(refusal, checkManifests(job))
+	return seen, refusal
 }
 
 var (

@@ -14,6 +14,7 @@ import (
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 const interpreter = "/usr/local/bin/python3"
@@ -53,7 +54,7 @@ type findings struct {
 type layout struct {
 	// Roots are the folders whose modules count as installed, such as src.
 	Roots []string `json:"roots"`
-	// PythonPath has the standard library's folders, and then the roots. It is empty if there are no roots.
+	// PythonPath has the standard library's folders, the roots, and the feed's trees. It is empty if there are only the first.
 	PythonPath []string `json:"python_path"`
 	// Modules are the names that can be imported with no package before them.
 	Modules []string `json:"modules"`
@@ -90,6 +91,12 @@ func compile(ctx context.Context, b *kit.Build) error {
 		return fmt.Errorf("the compiler's answer: %w", err)
 	}
 	judgeMissing(b, found.LateImports, declared)
+	if b.Unavailable {
+		b.Excuse(asideIn(b.Job), nil)
+	}
+	if variables := found.environment(b.Job, guest.WorkDir); variables != nil {
+		b.Shell = "export " + packages.Quoted(variables[0])
+	}
 	if !b.Job.Starts() || !b.Passes() {
 		return nil
 	}

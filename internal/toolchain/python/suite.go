@@ -28,10 +28,12 @@ type plan struct {
 	Tests  []string `json:"tests"`
 	// Packages are the well-known and the declared ones, for whose absence a test may be skipped.
 	Packages []string `json:"packages"`
+	// Trees are the folders of those from the feed.
+	Trees []string `json:"trees"`
 }
 
 func planOf(b *kit.Build, files []buildgate.File, expected, sealed []string, modules layout) buildgate.File {
-	job, p := b.Job, plan{layout: modules, Expected: expected, Sealed: sealed, Tests: b.TestSources, Packages: b.Imports.Real}
+	job, p := b.Job, plan{layout: modules, Expected: expected, Sealed: sealed, Tests: b.TestSources, Packages: b.Imports.Real, Trees: b.Packages.Dirs()}
 	if modules.environment(job, "") == nil {
 		p.PythonPath = nil
 	}

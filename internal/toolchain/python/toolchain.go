@@ -16,20 +16,25 @@ import (
 var Language = toolchain.Language{
 	Toolchain: language{basics},
 	Tooling: toolchain.Tooling{
-		Image: toolchain.Image{Folder: "python-build", Environment: kit.Environment, Bases: []toolchain.Base{toolchain.GoBase, {
+		Image: toolchain.Image{Folder: "python-build", Environment: environment, Bases: []toolchain.Base{toolchain.GoBase, {
 			Argument: "PYTHON_IMAGE", Setting: "python-image", Made: true,
 			Usage: "an image with Python 3.14, pytest, mypy and pyflakes; by default, one that is made from the official image",
 		}}},
-		Open: compiler.Open,
+		Open: compiler.Open, Packages: ecosystem,
 	},
 }
+
+// environment keeps numpy from starting a thread for each of the machine's processors, which a sandbox's limit may not allow.
+var environment = append([]string{blasThreads + "=1"}, kit.Environment...)
+
+const blasThreads = "OPENBLAS_NUM_THREADS"
 
 var basics = kit.Basics{
 	ID: "python", Title: "Python", Own: []string{".py"}, LineEnd: kit.AnyLineEnds, Manifests: []string{"setup.py", "setup.cfg", "requirements.txt"},
 	Syntax: regexp.MustCompile(`^(Syntax|Indentation|Tab)Error: `),
 	CutOff: regexp.MustCompile(`^SyntaxError: ('.' was never closed|unterminated triple-quoted|unexpected EOF)`),
 	Facts: toolchain.Profile{
-		Summary:       "Python (.py), with the standard library and pytest: a build checks syntax, names, imports and calls; options.type_check adds mypy.",
+		Summary:       "Python (.py), with pytest, numpy, scipy, pandas, sympy and sortedcontainers: a build checks syntax, names, imports and calls; options.type_check adds mypy.",
 		OutputFolders: []string{"__pycache__", ".venv", "venv", ".tox", ".mypy_cache", ".pytest_cache", ".ruff_cache"},
 		IsProject:     func(name string) bool { return name == "pyproject.toml" },
 		Text:          sourceText,
@@ -43,6 +48,7 @@ type language struct{ kit.Basics }
 func (l language) Inspect(job *buildgate.Job) (buildgate.Inspection, *api.Refusal) {
 	seen := kit.Inspection(l.Sources(job), steering(job))
 	seen.Options, seen.Depth = []string{buildgate.OptionTypeCheck, buildgate.OptionSyntaxOnly}, kit.Depth(job, api.DepthNames)
+	seen.Variables = append(seen.Variables, blasThreads)
 	return seen, nil
 }
 

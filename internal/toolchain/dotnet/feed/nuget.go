@@ -18,13 +18,12 @@ func (NuGet) Help() toolchain.FeedHelp {
 	return toolchain.FeedHelp{
 		Arguments: "NAME@VERSION|PROJECT.csproj|FILE.nupkg...",
 		Description: `NuGet fetches them in a container of its own, from its default source unless --source names others.
-A .nupkg's dependencies are looked for beside it. Running workers see new packages within seconds.
+A .nupkg's dependencies are looked for beside it.
 A project file is evaluated with the network on, so give only one that you trust.`,
 		Example: `  gate packages add Newtonsoft.Json@13.0.3
   gate packages add src/App/App.csproj --source ./vendor
   gate packages add out/My.Library.1.2.0.nupkg
   gate packages add --set testing`,
-		Source: "a folder of .nupkg files, or a feed's URL; may be repeated",
 		Set:    "a set of packages to add; testing is xunit, NUnit and MSTest, with what runs them",
 	}
 }
