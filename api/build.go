@@ -11,6 +11,7 @@ type Build struct {
 	// Toolchains is absent from a record of an earlier release.
 	Toolchains []string `json:"toolchains,omitempty" doc:"Every toolchain that checks it, with that one first."`
 	Result
+	Progress *Progress `json:"progress,omitempty" doc:"On a running build that has got past compiling."`
 	Cached     bool              `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
 	Cut        bool              `json:"cut,omitempty" doc:"The tenant had no room for the whole verdict. It keeps its status, its true counts and its first errors."`
 	Attempts   int               `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`
@@ -27,6 +28,22 @@ type Build struct {
 	StartedAt  time.Time         `json:"started_at,omitzero" required:"false"`
 	FinishedAt time.Time         `json:"finished_at,omitzero" required:"false"`
 }
+
+// Progress says what a running build is doing.
+type Progress struct {
+	Phase Phase `json:"phase" enum:"running,testing"`
+	Done  int   `json:"done" doc:"How many tests have ended. A suite's count only as each start of its runner ends."`
+	Total int   `json:"total,omitempty" doc:"How many there are, if that is known."`
+}
+
+// Phase is a part of a build that follows compiling.
+type Phase string
+
+// The phases.
+const (
+	PhaseRunning Phase = "running"
+	PhaseTesting Phase = "testing"
+)
 
 // Result is the part of a build that follows from building it.
 type Result struct {

@@ -27,12 +27,17 @@ func (c *Client) Build(ctx context.Context, submission api.Submission) (api.Buil
 
 // BuildJSON is [Client.Build] for a submission that is JSON already. The service gets those very bytes.
 func (c *Client) BuildJSON(ctx context.Context, body []byte) (api.Build, error) {
+	return c.BuildWatched(ctx, body, nil)
+}
+
+// BuildWatched is [Client.BuildJSON], and shows watch the build about once a second until it has ended. watch may be nil.
+func (c *Client) BuildWatched(ctx context.Context, body []byte, watch func(api.Build)) (api.Build, error) {
 	// Most builds end within this first wait. It is short because the id, which a cancel needs, comes only after it.
 	build, err := c.submit(ctx, body, waitFor(time.Second))
 	if err != nil || build.Status.Ended() {
 		return build, err
 	}
-	ended, err := c.Wait(ctx, build.ID)
+	ended, err := c.wait(ctx, build.ID, watch)
 	if err == nil {
 		return ended, nil
 	}
@@ -80,12 +85,21 @@ func (c *Client) Get(ctx context.Context, id string) (api.Build, error) {
 }
 
 // Wait returns a build once it has ended. If ctx ends first, the build goes on.
-func (c *Client) Wait(ctx context.Context, id string) (api.Build, error) {
+func (c *Client) Wait(ctx context.Context, id string) (api.Build, error) { return c.wait(ctx, id, nil) }
+
+func (c *Client) wait(ctx context.Context, id string, watch func(api.Build)) (api.Build, error) {
+	patience := longPoll
+	if watch != nil {
+		patience = time.Second
+	}
 	for {
 		next := time.After(minPoll)
-		build, err := call[api.Build](ctx, c, get(waitFor(longPoll), "builds", id))
+		build, err := call[api.Build](ctx, c, get(waitFor(patience), "builds", id))
 		if err != nil || build.Status.Ended() {
 			return build, err
+		}
+		if watch != nil {
+			watch(build)
 		}
 		<-next
 	}

@@ -55,7 +55,7 @@ final class Fetch {
         var fetch = new Fetch();
         try {
             for (String line : Files.readAllLines(Path.of(arguments[0]))) {
-                fetch.read(List.of(line.split(" ")));
+                fetch.read(List.of(line.replace("::", ":").split(" ")));
             }
             fetch.resolve(Path.of(arguments[1]));
         } catch (RepositoryException failure) {

@@ -155,6 +155,9 @@ func (j *Job) Starts() bool { return j.Run != nil || j.Tests != nil }
 // RunsSuite reports whether the language's own test runner is what starts.
 func (j *Job) RunsSuite() bool { return j.Tests != nil && j.Tests.Suite != nil }
 
+// RunsCommand reports whether the project's own command takes that runner's place.
+func (j *Job) RunsCommand() bool { return j.RunsSuite() && len(j.Tests.Suite.Command) > 0 }
+
 // Launch says how the job's program is started.
 func (j *Job) Launch() api.Launch {
 	switch {

@@ -169,8 +169,8 @@ func (b oneBuild) buildDraft(ctx context.Context, g builder, d draft) (answer, e
 }
 
 func (b oneBuild) buildOn(ctx context.Context, g builder, body []byte) (answer, error) {
-	stop := b.console.showProgress(building)
-	build, err := g.BuildJSON(ctx, body)
+	watched, stop := b.console.watchBuild(ctx)
+	build, err := g.BuildJSON(watched, body)
 	stop()
 	if err == nil && b.ended != nil {
 		err = b.ended(build)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
@@ -38,6 +39,20 @@ type builder interface {
 
 // remote is a service. Whether it is up is asked anew by each call.
 type remote struct{ *client.Client }
+
+// BuildJSON passes on the build's progress, if that is watched.
+func (r remote) BuildJSON(ctx context.Context, body []byte) (api.Build, error) {
+	watch := buildgate.ProgressWatcher(ctx)
+	if watch == nil {
+		return r.Client.BuildJSON(ctx, body)
+	}
+	return r.BuildWatched(ctx, body, func(build api.Build) {
+		if build.Status == api.StatusQueued {
+			build.Progress = &api.Progress{Phase: phaseQueued}
+		}
+		watch(*cmp.Or(build.Progress, &api.Progress{}))
+	})
+}
 
 func (remote) Start() error { return nil }
 func (remote) Close() error { return nil }

@@ -1,11 +1,18 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/report"
 )
 
 // The line is redrawn in place. With wrapping off, a terminal narrower than the line cuts it and does not scroll.
@@ -53,8 +60,27 @@ func (c *console) clearStatus() {
 	}
 }
 
-func building(elapsed time.Duration) string {
-	return fmt.Sprintf("building… %.1fs", elapsed.Seconds())
+// watchBuild shows the progress of the build that is made in the context that it returns.
+func (c *console) watchBuild(ctx context.Context) (watched context.Context, stop func()) {
+	var latest atomic.Pointer[api.Progress]
+	latest.Store(&api.Progress{})
+	if styled(c.errIsTTY) {
+		ctx = buildgate.WatchProgress(ctx, func(now api.Progress) { latest.Store(&now) })
+	}
+	return ctx, c.showProgress(func(elapsed time.Duration) string { return progressLine(*latest.Load(), elapsed) })
+}
+
+// phaseQueued is the command's own word for a build that no worker has taken.
+const phaseQueued = "waiting for a worker"
+
+func progressLine(now api.Progress, elapsed time.Duration) string {
+	count := ""
+	if now.Total > 0 {
+		count = fmt.Sprintf(" %d/%d", now.Done, now.Total)
+	} else if now.Done > 0 {
+		count = fmt.Sprintf(" %d done", now.Done)
+	}
+	return fmt.Sprintf("%s…%s %.1fs", report.Line(string(cmp.Or(now.Phase, "building"))), count, elapsed.Seconds())
 }
 
 // bar draws a batch's progress. Lines from an earlier run fill the bar, but count for nothing in the rate.

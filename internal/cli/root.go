@@ -42,8 +42,8 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	root.SetErr(streams.Err)
 
 	started := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		err := errors.Join(settings.FromEnv(cmd.Flags()), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
+		err := errors.Join(settings.FromEnv(cmd.Flags()), useDefaults(cmd, args, console), cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}

@@ -37,7 +37,7 @@ func bindSubmission(cmd *cobra.Command) *submissionFlags {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
 	s := &submissionFlags{flags: f}
 	f.SortFlags = false
-	f.StringVar(&s.toolchain, "toolchain", "", "the `TOOLCHAIN` to build with; by default, the one whose sources there are")
+	f.StringVar(&s.toolchain, "toolchain", "", "check only the language of this `TOOLCHAIN`; by default, every language is checked")
 	f.StringVar(&s.entry, "entry", "", "the project, solution, module or single-file app to build, as a `PATH` in the submission")
 	f.StringVar(&s.lane, "lane", "", "the `LANE`: auto, or full to force the language's own build tool in a single-use sandbox")
 	f.BoolVar(&s.warningsAsErrors, "warnings-as-errors", false, "fail on warnings too")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/shlex"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -21,6 +22,7 @@ type testFlags struct {
 	casesDir, compare, filter string
 	hiddenCases, require      []string
 	mayFail                   []string
+	command, report string
 	suite, stopOnFailure      bool
 	includeIgnored            bool
 	tolerance                 float64
@@ -31,6 +33,8 @@ type testFlags struct {
 }
 
 var flagsForCases = []string{"cases", "hidden-cases", "compare", "tolerance", "stop-on-failure", "call", "checker", "ignore-case", "total-timeout"}
+
+var flagsForSuite = []string{"suite", "filter", "require", "may-fail", "include-ignored", "command", "report"}
 
 func bindTests(cmd *cobra.Command) *testFlags {
 	f := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -53,6 +57,8 @@ func bindTests(cmd *cobra.Command) *testFlags {
 	f.StringArrayVar(&t.require, "require", nil, "the `NAME` of a test of the suite that must pass")
 	f.StringArrayVar(&t.mayFail, "may-fail", nil, "the `NAME` of a test of the suite whose failure does not fail the build")
 	f.BoolVar(&t.includeIgnored, "include-ignored", false, "also run the suite's tests that the runner ignores by default")
+	f.StringVar(&t.command, "command", "", "run the suite with the project's own `COMMAND`, whose words are split as a shell splits them")
+	f.StringVar(&t.report, "report", "", "with --command: a `GLOB` for the JUnit XML that it writes; with none, its exit code decides")
 	f.DurationVar(&t.timeout, "test-timeout", 0, "the time limit of each case, or of the whole script or suite, such as 2s")
 	f.DurationVar(&t.totalTimeout, "total-timeout", 0, "the time limit of all the cases together")
 	t.launch = bindLaunch(f)
@@ -63,7 +69,7 @@ func bindTests(cmd *cobra.Command) *testFlags {
 }
 
 func (t *testFlags) asksForSuite() bool {
-	return t.suite || t.filter != "" || len(t.require) > 0 || len(t.mayFail) > 0 || t.includeIgnored
+	return t.suite || t.filter != "" || len(t.require) > 0 || len(t.mayFail) > 0 || t.includeIgnored || t.firstGiven("command", "report") != ""
 }
 
 // firstGiven returns the name of a flag that was given, of those named or else of all. It is empty if there is none.
@@ -94,11 +100,16 @@ func (t *testFlags) tests(in testInputs) (*api.Tests, error) {
 	case tests.Script != "":
 		return tests, nil
 	case misplaced != "" && t.asksForSuite():
-		return nil, usagef("--%s is for cases, but --%s is for a suite", misplaced, t.firstGiven("suite", "filter", "require", "may-fail", "include-ignored"))
+		return nil, usagef("--%s is for cases, but --%s is for a suite", misplaced, t.firstGiven(flagsForSuite...))
 	case misplaced != "" && in.isEmpty():
 		return nil, usagef("--%s is for cases, but there are no NAME.in and NAME.out files", misplaced)
 	case in.isEmpty():
-		tests.Suite = &api.Suite{Filter: t.filter, Require: t.require, MayFail: t.mayFail, IncludeIgnored: t.includeIgnored}
+		tests.Suite = &api.Suite{Filter: t.filter, Require: t.require, MayFail: t.mayFail, IncludeIgnored: t.includeIgnored, Report: t.report}
+		if t.flags.Changed("command") {
+			if tests.Suite.Command, err = shlex.Split(t.command); err != nil || len(tests.Suite.Command) == 0 {
+				return nil, usagef("--command is empty, or has a quote that is not closed")
+			}
+		}
 		return tests, nil
 	case math.IsNaN(t.tolerance) || math.IsInf(t.tolerance, 0):
 		return nil, usagef("--tolerance must be a number")

@@ -26,8 +26,8 @@ func (in testInputs) isEmpty() bool { return len(in.Cases) == 0 && in.Script == 
 
 // clashes lists, for each flag that chooses how tests are judged, the flags that would then do nothing.
 var clashes = [][2]string{
-	{"problem", "cases call script checker protocol interactive compare tolerance ignore-case suite filter require"},
-	{"script", "cases hidden-cases checker compare tolerance ignore-case stop-on-failure total-timeout suite filter require"},
+	{"problem", "cases call script checker protocol interactive compare tolerance ignore-case suite filter require command"},
+	{"script", "cases hidden-cases checker compare tolerance ignore-case stop-on-failure total-timeout suite filter require command"},
 	{"checker", "call compare tolerance ignore-case"},
 	{"call", "compare"},
 }
@@ -62,6 +62,11 @@ func (t *testFlags) read(ctx context.Context, paths []string, policy buildgate.P
 	var beside casefiles.Set
 	if len(paths) > 0 {
 		if beside, err = casefiles.Among(ctx, paths); err != nil {
+			return in, err
+		}
+	}
+	if t.firstGiven(append([]string{"problem", "script"}, flagsForCases...)...) == "" {
+		if beside, err = beside.UnlessProjects(ctx, paths); err != nil {
 			return in, err
 		}
 	}

@@ -62,7 +62,7 @@ func (b *bench) observe(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	built, err := b.executor.compilations.compile(ctx, b)
+	built, err := b.compile(ctx)
 	if err != nil {
 		return err
 	}
@@ -82,6 +82,7 @@ func (b *bench) observe(ctx context.Context) error {
 	}
 	switch {
 	case b.job.Run != nil:
+		buildgate.TellProgress(ctx, api.Progress{Phase: api.PhaseRunning})
 		return r.runOnce(ctx)
 	case b.job.RunsSuite():
 		return r.runSuite(ctx)

@@ -28,6 +28,7 @@ func (r *runner) runCases(ctx context.Context, cases []buildgate.Case) error {
 	// A checker's time is not the program's, but the operator's bound covers it.
 	checkerDeadline := time.Now().Add(time.Duration(tests.TotalMS) * time.Millisecond)
 	for stopped, most := false, guest.MaxSeries; len(cases) > 0 && !stopped && !seen.OutOfTime; {
+		buildgate.TellProgress(ctx, api.Progress{Phase: api.PhaseTesting, Done: len(seen.Results), Total: len(seen.Cases)})
 		next := cases[:seriesLength(cases, most)]
 		if left < each+time.Second { // the later ones of a series could not be held to what is left
 			next = next[:1]

@@ -35,6 +35,7 @@ func (r *runner) runSuite(ctx context.Context) error {
 			seen.Runners = append(seen.Runners, buildgate.RunnerObservation{Ending: buildgate.Ending{TimedOut: true}})
 			break
 		}
+		buildgate.TellProgress(ctx, api.Progress{Phase: api.PhaseTesting, Done: len(seen.Results)})
 		done, report, err := r.runPart(ctx, part, left)
 		if err != nil {
 			return err
@@ -69,6 +70,10 @@ func (r *runner) runPart(ctx context.Context, part toolchain.SuitePart, timeout 
 	})
 	if err != nil {
 		return done, toolchain.SuiteReport{}, err
+	}
+	if r.job.RunsCommand() {
+		report, err := r.readCommand(ctx, done)
+		return done, report, err
 	}
 	left := toolchain.Leavings{Work: done.Work, Stdout: printed.Bytes()}
 	if part.ReportFile != "" {

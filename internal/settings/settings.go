@@ -31,6 +31,9 @@ func Bind(flags *pflag.FlagSet, declare func(*pflag.FlagSet)) {
 	})
 }
 
+// IsSetting reports a flag that [Bind] made.
+func IsSetting(f *pflag.Flag) bool { return f.Annotations[variableKey] != nil }
+
 // FromEnv sets each bound flag that the command line left alone from its variable. An empty variable counts as unset.
 func FromEnv(flags *pflag.FlagSet) error {
 	var errs []error

@@ -119,7 +119,7 @@ func TestFrozenWorkerCannotWriteAVerdict(t *testing.T) {
 		written, err := g.dispatcher.Finish(t.Context(), verdict)
 		must(t, err)
 		want(t, "verdicts written", written, 0)
-		want(t, "renewal is refused", errors.Is(g.dispatcher.Store.Renew(t.Context(), frozen, time.Hour, store.Output{}, store.Output{}), store.ErrStale), true)
+		want(t, "renewal is refused", errors.Is(g.dispatcher.Store.Renew(t.Context(), frozen, time.Hour, store.Output{}, store.Output{}, nil), store.ErrStale), true)
 		want(t, "put-back is refused", errors.Is(g.dispatcher.Requeue(t.Context(), frozen.Ref, frozen.Token, store.PutBack, ""), store.ErrStale), true)
 	}
 	wakeUp()

@@ -34,7 +34,7 @@ function isInstalled(name) {
 /** Reports whether the project has settings for Babel, and all that they name. */
 function hasBabel() {
   try {
-    return Boolean(fromProject('@babel/core').loadPartialConfig({filename: path.resolve('any.js')})?.hasFilesystemConfig());
+    return Boolean((isInstalled('@babel/core') ? fromProject : require)('@babel/core').loadPartialConfig({filename: path.resolve('any.js')})?.hasFilesystemConfig());
   } catch {
     return false;
   }
@@ -52,7 +52,6 @@ module.exports = async () => {
       preset: own.preset && isInstalled(own.preset) ? own.preset : undefined,
       transform: {'\\.[cm]?[jt]sx?$': `${__dirname}/jest.transform.cjs`},
     }),
-    modulePathIgnorePatterns: [...own.modulePathIgnorePatterns ?? [], '/\\.gate-bin/'],
     resolver: own.resolver ?? (isPlain ? `${__dirname}/jest.resolver.cjs` : undefined),
     setupFilesAfterEnv: [...own.setupFilesAfterEnv ?? [], `${__dirname}/jest.setup.cjs`],
   };

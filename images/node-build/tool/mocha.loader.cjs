@@ -15,7 +15,8 @@ const otherNames = (specifier) =>
 
 registerHooks({
   resolve(specifier, context, next) {
-    if (COMPILER.test(specifier) && !context.parentURL?.startsWith(`file://${work}/`)) return {url: NOTHING, shortCircuit: true};
+    const isFromSource = context.parentURL?.startsWith(`file://${work}/`) && /\.[cm]?[jt]sx?$/.test(context.parentURL);
+    if (COMPILER.test(specifier) && !isFromSource) return {url: NOTHING, shortCircuit: true};
     try {
       return next(specifier, context);
     } catch (thrown) {
@@ -31,7 +32,7 @@ registerHooks({
   load(url, context, next) {
     if (url === NOTHING) return {format: 'commonjs', source: '', shortCircuit: true};
     const file = url.startsWith('file:') ? fileURLToPath(url) : '';
-    const emitted = `${work}/.gate-bin/emitted${file.slice(work.length).replace(/\.([cm]?)tsx?$/, '.$1js')}`;
+    const emitted = `${work}/.gate-bin/emitted${file.slice(work.length).replace(/\.([cm]?)tsx?$/, '.$1js')}.txt`;
     if (!file.startsWith(`${work}/`) || !/\.[cm]?tsx?$/.test(file) || !fs.existsSync(emitted)) return next(url, context);
     const source = fs.readFileSync(emitted, 'utf8');
     return {format: /^(import|export)\s/m.test(source) ? 'module' : 'commonjs', source, shortCircuit: true};

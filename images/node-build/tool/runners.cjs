@@ -108,8 +108,10 @@ function main() {
   const list = path.join(work, links.LIST);
   links.make(work, fs.existsSync(list) ? JSON.parse(fs.readFileSync(list, 'utf8')) : []);
   const {node, runner} = COMMANDS[plan.runner]();
-  const env = {...process.env, NO_COLOR: '1', GATE_SUITE: JSON.stringify({...plan, tests: null, files: null, work, results: RESULTS})};
-  const ended = spawnSync(process.execPath, [heap, ...node, programOf(), ...runner], {env, stdio: ['ignore', 2, 2]});
+  const forHelpers = JSON.stringify({...plan, tests: null, files: null, skipping: null, work, results: RESULTS});
+  // A runner may start itself again, without the flags that it was given.
+  const env = {...process.env, NO_COLOR: '1', NODE_OPTIONS: [heap, ...node].join(' '), GATE_SUITE: forHelpers};
+  const ended = spawnSync(process.execPath, [programOf(), ...runner], {env, stdio: ['ignore', 2, 2]});
   if (ended.signal) process.kill(process.pid, ended.signal);
   process.exitCode = ended.status ?? 1;
   if (!fs.existsSync(RESULTS)) return;

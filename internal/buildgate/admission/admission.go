@@ -115,7 +115,7 @@ func (d *draft) inspect(grant buildgate.Grant) *api.Refusal {
 	}
 	job.Sources, job.Lane, job.BuildLogic = seen.Sources, api.LaneFull, api.LogicGate
 	job.NoPackages, job.Depth = seen.NoPackages, seen.Depth
-	seen = d.addParts(seen)
+	seen = d.withCommand(job, d.addParts(seen))
 	d.seen, job.OtherSources = seen, otherSources(d.Toolchains, job, d.toolchain)
 	if len(seen.Logic) > 0 {
 		job.BuildLogic = api.LogicSubmission

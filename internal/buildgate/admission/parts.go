@@ -73,7 +73,7 @@ func (d *draft) inspectBase() buildgate.Inspection {
 			seen = join(seen, its)
 		}
 	}
-	return seen
+	return d.withCommand(d.from, seen)
 }
 
 // markInert marks the files whose content no toolchain of this job, or of a round on it, needs for admission.

@@ -150,6 +150,9 @@ func tidySuite(suite api.Suite) (*api.Suite, *api.Refusal) {
 			return nil, refusal
 		}
 	}
+	if refusal := tidyCommand(&suite); refusal != nil {
+		return nil, refusal
+	}
 	suite.Require = slices.Compact(slices.Sorted(slices.Values(suite.Require)))
 	return &suite, cmp.Or(tidyMayFail(&suite), checkArguments("tests.suite.filter", []string{suite.Filter}))
 }

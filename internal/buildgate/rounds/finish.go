@@ -37,6 +37,7 @@ func Finish(build api.Build, job *buildgate.Job, result api.Result, sources blam
 		attribute(job, &build.Diagnostics[i])
 	}
 	markTests(job, &build)
+	build.Progress = nil
 	// Two machines' clocks can differ, and a time is never negative.
 	since := func(t time.Time) int64 { return max(now.Sub(t).Milliseconds(), 0) }
 	build.Timings = api.Timings{TotalMS: since(build.CreatedAt)}

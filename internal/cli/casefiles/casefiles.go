@@ -33,7 +33,9 @@ type pair struct {
 // Among finds the case files among a program's own files and folders. It passes over output folders and ignored folders,
 // but not ignored files, since many a .gitignore lists *.out.
 func Among(ctx context.Context, paths []string) (Set, error) {
-	return find(ctx, paths, folder.Search{Wanted: isCaseFile})
+	set, err := find(ctx, paths, folder.Search{Wanted: isCaseFile})
+	set.lone = slices.DeleteFunc(set.lone, func(file folder.Found) bool { return toolsOwn.MatchString(file.Name) })
+	return set, err
 }
 
 // In finds all the case files in a folder.

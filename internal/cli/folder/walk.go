@@ -5,10 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 )
+
+// vendored matches the names of the folders in which projects keep others' sources, without which they may not build.
+var vendored = regexp.MustCompile(`(?i)^(_?vendor(ed)?|third[-_]?party|3rd[-_]?party|extern(al)?s?|deps)$`)
 
 // walker reads one named folder. It opens every file through an [os.Root], so that not even a link made during the walk
 // leads out.
@@ -72,7 +76,7 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 			w.outputs = append(w.outputs, entry.Name())
 			err = w.searchOutput(ctx, path, entries, rules)
 		case isIgnored && !w.tracked()[filepath.Join(w.real, path)]:
-			if isAnySource(path) {
+			if isAnySource(path) || entry.IsDir() && vendored.MatchString(entry.Name()) {
 				w.skip(path, "it is in .gitignore")
 			}
 		case entry.IsDir() && isIgnored: // only what Git tracks in it counts

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
 // patience bounds the wait for a process to greet a command, or to stop its build.
@@ -46,7 +47,7 @@ func (c *Client) BuildJSON(ctx context.Context, body []byte) (api.Build, error) 
 		_ = conn.CloseWrite()
 		_ = conn.SetDeadline(time.Now().Add(patience))
 	})()
-	got, err := c.exchange(conn, order{Submission: body, KeepFor: c.KeepFor})
+	got, err := c.exchange(ctx, conn, order{Submission: body, KeepFor: c.KeepFor, Watched: buildgate.ProgressWatcher(ctx) != nil})
 	switch {
 	case err != nil || ctx.Err() != nil:
 		return api.Build{}, cmp.Or(ctx.Err(), errEnded)
@@ -62,7 +63,7 @@ func (c *Client) BuildJSON(ctx context.Context, body []byte) (api.Build, error) 
 // Files returns those of the last build.
 func (c *Client) Files(context.Context, string) ([]api.File, error) { return c.files, nil }
 
-func (c *Client) exchange(conn net.Conn, o order) (outcome, error) {
+func (c *Client) exchange(ctx context.Context, conn net.Conn, o order) (outcome, error) {
 	if err := json.NewEncoder(conn).Encode(o); err != nil {
 		return outcome{}, err
 	}
@@ -74,6 +75,10 @@ func (c *Client) exchange(conn net.Conn, o order) (outcome, error) {
 		}
 		if next.Outcome != nil {
 			return *next.Outcome, nil
+		}
+		if next.Progress != nil {
+			buildgate.TellProgress(ctx, *next.Progress)
+			continue
 		}
 		_, _ = io.WriteString(c.Warnings, next.Warning)
 	}

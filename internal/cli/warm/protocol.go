@@ -24,11 +24,14 @@ type greeting struct{ Accepted bool }
 type order struct {
 	Submission []byte
 	KeepFor    time.Duration
+	// Watched asks for its progress.
+	Watched bool
 }
 
-// answer is a warning for standard error or, last, the outcome.
+// answer is a warning for standard error, progress or, last, the outcome.
 type answer struct {
 	Warning string
+	Progress *api.Progress
 	Outcome *outcome
 }
 

@@ -103,6 +103,9 @@ func (s *server) handle(ctx context.Context, conn net.Conn) {
 		_, _ = io.Copy(io.Discard, conn)
 		hungUp()
 	}()
+	if o.Watched {
+		wanted = buildgate.WatchProgress(wanted, func(now api.Progress) { _ = to.send(answer{Progress: &now}) }) // the command may have gone
+	}
 	got := s.build(wanted, to, o.Submission, warnings)
 	// With no engine there is nothing to keep, and one that is at fault gets a new start.
 	if s.engine.isOpen() {

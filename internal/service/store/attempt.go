@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/buildgate/buildgate/api"
 )
 
 // Output is a piece of an attempt's live output, which starts Offset bytes into it.
@@ -13,8 +15,8 @@ type Output struct {
 
 // Renew extends an attempt's lease and adds to the live output of its build and its run. It returns [ErrStale] if the
 // attempt must stop.
-func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, build, run Output) error {
-	r, err := s.run(ctx, "renew", attempt.Ref.String(), attempt.Token, lease.Milliseconds(), build.Offset, build.Text, run.Offset, run.Text)
+func (s *Store) Renew(ctx context.Context, attempt Record, lease time.Duration, build, run Output, progress *api.Progress) error {
+	r, err := s.run(ctx, "renew", attempt.Ref.String(), attempt.Token, lease.Milliseconds(), build.Offset, build.Text, run.Offset, run.Text, encode(progress))
 	if err == nil && r.int() == 0 {
 		return ErrStale
 	}

@@ -79,6 +79,7 @@ const (
 	atRef
 	atOutput
 	atJob
+	atProgress
 )
 
 func (r reply) record() (Record, error) {
@@ -99,6 +100,7 @@ func (r reply) record() (Record, error) {
 		build.Lane, build.Attempts = Track(r.at(atTrack).text()).Lane(), r.at(atAttempts).int()
 		if r.at(atState).text() == string(api.StatusRunning) {
 			build.Status, build.StartedAt = api.StatusRunning, time.UnixMicro(r.at(atStarted).int64()).UTC()
+			_ = r.at(atProgress).decode(&build.Progress) // there is none until the lease is first renewed
 		}
 	}
 	if r.at(atJob).absent() {

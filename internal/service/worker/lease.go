@@ -4,18 +4,24 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/service/store"
 )
 
 // outputInterval is how often live output goes to Redis. A fast build ends sooner, and so writes none.
 const outputInterval = 100 * time.Millisecond
 
+// progressInterval is the same for its progress.
+const progressInterval = 500 * time.Millisecond
+
 // lease keeps an attempt current, and carries its live output.
 type lease struct {
 	release    context.CancelFunc
 	build, run liveOutput
+	progress atomic.Pointer[api.Progress]
 }
 
 // liveOutput is what a build, or its program, has printed and Redis does not have yet.
@@ -33,18 +39,21 @@ func (w *Worker) hold(record store.Record, stop *store.Watch, lost func()) *leas
 	go func() {
 		ticker := time.NewTicker(outputInterval)
 		defer ticker.Stop()
+		var told *api.Progress
 		for renewed := time.Now(); ; {
 			select {
 			case <-ctx.Done():
 				return
 			case <-stop.C:
 			case <-ticker.C:
-				if l.build.pending().Text == "" && l.run.pending().Text == "" && time.Since(renewed) < w.config.Lease/7 {
+				isNews := l.progress.Load() != told && time.Since(renewed) >= progressInterval
+				if !isNews && l.build.pending().Text == "" && l.run.pending().Text == "" && time.Since(renewed) < w.config.Lease/7 {
 					continue
 				}
 			}
 			build, run := l.build.pending(), l.run.pending()
-			switch err := w.dispatcher.Store.Renew(ctx, record, w.config.Lease, build, run); {
+			told = l.progress.Load()
+			switch err := w.dispatcher.Store.Renew(ctx, record, w.config.Lease, build, run, told); {
 			case errors.Is(err, store.ErrStale):
 				lost()
 				return

@@ -34,6 +34,7 @@ func (w *Worker) work(building context.Context, record store.Record) {
 	defer cancel()
 	lease := w.hold(record, stop, cancel)
 	defer lease.release()
+	ctx = buildgate.WatchProgress(ctx, func(now api.Progress) { lease.progress.Store(&now) })
 
 	err := w.settle(ctx, record, w.build(buildgate.WatchRun(ctx, lease.run.add), record, memory, lease.build.add))
 	if errors.Is(err, store.ErrStale) {

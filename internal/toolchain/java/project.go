@@ -63,7 +63,13 @@ func (p project) asideIn(sources []string) func(string) bool {
 }
 
 func projectOf(job *buildgate.Job) (p project) {
-	manifests := kit.Paths(job, func(f buildgate.File) bool { return isManifest(f.Path) && !strings.Contains("/"+f.Path, "/src/") })
+	manifests := kit.Paths(job, func(f buildgate.File) bool {
+		if !isManifest(f.Path) || strings.Contains("/"+f.Path, "/src/") {
+			return false
+		}
+		pom, hasPom := job.File(path.Join(path.Dir(f.Path), pomFile))
+		return !hasPom || pom.Path == f.Path
+	})
 	if p.manifests = slices.DeleteFunc(slices.Clone(manifests), inSideModule); len(p.manifests) == 0 {
 		p.manifests = manifests
 	}

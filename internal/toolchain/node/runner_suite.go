@@ -41,7 +41,7 @@ var (
 	replaceable = regexp.MustCompile(`^(ts-jest|ts-node|tsx|esm|typescript|core-js|nyc|c8|@swc.*|@esbuild.*|esbuild.*|.*babel.*|.*coverage.*|.*report.*|jest-junit|jest-watch.*)$`)
 )
 
-// emittedFolder holds TypeScript's output, where no runner takes it for a second test.
+// emittedFolder holds TypeScript's output, under names that no pattern for tests matches.
 const emittedFolder = kit.BinFolder + "/emitted"
 
 // addRunner has a runner other than Node's own find and run the tests, as the project's settings say.
@@ -55,10 +55,11 @@ func (l language) addRunner(b *kit.Build, r runner, program *run.Program, made [
 		return
 	}
 	for _, f := range made {
-		if f.Path != packageList {
-			f.Path = path.Join(emittedFolder, f.Path)
+		if f.Path == packageList {
+			program.Files = append(program.Files, f)
+		} else if r.name == mocha { // the others compile for themselves
+			program.Files = append(program.Files, buildgate.File{Path: path.Join(emittedFolder, f.Path+".txt"), Content: f.Content})
 		}
-		program.Files = append(program.Files, f)
 	}
 	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
 		return !isTestName(p) || kit.InFolder(p, "node_modules") || !kit.Holding(b.Job, declaresTest)(p)

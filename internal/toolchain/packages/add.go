@@ -75,8 +75,19 @@ func (f *Feed) Add(ctx context.Context, request Request) ([]api.Package, error) 
 	if err := f.write(addedFolder, made); err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(sorted(made.Packages), func(p api.Package) bool { return slices.Contains(before, p) }), nil
+	added := slices.DeleteFunc(sorted(made.Packages), func(p api.Package) bool { return slices.Contains(before, p) })
+	wanted := slices.DeleteFunc(slices.Clone(added), func(p api.Package) bool {
+		return !slices.ContainsFunc(needs.Wants, func(w Want) bool { return w.Name == p.Name })
+	})
+	if others := len(added) - len(wanted); others > maxListed {
+		_, _ = fmt.Fprintf(request.Messages, "Also added %d packages that these need; `gate packages list` names them.\n", others)
+		return wanted, nil
+	}
+	return added, nil
 }
+
+// maxListed is how many new dependencies are worth naming.
+const maxListed = 10
 
 // maxMessageBytes bounds what is kept of a tool's messages.
 const maxMessageBytes = 1 << 20

@@ -19,6 +19,8 @@ import (
 var (
 	// forTests matches the name of an extra, a group or a file whose packages the tests need.
 	forTests       = regexp.MustCompile(`(?i)(^|[^a-z])(tests?|testing)([^a-z]|$)`)
+	// workTool matches the packages that are listed with those, and that tests seldom need.
+	workTool = regexp.MustCompile(`^(coverage|codecov|coveralls|tox|nox|flake8|mypy|pyright|ruff|black|pylint|isort|pre-commit|sphinx|types|build|twine|wheel)(-.*)?$`)
 	requirementsOf = regexp.MustCompile(`(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$`)
 	mainList       = regexp.MustCompile(`(^|/)requirements(/(base|main|common|prod\w*))?\.txt$`)
 	lockFile       = regexp.MustCompile(`^(uv\.lock|poetry\.lock|pdm\.lock|pylock\.toml)$`)
@@ -94,6 +96,7 @@ func (r *requirements) add(line, manifest string, optional bool) {
 	if !isPlain {
 		return
 	}
+	optional = optional || workTool.MatchString(w.Name)
 	w.Path, w.Optional = manifest, optional
 	switch i := slices.IndexFunc(r.wants, func(other packages.Want) bool { return other.Name == w.Name }); {
 	case i < 0:

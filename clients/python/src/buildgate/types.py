@@ -93,6 +93,8 @@ class Build(TypedDict):
     output_truncated: bool
     owners: NotRequired[dict[str, str]]
     """The owners in force, by glob."""
+    progress: NotRequired["Progress"]
+    """On a running build that has got past compiling."""
     protect: NotRequired[list[str]]
     """The globs in force."""
     ref: NotRequired[str]
@@ -381,6 +383,14 @@ class Pool(TypedDict):
     starting: int
 
 
+class Progress(TypedDict):
+    done: int
+    """How many tests have ended. A suite's count only as each start of its runner ends."""
+    phase: Literal["running", "testing"]
+    total: NotRequired[int]
+    """How many there are, if that is known."""
+
+
 class Refusal(TypedDict):
     detail: str
     execution_state: Literal["not_started", "unknown"]
@@ -515,12 +525,16 @@ class Submission(TypedDict):
 
 
 class Suite(TypedDict):
+    command: NotRequired[list[str]]
+    """The project's own test command, as a list of arguments, in place of the language's runner. It needs the scope build_logic."""
     filter: NotRequired[str]
     """Goes to the runner, in its own syntax."""
     include_ignored: NotRequired[bool]
     """Also run the tests that the runner ignores by default."""
     may_fail: NotRequired[list[str]]
     """Names of tests whose failure does not fail the build. A name covers its test's rows and subtests."""
+    report: NotRequired[str]
+    """With command: a glob for the JUnit XML that it writes. With none, its exit code is the one result."""
     require: NotRequired[list[str]]
     """Names of tests that must each be reported as passed."""
 

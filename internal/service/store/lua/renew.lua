@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- Extends an attempt's lease and adds to its live output. Replies 0 if the attempt is no longer the current one.
+-- Extends an attempt's lease, adds to its live output, and notes its progress. Replies 0 if the attempt is no longer the current one.
 local build, token, lease = load_build(take()), take(), take()
 
 if build.token ~= token then
@@ -15,4 +15,5 @@ for _, name in ipairs({ 'output', 'run-output' }) do
     announce('changed', build.ref)
   end
 end
+redis.call('HSET', build.record, 'progress', take())
 return 1

@@ -109,6 +109,7 @@ local function describe(ref, part)
   reply[9] = ref
   reply[10] = (part == 'output' or part == 'progress') and redis.call('MGET', key('output', ref), key('run-output', ref))
   reply[11] = with_job and redis.call('HGET', record, 'job')
+  reply[12] = reply[2] == 'running' and redis.call('HGET', record, 'progress')
   for _, printed in ipairs(reply[10] or {}) do
     weigh(#(printed or ''))
   end

@@ -26,6 +26,7 @@ local function move(build, state, token)
     redis.call('ZREM', key('index', build.tenant, 'status', build.state), build.id)
     redis.call('ZREM', key('waiting', build.queue), build.ref)
     redis.call('DEL', key('output', build.ref), key('run-output', build.ref))
+    redis.call('HDEL', build.record, 'progress')
     leave_turns(build)
   end
   redis.call('ZADD', key('index', build.tenant, 'status', state), 0, build.id)
