@@ -11,7 +11,7 @@ type Build struct {
 	// Toolchains is absent from a record of an earlier release.
 	Toolchains []string `json:"toolchains,omitempty" doc:"Every toolchain that checks it, with that one first."`
 	Result
-	Progress *Progress `json:"progress,omitempty" doc:"On a running build that has got past compiling."`
+	Progress   *Progress         `json:"progress,omitempty" doc:"On a running build that has got past compiling."`
 	Cached     bool              `json:"cached" doc:"The verdict is that of an earlier build of the same files and options."`
 	Cut        bool              `json:"cut,omitempty" doc:"The tenant had no room for the whole verdict. It keeps its status, its true counts and its first errors."`
 	Attempts   int               `json:"attempts" doc:"How many times a worker took the build, not counting those that it put back."`

@@ -70,7 +70,7 @@ type Suite struct {
 	Filter  string   `json:"filter,omitempty" doc:"Goes to the runner, in its own syntax."`
 	Require []string `json:"require,omitempty" doc:"Names of tests that must each be reported as passed."`
 	Command []string `json:"command,omitempty" doc:"The project's own test command, as a list of arguments, in place of the language's runner. It needs the scope build_logic."`
-	Report string `json:"report,omitempty" doc:"With command: a glob for the JUnit XML that it writes. With none, its exit code is the one result."`
+	Report  string   `json:"report,omitempty" doc:"With command: a glob for the JUnit XML that it writes. With none, its exit code is the one result."`
 	MayFail []string `json:"may_fail,omitempty" doc:"Names of tests whose failure does not fail the build. A name covers its test's rows and subtests."`
 
 	IncludeIgnored bool `json:"include_ignored,omitempty" doc:"Also run the tests that the runner ignores by default."`

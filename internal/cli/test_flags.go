@@ -22,7 +22,7 @@ type testFlags struct {
 	casesDir, compare, filter string
 	hiddenCases, require      []string
 	mayFail                   []string
-	command, report string
+	command, report           string
 	suite, stopOnFailure      bool
 	includeIgnored            bool
 	tolerance                 float64

@@ -41,7 +41,7 @@ func (u Upstream) Allowed() []string {
 // Allows reports whether a package may be fetched.
 func (u Upstream) Allows(name string) bool {
 	return u.URL != "" && slices.ContainsFunc(u.Allowed(), func(pattern string) bool {
-		flat := strings.NewReplacer("/", " ").Replace // since * must match a slash too
+		flat := strings.NewReplacer("/", " ").Replace                        // since * must match a slash too
 		matches, _ := path.Match(flat(pattern), flat(strings.ToLower(name))) // Check has seen the pattern
 		return matches
 	})

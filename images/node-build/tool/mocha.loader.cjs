@@ -32,6 +32,8 @@ registerHooks({
   load(url, context, next) {
     if (url === NOTHING) return {format: 'commonjs', source: '', shortCircuit: true};
     const file = url.startsWith('file:') ? fileURLToPath(url) : '';
+    // Older runners require a script that has no extension, which newer versions of Node take for an ES module.
+    if (/\/node_modules\/yargs\/yargs$/.test(file)) return {format: 'commonjs', source: fs.readFileSync(file, 'utf8'), shortCircuit: true};
     const emitted = `${work}/.gate-bin/emitted${file.slice(work.length).replace(/\.([cm]?)tsx?$/, '.$1js')}.txt`;
     if (!file.startsWith(`${work}/`) || !/\.[cm]?tsx?$/.test(file) || !fs.existsSync(emitted)) return next(url, context);
     const source = fs.readFileSync(emitted, 'utf8');

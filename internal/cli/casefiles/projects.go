@@ -32,7 +32,9 @@ func (s Set) UnlessProjects(ctx context.Context, paths []string) (Set, error) {
 		}
 	}
 	isManifest := has(toolchain.Language.IsManifest)
-	isTest := has(func(l toolchain.Language, name string) bool { return buildgate.IsSource(l, name) && testCode.MatchString(name) })
+	isTest := has(func(l toolchain.Language, name string) bool {
+		return buildgate.IsSource(l, name) && testCode.MatchString(name)
+	})
 	found, err := folder.Find(ctx, paths, folder.Search{Wanted: func(name string) bool { return isManifest(name) || isTest(name) }})
 	among := func(is func(string) bool) bool {
 		return slices.ContainsFunc(found, func(f folder.Found) bool { return is(path.Base(f.Name)) })

@@ -30,9 +30,9 @@ type order struct {
 
 // answer is a warning for standard error, progress or, last, the outcome.
 type answer struct {
-	Warning string
+	Warning  string
 	Progress *api.Progress
-	Outcome *outcome
+	Outcome  *outcome
 }
 
 // outcome has a refusal, a fault, or else a build with its files.

@@ -166,7 +166,7 @@ func dial(ctx context.Context, address string) (net.Conn, error) {
 	if password, _ := via.User.Password(); via.User != nil {
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
 	}
-	_ = request.Write(conn) // the read fails too
+	_ = request.Write(conn)                                          // the read fails too
 	answer, err := http.ReadResponse(bufio.NewReader(conn), request) //nolint:bodyclose // its body is the tunnel
 	if err == nil && answer.StatusCode != http.StatusOK {
 		err = errors.New("the proxy answered " + answer.Status)

@@ -37,7 +37,7 @@ type Settings struct {
 	// SandboxReuse is "never", "program" or "tenant".
 	SandboxReuse string
 	// Upstream is .NET's, and has the bounds for all. upstreams has the other ecosystems' own settings, by their names.
-	Upstream     toolchain.Upstream
+	Upstream  toolchain.Upstream
 	upstreams map[string]*toolchain.Upstream
 
 	// Backend is "docker" or "host". The host backend also needs AllowUnsandboxed.

@@ -21,7 +21,7 @@ const progressInterval = 500 * time.Millisecond
 type lease struct {
 	release    context.CancelFunc
 	build, run liveOutput
-	progress atomic.Pointer[api.Progress]
+	progress   atomic.Pointer[api.Progress]
 }
 
 // liveOutput is what a build, or its program, has printed and Redis does not have yet.

@@ -86,7 +86,7 @@ func (b *build) failOnce() {
 
 // lack ends the build with one error, about something that the image does not have.
 func (b *build) lack(d api.Diagnostic, what, name string) {
-	d.Message, d.Hint, d.MissingPackage = fmt.Sprintf("%s %s is not available", what, name), kit.OfflineHint, name
+	d.Message, d.Hint, d.MissingPackage = fmt.Sprintf("%s %s is not available", what, name), b.OfflineHint(), name
 	b.Diagnostics, b.Unavailable = nil, true
 	b.Fail(d)
 }

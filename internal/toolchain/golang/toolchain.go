@@ -20,7 +20,7 @@ const (
 )
 
 const (
-	cgoHint     = "The gate has no cgo. Do without C."
+	cgoHint = "The gate has no cgo. Do without C."
 	// howToInclude lists what makes the go command pass over a file.
 	howToInclude = "The go command leaves out a file whose build constraint nothing satisfies, one that imports \"C\", " +
 		"one outside every module, and a name that starts with _ or a dot. Change that"
@@ -45,7 +45,7 @@ var Language = toolchain.Language{Toolchain: language{basics}, Tooling: toolchai
 		Usage: "an image with Go 1.26, and testify in /opt/packages; by default, one that is made from the official image",
 	}}},
 	Packages: ecosystem,
-	Open:  kit.Compiler{Version: Version, Compile: compile, LacksCode: func(_, _ string) bool { return false }}.Open,
+	Open:     kit.Compiler{Version: Version, Compile: compile, LacksCode: func(_, _ string) bool { return false }}.Open,
 }}
 
 type language struct{ kit.Basics }

@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	usesJUnit = regexp.MustCompile(`\b(org\.junit|junit\.framework)\.`)
+	usesJUnit   = regexp.MustCompile(`\b(org\.junit|junit\.framework)\.`)
+	usesMockito = regexp.MustCompile(`\borg\.mockito\.`)
 	// runnersPackage matches a class in a package of JUnit 3, 4 or 5, or of what those need.
 	runnersPackage = regexp.MustCompile(`^(junit|org\.(junit|opentest4j|apiguardian|hamcrest))\.`)
 	starImport     = regexp.MustCompile(`\bimport\s+([\w.]+)\.\*`)
@@ -66,6 +67,12 @@ func addSuite(b *kit.Build, program *run.Program, classes []class) {
 	program.Files = append(program.Files, buildgate.File{Path: classList, Content: list})
 	// Mockito's Byte Buddy must be told to try a runtime that is newer than itself.
 	flags := []string{"-Dnet.bytebuddy.experimental=true", "-XX:+EnableDynamicAgentLoading"}
+	// Before Java 16, a test could reach into the JDK's own classes, as an older Mockito's spies do.
+	if level := projectOf(b.Job).level; level > 0 && level < 16 || slices.ContainsFunc(b.TestSources, kit.Holding(b.Job, usesMockito)) {
+		for name := range strings.FieldsSeq("io lang lang.reflect math net text time util util.concurrent") {
+			flags = append(flags, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
+		}
+	}
 	if b.Job.Tests.Suite.IncludeIgnored {
 		flags = append(flags, "-Djunit.jupiter.conditions.deactivate=org.junit.*.DisabledCondition")
 	}

@@ -32,8 +32,8 @@ func (l language) configOf(job *buildgate.Job) (string, *api.Refusal) {
 
 type manifest struct {
 	Name, Type, Main, Module, Types, Typings, Source string
-	Exports any
-	Scripts map[string]any
+	Exports                                          any
+	Scripts                                          map[string]any
 	// These are as they were written.
 	Overrides, Jest, Mocha, Babel json.RawMessage
 

@@ -103,7 +103,9 @@ func locksOf(job *buildgate.Job, folder string) (locked map[string]string, pins 
 			}
 		case ".yaml":
 			for documents := yaml.NewDecoder(strings.NewReader(content)); ; {
-				var read struct{ Importers map[string]map[string]map[string]entry }
+				var read struct {
+					Importers map[string]map[string]map[string]entry
+				}
 				if documents.Decode(&read) != nil {
 					break
 				}
@@ -172,4 +174,3 @@ func namesIn(settings []byte) (names []string) {
 	}
 	return names
 }
-

@@ -30,7 +30,9 @@ func standIns(job *buildgate.Job, runs func(source string) string) (files []buil
 		o.find()
 	}
 	for _, p := range slices.Sorted(maps.Keys(made)) {
-		if !slices.ContainsFunc(job.Files, func(f buildgate.File) bool { return strings.HasPrefix(p, f.Path+"/") || strings.HasPrefix(f.Path, p+"/") }) {
+		if !slices.ContainsFunc(job.Files, func(f buildgate.File) bool {
+			return strings.HasPrefix(p, f.Path+"/") || strings.HasPrefix(f.Path, p+"/")
+		}) {
 			files = append(files, buildgate.NewFile(p, []byte(made[p])))
 		}
 	}

@@ -147,7 +147,9 @@ func StockOf(list string) (stock []api.Package) {
 func Quoted(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // IsURL tells a remote source from a folder.
-func IsURL(source string) bool { return strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://") }
+func IsURL(source string) bool {
+	return strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://")
+}
 
 // Inherited returns the variables of this process whose names match.
 func Inherited(names *regexp.Regexp) []string {

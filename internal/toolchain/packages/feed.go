@@ -65,7 +65,9 @@ func (f *Feed) folder(names ...string) string {
 	return filepath.Join(append([]string{f.Dir, feedFolder, f.Name}, names...)...)
 }
 
-func (f *Feed) mounted(r record) string { return path.Join(f.Mounted, feedFolder, f.Name, treesFolder, r.Tree) }
+func (f *Feed) mounted(r record) string {
+	return path.Join(f.Mounted, feedFolder, f.Name, treesFolder, r.Tree)
+}
 
 // added looks at the feed each time, so that a package counts as soon as it is there.
 func (f *Feed) added() *scan {
@@ -153,6 +155,8 @@ func (f *Feed) Digest() string {
 }
 
 func sorted(all []api.Package) []api.Package {
-	slices.SortFunc(all, func(a, b api.Package) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version)) })
+	slices.SortFunc(all, func(a, b api.Package) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Version, b.Version))
+	})
 	return slices.Compact(all)
 }

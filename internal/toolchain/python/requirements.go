@@ -18,9 +18,9 @@ import (
 
 var (
 	// forTests matches the name of an extra, a group or a file whose packages the tests need.
-	forTests       = regexp.MustCompile(`(?i)(^|[^a-z])(tests?|testing)([^a-z]|$)`)
+	forTests = regexp.MustCompile(`(?i)(^|[^a-z])(tests?|testing)([^a-z]|$)`)
 	// workTool matches the packages that are listed with those, and that tests seldom need.
-	workTool = regexp.MustCompile(`^(coverage|codecov|coveralls|tox|nox|flake8|mypy|pyright|ruff|black|pylint|isort|pre-commit|sphinx|types|build|twine|wheel)(-.*)?$`)
+	workTool       = regexp.MustCompile(`^(coverage|codecov|coveralls|tox|nox|flake8|mypy|pyright|ruff|black|pylint|isort|pre-commit|sphinx|types|build|twine|wheel)(-.*)?$`)
 	requirementsOf = regexp.MustCompile(`(^|/)([^/]*requirements[^/]*|requirements/[^/]*)\.txt$`)
 	mainList       = regexp.MustCompile(`(^|/)requirements(/(base|main|common|prod\w*))?\.txt$`)
 	lockFile       = regexp.MustCompile(`^(uv\.lock|poetry\.lock|pdm\.lock|pylock\.toml)$`)

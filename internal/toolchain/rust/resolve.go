@@ -174,7 +174,7 @@ func (m *manifest) remove(d dependency) {
 // lack ends the build with one error, about a crate that the gate does not have.
 func (b *build) lack(name, version string) {
 	d := buildError(b.manifest.path, strings.Join(strings.Fields("the crate "+name+" "+version+" is not available"), " "))
-	d.Hint, d.MissingPackage = kit.OfflineHint, name
+	d.Hint, d.MissingPackage = b.OfflineHint(), name
 	if i := slices.IndexFunc(stock, func(p api.Package) bool { return p.Name == name }); i >= 0 {
 		d.Hint = "The image has version " + stock[i].Version + ". " + d.Hint
 	}

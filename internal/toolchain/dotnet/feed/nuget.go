@@ -24,7 +24,7 @@ A project file is evaluated with the network on, so give only one that you trust
   gate packages add src/App/App.csproj --source ./vendor
   gate packages add out/My.Library.1.2.0.nupkg
   gate packages add --set testing`,
-		Set:    "a set of packages to add; testing is xunit, NUnit and MSTest, with what runs them",
+		Set: "a set of packages to add; testing is xunit, NUnit and MSTest, with what runs them",
 	}
 }
 
