@@ -36,6 +36,7 @@ type step struct {
 		Exactly            *[]map[string]any
 		Includes, Excludes []map[string]any
 		Mentions           []string
+		Outcomes           map[string]api.TestOutcome
 		Equals             map[string]any
 		Feedback           map[string]struct{ Has, Lacks []string }
 	}
@@ -133,6 +134,12 @@ func (g gate) runCase(c testCase, lane api.Lane) (builds []api.Build) {
 		}
 		g.check(s, built.Build, built.Build.Diagnostics, said)
 		g.checkFeedback(s, built)
+		for name, outcome := range s.Want.Outcomes {
+			isSo := func(r api.TestResult) bool { return r.Name == name && r.Outcome == outcome }
+			if built.Build.Tests == nil || !slices.ContainsFunc(built.Build.Tests.Results, isSo) {
+				g.Errorf("%s is not %s in %+v", name, outcome, built.Build.Tests)
+			}
+		}
 		previous, builds = built, append(builds, built.Build)
 	}
 	return builds
