@@ -17,6 +17,7 @@ const unfinished = new Set(files);
 const complaints = new Map();
 /** @type {Map<string, string>} why a file's passes do not count */
 const objections = new Map();
+const failedFiles = new Set();
 const isListed = readList();
 let count = 0;
 
@@ -60,6 +61,7 @@ function note(test) {
   const cause = /** @type {Partial<Error>} */ (failure.cause ?? failure);
   const said = (isFile && complaints.get(name)) || String(cause.message ?? cause);
   write({...event, outcome: 'failed', message: said.slice(0, MAX_TEXT), path: file, line, ...placeIn(isFile ? said : String(cause.stack))});
+  failedFiles.add(file);
   if (isFile) unfinished.delete(name); // its failure says why
   process.exitCode = 1;
 }
@@ -70,10 +72,10 @@ function hear({file, message}) {
   else complaints.set(file, ((complaints.get(file) ?? '') + message).slice(-MAX_TEXT));
 }
 
-/** Fails each file that has an objection against it, even if a test of it has failed: that one may be allowed to. */
+/** Fails each file that has an objection against it. */
 function overrule() {
   for (const [file, message] of objections) {
-    write({id: String(++count), name: relative(work, file), file, path: file, outcome: 'failed', message});
+    write({id: String(++count), name: relative(work, file), file, path: file, outcome: 'failed', message, repeats: failedFiles.has(file)});
     process.exitCode = 1;
   }
 }

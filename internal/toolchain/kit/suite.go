@@ -21,6 +21,8 @@ type event struct {
 	File, Module string
 	api.TestResult
 	End bool
+	// Repeats marks a failure of a file in which a test has failed already. It counts only if that test may be one that may fail.
+	Repeats bool
 }
 
 // ReadReport is the Read of a toolchain.SuitePart that writes ReportFile. The report is whole if the runner came to its
@@ -33,7 +35,7 @@ func (b *Build) ReadReport(left toolchain.Leavings) toolchain.SuiteReport {
 	for e := range Lines[event](left.Report) {
 		report.Whole = e.End
 		unseen = slices.DeleteFunc(unseen, func(p string) bool { return p == scrub(e.File) || p == scrub(e.Module) })
-		if e.End {
+		if e.End || e.Repeats && len(b.Job.Tests.Suite.MayFail) == 0 {
 			continue
 		}
 		result := api.TestResult{
