@@ -19,6 +19,8 @@ RUN sh /opt/gate/stock.sh
 COPY images/rust-build/harness.rs images/rust-build/doctests /opt/gate/
 RUN rustc --edition=2024 --crate-type=lib --crate-name=gate_harness -Dwarnings -Copt-level=2 --out-dir=/opt/gate /opt/gate/harness.rs \
  && chmod a+rx /opt/gate/doctests /opt/gate/*.rlib /opt/gate/config.toml
+# Some tests start Cargo themselves, and the official image has it on a PATH that a sandbox does not get.
+RUN for tool in rustc rustdoc cargo; do [ -e /usr/local/bin/$tool ] || ln -s /opt/gate/$tool /usr/local/bin/; done
 COPY --from=init /gate-init /usr/local/bin/gate-init
 USER 65532:65532
 ENTRYPOINT ["/usr/local/bin/gate-init"]

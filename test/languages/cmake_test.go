@@ -101,6 +101,7 @@ func TestAMakefilesTestsRun(t *testing.T) {
 		"hidden":            {files: plus(project, files{"inc/price.h": "enum { UNIT };\n"}), hidden: []string{"tests/t.c"}, suite: suite, want: "failed tests GATE0011", withholds: "quince"},
 		"an ignored error":  {files: plus(project, files{"run.sh": "#!/bin/sh\n", "inc/price.h": "int UNIT = x;\n"}), suite: suite, want: "failed code c@inc/price.h:1:12"},
 		"a missing library": {files: plus(project, files{"Makefile": "test:\n\tcc -Iinc -DN=7 tests/t.c -labsent\n"}), suite: suite, want: "failed unavailable c@Makefile"},
+		"a missing program": {files: plus(project, files{"Makefile": "$(info testing it)\ntest:\n\tabsent t\n"}), options: api.Options{Defines: []string{"N=7"}}, suite: suite, want: "failed unavailable c@Makefile", says: "program absent"},
 		"a broken Makefile": {files: plus(project, files{"Makefile": "test:\n  cc\n"}), suite: suite, want: "failed project c@Makefile:2", says: "missing separator"},
 		"only built":        {files: project, options: api.Options{Defines: []string{"N=7"}}, want: "passed"},
 	})

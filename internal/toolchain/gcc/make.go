@@ -21,10 +21,11 @@ import (
 // each source with those flags.
 
 var (
-	makeError    = regexp.MustCompile(`(?m)^(?:([^:\n]+):(\d{1,9})|make): \*\*\* (.*)`)
-	namesClang   = regexp.MustCompile(`(?m)^\s*(CC|CXX)\s*[:?]?=\s*clang`)
-	compilerLine = regexp.MustCompile(`(?m)^\S*(?:cc|\+\+) .*`)
-	includeFlag  = regexp.MustCompile(`(?m)(?:^|[\s=])-I\s*(?:\$[({]\w+[)}]/)?([\w./-]+)`)
+	makeError     = regexp.MustCompile(`(?m)^(?:([^:\n]+):(\d{1,9})|make): \*\*\* (.*)`)
+	namesClang    = regexp.MustCompile(`(?m)^\s*(CC|CXX)\s*[:?]?=\s*clang`)
+	compilerLine  = regexp.MustCompile(`(?m)^\S*(?:cc|\+\+) .*`)
+	startsProgram = regexp.MustCompile(`(?m)^([a-z][\w+.-]*) [^|\n]*$`)
+	includeFlag   = regexp.MustCompile(`(?m)(?:^|[\s=])-I\s*(?:\$[({]\w+[)}]/)?([\w./-]+)`)
 )
 
 // makeCommand remakes everything, since a submitted file could pass for a target that is up to date.
@@ -68,8 +69,10 @@ func (b *build) buildWithMake(ctx context.Context, p project) error {
 	if err := b.confirm(ctx, append(commands, b.expand(commandsIn(usual, folder), false)...), nil, isToCome); err != nil || !b.Passes() {
 		return err
 	}
-	if err := b.findLibraries(ctx, p.makefile, script); err != nil || !b.Succeeded() {
-		return err
+	for _, find := range []func(context.Context, string, string) error{b.findPrograms, b.findLibraries} {
+		if err := find(ctx, p.makefile, script); err != nil || !b.Succeeded() {
+			return err
+		}
 	}
 	b.Program = &run.Program{Files: kit.Readable(b.projectFiles(p.makefile)), Executables: scriptsOf(b.Job), Root: guest.WorkDir}
 	b.Suite = []toolchain.SuitePart{exitPart("make "+p.goal, run.Command{Argv: b.makeCommand(p, p.goal), Dir: path.Join(run.Work, path.Dir(p.makefile)), Env: env})}
@@ -91,13 +94,31 @@ func (b *build) expand(commands []command, built bool) []command {
 	return all
 }
 
+// findPrograms fails the build if a line of the script starts with a program that the image lacks, and has no other to fall back on.
+func (b *build) findPrograms(ctx context.Context, makefile, script string) error {
+	var names []string
+	for _, m := range startsProgram.FindAllStringSubmatch(strings.ReplaceAll(script, "\\\n", " "), -1) {
+		// Make prints the Makefile's own messages among the commands.
+		isMessage := regexp.MustCompile(`\$[({]info\s+` + regexp.QuoteMeta(m[1])).MatchString
+		if !slices.Contains(names, m[1]) && !isMessage(textOf(b.Job, makefile)) {
+			names = append(names, m[1])
+		}
+	}
+	const firstMissing = `for name; do command -v "$name" >/dev/null || exec echo "$name"; done`
+	printed, _, err := b.Exec(ctx, append([]string{"/bin/sh", "-c", firstMissing, "sh"}, names...), nil)
+	if name := strings.TrimSpace(string(printed)); slices.Contains(names, name) {
+		b.lack(b.buildError(makefile, ""), "the program", name)
+	}
+	return err
+}
+
 // findLibraries fails the build if the script links to one that neither the image has nor the script makes.
 func (b *build) findLibraries(ctx context.Context, makefile, script string) error {
 	var flags []string
 	for word := range strings.FieldsSeq(strings.Join(compilerLine.FindAllString(script, -1), " ")) {
 		name, isLibrary := strings.CutPrefix(word, "-l")
 		isOwn := func(f buildgate.File) bool { return strings.HasPrefix(path.Base(f.Path), "lib"+name+".") }
-		if isLibrary && !slices.Contains(flags, word) && !strings.Contains(script, "lib"+name+".") && !slices.ContainsFunc(b.Job.Files, isOwn) {
+		if isLibrary = isLibrary || strings.HasPrefix(word, "-fsanitize="); isLibrary && !slices.Contains(flags, word) && !strings.Contains(script, "lib"+name+".") && !slices.ContainsFunc(b.Job.Files, isOwn) {
 			flags = append(flags, word)
 		}
 	}
