@@ -136,11 +136,11 @@ func (c *cargo) targetFlags() []string {
 	if len(c.selectedTargets(func(t target) bool { return t.kind() == library })) > 0 {
 		flags = append(flags, "--lib")
 	}
-	if !c.Job.RunsSuite() && c.usedBeyondBenchmarks(c.droppedForTests) {
+	if !c.Job.RunsSuite() && usedBeyondBenchmarks(c.Job, c.droppedForTests) {
 		return flags
 	}
 	flags = append(flags, "--tests", "--examples")
-	usesDropped := c.uses(dropped)
+	usesDropped := uses(c.Job, dropped)
 	needsMore := func(p string) bool { return usesDropped(p) || kit.Holding(c.Job, needsNightly)(p) }
 	var possible, impossible []string
 	for _, t := range c.selectedTargets(func(t target) bool { return t.kind() == benchmark }) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/run"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
@@ -52,7 +53,15 @@ func compile(ctx context.Context, job *kit.Build) error {
 	p, _ := planOf(job.Job) // it was admitted
 	b := &build{Build: job, plan: p, root: "."}
 	b.Sources, b.HowToInclude = basics.Sources(b.Job), "Name it in a `mod` that no `cfg` switches off"
-	b.Imports = importsOf(b.Sources)
+	b.Imports, b.Shell = importsOf(b.Sources), b.shell()
+	// Cargo takes no version that a manifest rules out. Where only a lock file does, resolve says so.
+	b.Packages.Missing, b.Packages.Replaced = slices.Concat(b.Packages.Missing, b.Packages.Replaced), nil
+	if p.manifest == nil && len(b.Packages.Trees) > 0 {
+		if b.Job.Lane == api.LaneFast {
+			return &buildgate.HandOver{Reason: "packages", Detail: "the feed's crates may have build scripts"}
+		}
+		b.supplyManifest()
+	}
 	if b.Exit = new(0); p.manifest != nil && p.manifest.broken != nil {
 		b.Fail(*p.manifest.broken)
 		return nil
@@ -84,11 +93,11 @@ func compile(ctx context.Context, job *kit.Build) error {
 }
 
 func (b *build) usesCargo() bool {
-	return b.needsCargo || b.manifest != nil && (b.usedBeyondBenchmarks(b.testDependencies()) || slices.ContainsFunc(b.Sources, kit.Holding(b.Job, otherVariable)))
+	return b.needsCargo || b.manifest != nil && (usedBeyondBenchmarks(b.Job, b.testDependencies()) || slices.ContainsFunc(b.Sources, kit.Holding(b.Job, otherVariable)))
 }
 
 // uses returns a test for the sources that seem to use one of these crates.
-func (b *build) uses(crates []string) func(source string) bool {
+func uses(job *buildgate.Job, crates []string) func(source string) bool {
 	if len(crates) == 0 {
 		return func(string) bool { return false }
 	}
@@ -96,12 +105,12 @@ func (b *build) uses(crates []string) func(source string) bool {
 	for i, name := range crates {
 		names[i] = notInName.ReplaceAllString(name, "_")
 	}
-	return kit.Holding(b.Job, regexp.MustCompile(fmt.Sprintf(`\b(%[1]s)\s*::|\b(use|crate)\s+(%[1]s)\b`, strings.Join(names, "|"))))
+	return kit.Holding(job, regexp.MustCompile(fmt.Sprintf(`\b(%[1]s)\s*::|\b(use|crate)\s+(%[1]s)\b`, strings.Join(names, "|"))))
 }
 
-func (b *build) usedBeyondBenchmarks(crates []string) bool {
-	uses := b.uses(crates)
-	return slices.ContainsFunc(b.Sources, func(p string) bool { return !kit.InFolder(p, "benches") && uses(p) })
+func usedBeyondBenchmarks(job *buildgate.Job, crates []string) bool {
+	isUser := uses(job, crates)
+	return slices.ContainsFunc(basics.Sources(job), func(p string) bool { return !kit.InFolder(p, "benches") && isUser(p) })
 }
 
 // command compiles one crate to a file. Optimised code, which is for cases, wraps on overflow as it does on a judge. Any

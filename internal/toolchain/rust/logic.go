@@ -23,7 +23,7 @@ func logicOf(job *buildgate.Job, manifests []*manifest) []buildgate.Finding {
 		if script := m.buildScript(job); script != "" {
 			add("is a build script", script)
 			add("may be part of a build script", besideScript(job, m, script)...)
-			helpers = append(helpers, m.localDependencies(manifests, true)...)
+			helpers = append(helpers, m.localDependencies(manifests, func(d dependency) bool { return d.forBuild })...)
 		}
 		if m.isProcMacro() {
 			add("declares a procedural macro", m.path)
@@ -37,7 +37,7 @@ func logicOf(job *buildgate.Job, manifests []*manifest) []buildgate.Finding {
 				folder = path.Join(m.folder, "src")
 			}
 			add("runs during the build", slices.DeleteFunc(basics.Sources(job), func(p string) bool { return !isBelow(p, folder) })...)
-			helpers = append(helpers, m.localDependencies(manifests, false)...)
+			helpers = append(helpers, m.localDependencies(manifests, func(d dependency) bool { return !d.forBuild && !d.forTests })...)
 		}
 	}
 	return found
@@ -60,8 +60,8 @@ func besideScript(job *buildgate.Job, m *manifest, script string) []string {
 	})
 }
 
-// localDependencies returns the submitted packages that its build script, or else its library, depends on.
-func (m *manifest) localDependencies(all []*manifest, forBuild bool) []*manifest {
+// localDependencies returns the submitted packages among those of its dependencies that are wanted.
+func (m *manifest) localDependencies(all []*manifest, wanted func(dependency) bool) []*manifest {
 	var found []*manifest
 	for _, d := range m.dependencies() {
 		folder, from := d.field("path", all)
@@ -69,7 +69,7 @@ func (m *manifest) localDependencies(all []*manifest, forBuild bool) []*manifest
 			from = m
 		}
 		i := slices.IndexFunc(all, func(other *manifest) bool { return other.folder == path.Join(from.folder, folder) })
-		if folder != "" && i >= 0 && !d.forTests && d.forBuild == forBuild {
+		if folder != "" && i >= 0 && wanted(d) {
 			found = append(found, all[i])
 		}
 	}

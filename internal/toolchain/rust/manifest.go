@@ -159,12 +159,13 @@ func (m *manifest) features(first ...string) map[string]bool {
 
 // needsCrates reports whether a build with these features has any dependency, besides those of its tests.
 func (m *manifest) needsCrates(features map[string]bool) bool {
-	return slices.ContainsFunc(m.dependencies(), func(d dependency) bool {
-		isOn := func(feature string) bool {
-			name, _, _ := strings.Cut(strings.TrimPrefix(feature, "dep:"), "/")
-			return name == d.key
-		}
-		return !d.forTests && (!d.isOptional() || slices.ContainsFunc(slices.Collect(maps.Keys(features)), isOn))
+	return slices.ContainsFunc(m.dependencies(), func(d dependency) bool { return !d.forTests && (!d.isOptional() || d.isSwitchedOn(features)) })
+}
+
+func (d dependency) isSwitchedOn(features map[string]bool) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(features)), func(feature string) bool {
+		name, _, _ := strings.Cut(strings.TrimPrefix(feature, "dep:"), "/")
+		return name == d.key
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/buildgate/buildgate/internal/diagnostics"
 	"github.com/buildgate/buildgate/internal/sandbox/guest"
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // Cargo wants every crate that a manifest names, even one that this build would not use. So each that it cannot find is
@@ -58,10 +60,6 @@ var (
 	lockChecksum = regexp.MustCompile(`(?m)^"?checksum\b.*\n?`)
 )
 
-// linkCrates gathers crates in the folder that config.toml names. Of two with one name and version, the first is taken.
-const linkCrates = `mkdir /tmp/crates && cp -a /opt/gate/target .gate-bin/ && for crate; do
-	[ ! -d "$crate" ] || [ -e "/tmp/crates/${crate##*/}" ] || ln -s "$crate" /tmp/crates/ || exit; done`
-
 // load puts the files in the sandbox. A crate's checksum is only known from its registry, so lock files are used without.
 func (c *cargo) load(ctx context.Context) error {
 	for _, f := range c.Job.Files {
@@ -69,7 +67,7 @@ func (c *cargo) load(ctx context.Context) error {
 		case lockFile:
 			c.rewrite(f.Path, lockChecksum.ReplaceAll(f.Content, nil))
 		case checksumFile:
-			c.rewrite(f.Path, []byte(`{"files": {}}`))
+			c.rewrite(f.Path, []byte(noChecksum))
 		}
 	}
 	for _, m := range c.manifests {
@@ -77,14 +75,7 @@ func (c *cargo) load(ctx context.Context) error {
 			c.rewrite(m.path, []byte("?"))
 		}
 	}
-	argv := []string{"/bin/sh", "-c", `set -- "$@" /opt/packages/*; ` + linkCrates, "sh"}
-	if folders := vendored(c.Job); len(folders) > 0 {
-		argv = []string{"/bin/sh", "-c", linkCrates, "sh"}
-		for _, folder := range folders {
-			argv = append(argv, c.pathInSandbox(folder))
-		}
-	}
-	printed, _, err := c.Exec(ctx, argv, nil)
+	printed, _, err := c.Exec(ctx, []string{"/bin/sh", "-c", c.linkCrates()}, nil)
 	if err == nil && !c.Stopped() && !c.Succeeded() {
 		return fmt.Errorf("gathering the crates: %s", c.Job.Unvetted(string(printed)))
 	}
@@ -106,14 +97,16 @@ func (c *cargo) resolve(ctx context.Context, top string) error {
 			return err
 		}
 		if c.Succeeded() {
-			return json.Unmarshal(printed, &c.metadata)
+			err := json.Unmarshal(printed, &c.metadata)
+			c.noteReplaced()
+			return err
 		}
 		var names []string
 		missing := unresolved.FindAllStringSubmatch(complaints, -1)
 		for _, m := range slices.Concat(missing, neededBy.FindAllStringSubmatch(complaints, -1)) {
 			names = append(names, m[1])
 		}
-		if slices.ContainsFunc(names, c.drop) {
+		if len(missing) > 0 && missing[0][3] != "" && c.unlock(missing[0][1], missing[0][3]) || slices.ContainsFunc(names, c.drop) {
 			continue
 		}
 		if len(missing) == 0 || strings.Contains(complaints, "`"+guest.WorkDir+"/") && !strings.Contains(complaints, "offline") {
@@ -123,6 +116,29 @@ func (c *cargo) resolve(ctx context.Context, top string) error {
 		}
 		return nil
 	}
+}
+
+// unlock frees a crate from a version that the gate lacks, and reports whether a lock file had that.
+func (c *cargo) unlock(name, version string) bool {
+	entry := regexp.MustCompile(`\[\[package\]\]\s+name = "` + name + `"\s+version = "` + regexp.QuoteMeta(version) + `"(\s*[^\s\[].*)*`)
+	changed := false
+	for _, f := range c.Files {
+		if path.Base(f.Path) == lockFile && entry.Match(f.Content) {
+			c.rewrite(f.Path, entry.ReplaceAll(f.Content, nil))
+			changed = true
+		}
+	}
+	return changed
+}
+
+// noteReplaced lists the crates that the build has from the image, though their lock file names another version.
+func (c *cargo) noteReplaced() {
+	c.Packages.Replaced = slices.DeleteFunc(slices.Clone(c.Packages.Missing), func(w packages.Want) bool {
+		isUsed := func(p cargoPackage) bool {
+			return p.Name == w.Name && slices.Contains(stock, api.Package{Name: p.Name, Version: p.Version})
+		}
+		return !slices.ContainsFunc(c.metadata.Packages, isUsed) || slices.Contains(slices.Collect(maps.Values(c.dropped)), w.Name)
+	})
 }
 
 // drop takes a crate out of the manifests wherever a build may do without it, and reports whether it changed any.

@@ -22,7 +22,8 @@ var Language = toolchain.Language{
 			Argument: "RUST_IMAGE", Setting: "rust-image", Made: true,
 			Usage: "an image with Rust 1.96, a linker, and crates in /opt/packages; by default, one that is made from the official image",
 		}}},
-		Open: kit.Compiler{Version: "1.96.0", Stock: stock, Compile: compile}.Open,
+		Packages: ecosystem,
+		Open:     kit.Compiler{Version: "1.96.0", Compile: compile}.Open,
 	},
 }
 
