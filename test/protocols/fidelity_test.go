@@ -34,11 +34,11 @@ func testMissingPackages(t *testing.T, g *gate) {
 	has(t, runCode(t, g.Stack, verl("pytest", "import absentlib\ndef test_a(): pass", nil)), http.StatusOK,
 		object{"status": "Failed", "message": advice, "run_result": object{"return_code": 1, "stdout": containing("absentlib")}})
 
-	const boost = "#include <boost/absent.hpp>\nint main() {}"
-	advice = containing("needs boost/absent.hpp, which this gate lacks")
-	has(t, runCode(t, g.Stack, verl("cpp", boost, nil)), http.StatusOK,
+	const header = "#include <absentlib/a.hpp>\nint main() {}"
+	advice = containing("needs absentlib/a.hpp, which this gate lacks")
+	has(t, runCode(t, g.Stack, verl("cpp", header, nil)), http.StatusOK,
 		object{"status": "Failed", "message": advice, "compile_result": finished(1, "", containing("No such file")), "run_result": nil})
-	judged(t, g, 54, boost, nil, object{"status_id": 6, "compile_output": containing("No such file"), "message": advice})
+	judged(t, g, 54, header, nil, object{"status_id": 6, "compile_output": containing("No such file"), "message": advice})
 }
 
 func testBehaviourDecides(t *testing.T, g *gate) {

@@ -147,3 +147,10 @@ func TestALargeRequestTakesAllItsMemoryBeforeItIsRead(t *testing.T) {
 	g.beginUpload("/sandboxfusion/run_code", 10<<20, "{")
 	g.waitInFlight("it holds its four copies", func(bytes float64) bool { return bytes >= 40<<20 })
 }
+
+func TestAProjectFileAmongARequestsFilesIsOnlyData(t *testing.T) {
+	g := newGate(t, bothProtocols)
+	g.addWorkerFor([]string{"cpp"}, "digest", 1)
+	request := map[string]any{"language": "cpp", "code": "x", "files": map[string][]byte{"CMakeLists.txt": []byte("project(a)")}}
+	wantAnswer(t, g.as("limited", time.Time{}, buildgate.ScopeBuild, buildgate.ScopeRun).Do(runCode, request), http.StatusOK, "Success")
+}

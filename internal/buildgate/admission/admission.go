@@ -22,6 +22,8 @@ type Base struct {
 type Admission struct {
 	Policy     buildgate.Policy
 	Toolchains buildgate.Toolchains
+	// Foreign is set for a submission that came in another service's protocol, which a toolchain may build differently.
+	Foreign *buildgate.Foreign
 }
 
 // Admit returns the job, or a refusal that carries the submission's ref and labels. base is empty if the submission
@@ -57,7 +59,7 @@ func (a Admission) admit(sub api.Submission, grant buildgate.Grant, base Base) (
 		return nil, refusal
 	}
 	job := &buildgate.Job{
-		Tenant: grant.Tenant, Ref: sub.Ref, Labels: sub.Labels, Base: sub.Base, Webhook: sub.Webhook,
+		Tenant: grant.Tenant, Ref: sub.Ref, Labels: sub.Labels, Base: sub.Base, Webhook: sub.Webhook, Foreign: a.Foreign,
 		MaxDiagnostics: int(a.Policy.MaxDiagnostics), MaxOutput: int(a.Policy.MaxOutputBytes),
 	}
 	d := &draft{Admission: a, sub: sub, grant: grant, job: job, from: &buildgate.Job{Options: buildgate.Options{Lane: api.LaneAuto, Cache: true}, Limits: a.Policy.Defaults}}

@@ -108,11 +108,12 @@ func (s *server) startNew(c *call, sub api.Submission, idempotency store.Idempot
 
 // admit returns the job, with the digest of what it would be built with. Its error may be an [*api.Refusal].
 func (s *server) admit(c *call, sub api.Submission, base admission.Base) (job *buildgate.Job, digest string, err error) {
-	job, refusal := s.Admission.Admit(sub, c.grant, base)
+	rules := s.Admission
+	rules.Foreign, c.foreign = c.foreign, nil // a long wait must not hold its input
+	job, refusal := rules.Admit(sub, c.grant, base)
 	if refusal != nil {
 		return nil, "", refusal
 	}
-	job.Foreign, c.foreign = c.foreign, nil // a long wait must not hold its input
 	digest, err = s.fleet.digest(c.ctx, job)
 	return job, digest, err
 }
