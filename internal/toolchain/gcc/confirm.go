@@ -73,15 +73,9 @@ func (b *build) check(ctx context.Context, c command, more ...string) (printed s
 
 // failOnce ends a build that has errors. Where a library is missing, one error for it says all.
 func (b *build) failOnce() {
-	if b.Exit = new(1); !b.Unavailable {
-		return
+	if b.Exit = new(1); b.Unavailable {
+		b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d api.Diagnostic) bool { return d.MissingPackage == "" })
 	}
-	named := map[string]bool{"": true}
-	b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d api.Diagnostic) bool {
-		known := named[d.MissingPackage]
-		named[d.MissingPackage] = true
-		return known
-	})
 }
 
 // lack ends the build with one error, about something that the image does not have.
