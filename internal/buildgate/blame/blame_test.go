@@ -120,6 +120,14 @@ func TestAnErrorGetsTheFileOrTheImportThatIsGone(t *testing.T) {
 	}
 }
 
+func TestADroppedImportIsToldThoughAnotherHasItsWords(t *testing.T) {
+	const rest = "import static p.Money.round;\nclass App { int n = Money.CENTS; }\n"
+	got := told(t, step{files: files{"App.java": "import p.Money;\n" + rest}}, step{files{"App.java": rest}, "App.java:2: symbol: variable Money"})
+	if want := " | App.java: `import p.Money;` was removed"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestADefinitionThatLeavesItsPrototypeIsTold(t *testing.T) {
 	const prototype = "int f(int a);\n"
 	got := told(t, step{files: files{"f.h": prototype + "int f(int a) { return a; }\n", "app.c": "int n = f(1);\n"}},

@@ -172,7 +172,7 @@ func namesOf(d token.Declaration) []string {
 	return []string{d.Name}
 }
 
-// droppedImports has a change for each import with a name that no import has any longer.
+// droppedImports has a change for each import that is gone, under the names that no import has any longer.
 func (c *comparison) droppedImports() (changes []change) {
 	wordsOf := func(d token.Declaration) (words []string) {
 		for _, t := range d.Head {
@@ -180,20 +180,28 @@ func (c *comparison) droppedImports() (changes []change) {
 		}
 		return words
 	}
-	kept := names{}
+	before, after := indexOf(c.before), indexOf(c.after)
+	// A name is kept if the file now declares it, or has it in an import that was added or rewritten.
+	kept, stays := names{}, names{}
 	for _, d := range c.after.Declarations {
 		kept[d.Name] = true
-		if d.Sort == token.Import {
-			for _, word := range wordsOf(d) {
-				kept[word] = true
-			}
-		}
-	}
-	for _, d := range c.before.Declarations {
 		if d.Sort != token.Import {
 			continue
 		}
-		if lost := slices.DeleteFunc(wordsOf(d), func(word string) bool { return kept[word] }); len(lost) > 0 {
+		for _, word := range wordsOf(d) {
+			stays[word], kept[word] = true, kept[word] || before.heads[headOf(d)] == 0
+		}
+	}
+	for _, d := range c.before.Declarations {
+		if d.Sort != token.Import || after.heads[headOf(d)] > 0 {
+			continue
+		}
+		lost := slices.DeleteFunc(wordsOf(d), func(word string) bool { return kept[word] })
+		// Another import may have all of its words, as one of a member has those of its type.
+		if only := slices.DeleteFunc(slices.Clone(lost), func(word string) bool { return stays[word] }); len(only) > 0 {
+			lost = only
+		}
+		if len(lost) > 0 {
 			changes = append(changes, change{kind: importDropped, file: c, was: d, names: lost})
 		}
 	}
