@@ -1,12 +1,11 @@
 package report
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // reader is the author whom some feedback is for.
@@ -62,7 +61,7 @@ func (r reader) canMend(f failure) bool {
 
 // isOwnBuildFile reports a place such as the project that lacks a reference.
 func (r reader) isOwnBuildFile(place api.Related) bool {
-	return place.Author == r.author && !slices.Contains(languageOf(r.build).Extensions(), strings.ToLower(path.Ext(place.Path)))
+	return place.Author == r.author && registry.LanguageOf(place.Path).Toolchain == nil
 }
 
 // nobodyCanMend reports an error whose places are all in guarded files. What it misses may be anyone's to write.

@@ -108,7 +108,7 @@ func startsImport(code Tokens) bool {
 	if code[0].Is("const", "let", "var") && code.At(1).Is("{") {
 		return code.At(code.Closing(1) + 2).Is("require")
 	}
-	return code.At(i).Is("import", "from", "use", "using") && !code.At(i+1).Is("=", ":") && !(code.At(i+1).Is("(") && !code[0].Is("import"))
+	return code.At(i).Is("import", "from", "use", "using") && !code.At(i+1).Is("=", ":") && (!code.At(i+1).Is("(") || code[0].Is("import"))
 }
 
 // isTypeLiteral reports a brace in a signature that opens a type, and not the declaration's own block.
