@@ -24,11 +24,13 @@ type step struct {
 		Includes            []map[string]any
 		Mentions, Withholds []string
 		Outcomes            any
+		// Equals has values by their dotted paths.
+		Equals map[string]any
 	}
 }
 
 func TestTheCasesHold(t *testing.T) {
-	for _, name := range []string{"languages", "defaults", "machine", "judging"} {
+	for _, name := range []string{"languages", "defaults", "machine", "judging", "repositories"} {
 		t.Run(name, func(t *testing.T) { checkCases(t, "testdata/"+name+".jsonl") })
 	}
 }
@@ -84,6 +86,12 @@ func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
 	holds := has(plain(g.T, answer), s.Want.Answer)
 	for _, fields := range s.Want.Includes {
 		holds = holds && slices.ContainsFunc(build.Diagnostics, func(d api.Diagnostic) bool { return has(plain(g.T, d), fields) })
+	}
+	for dotted, want := range s.Want.Equals {
+		for _, name := range slices.Backward(strings.Split(dotted, ".")) {
+			want = map[string]any{name: want}
+		}
+		holds = holds && has(plain(g.T, answer), want)
 	}
 	for _, pattern := range s.Want.Mentions {
 		holds = holds && regexp.MustCompile(pattern).MatchString(whole)

@@ -27,3 +27,20 @@ func TestAJobInTwoLanguagesGoesToAWorkerThatServesBoth(t *testing.T) {
 		}
 	}
 }
+
+func TestARunningBuildSaysHowManyOfItsCasesHaveEnded(t *testing.T) {
+	c := gatetest.Start(t, gatetest.Options{WorkerEnv: gatetest.SmallWorker("GATE_TOOLCHAINS=python")}).Caller(t)
+	waits := func(seconds string) api.Case { return api.Case{Stdin: seconds, Expect: api.Expect{Stdout: new("")}} }
+	id := c.Submit(api.Submission{
+		Files: []api.File{api.NewFile("a.py", []byte("import time\ntime.sleep(float(input()))\n"), "")},
+		Tests: &api.Tests{Cases: []api.Case{waits("0.3"), waits("500")}, TimeoutMS: 500_000},
+	}).ID
+	gatetest.Eventually(t, 3*time.Minute, "the first case is counted", func() bool {
+		now := c.Get(id).Progress
+		return now != nil && *now == api.Progress{Phase: api.PhaseTesting, Done: 1, Total: 2}
+	})
+	c.Do("POST /v1/builds/"+id+"/cancel", nil)
+	if ended := c.Wait(id); ended.Progress != nil {
+		t.Errorf("an ended build has %+v", ended.Progress)
+	}
+}

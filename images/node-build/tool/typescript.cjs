@@ -165,6 +165,9 @@ function compileOnDisk(submission, how) {
     const options = program.getCompilerOptions();
     result.findings = result.findings.concat(diagnostics.map((said) => findingOf(said, options)));
     if (!isWhole) result.reached = 'syntax';
+    // Mocha's projects have ts-node make CommonJS, whatever they make for a bundler.
+    const isForMocha = how.types.includes('mocha') && submission.manifests.typeOf('a.ts') !== 'module';
+    if (isForMocha && !own.some(({text}) => text.includes('import.meta'))) options.module = ts.ModuleKind.CommonJS;
     for (const file of own) {
       const path = file.fileName.slice(WORK.length);
       // The compiler's own reading of @ts-nocheck is not among its declared types.

@@ -90,3 +90,32 @@ func TestALinkOutOfTheFolderIsNoCase(t *testing.T) {
 		t.Errorf("got %+v, %v", cases, err)
 	}
 }
+
+func TestAProjectsOwnFilesAreNoCases(t *testing.T) {
+	for names, want := range map[string]string{
+		"MANIFEST.in config.h.in cmake/a.pc.in requirements/dev.in a.out": "none",
+		"MANIFEST.in 1.in 1.out":                              "cases",
+		"1.in":                                                "lone",
+		"go.mod a_test.go notes.in":                           "none",
+		"go.mod a_test.go testdata/a.in testdata/a.out":       "none",
+		"go.mod main.go testdata/a.in testdata/a.out":         "cases",
+		"go.mod a_test.go cases/a.in cases/a.out cases/b.in": "lone",
+	} {
+		all := files{}
+		for name := range strings.FieldsSeq(names) {
+			all[name] = ""
+		}
+		paths := []string{all.save(t)}
+		set, err := casefiles.Among(t.Context(), paths)
+		if err == nil {
+			set, err = set.UnlessProjects(t.Context(), paths)
+		}
+		got := map[bool]string{true: "cases", false: "none"}[len(set.Files()) > 0]
+		if set.CheckPartners() != nil {
+			got = "lone"
+		}
+		if err != nil || got != want {
+			t.Errorf("%s: got %s, %v", names, got, err)
+		}
+	}
+}

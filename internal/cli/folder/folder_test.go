@@ -143,3 +143,13 @@ func TestAFolderIsOutputOnlyToItsOwnToolchain(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIgnoredVendorFolderIsNamed(t *testing.T) {
+	got, _ := read(t, tree(t, ".gitignore=vendor/\nlogs/\n", "a.go", "vendor/x/b.go", "logs/a.txt"))
+	wantNames(t, got.Notes, "vendor is left out: it is in .gitignore")
+}
+
+func TestTheOutputOfEveryLanguageIsLeftOut(t *testing.T) {
+	_, names := read(t, tree(t, "go.mod", "a.go", "web/a.js", "web/node_modules/b/b.js", "venv/keep.go"))
+	wantNames(t, names, "a.go", "go.mod", "venv/keep.go", "web/a.js")
+}

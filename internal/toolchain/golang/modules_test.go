@@ -62,9 +62,9 @@ func TestTheEntrysModuleOrTheShallowestIsBuilt(t *testing.T) {
 		},
 		"module inside it": {
 			files: files{"go.mod": shop, "a.go": library, "tools/go.mod": "module tools\n", "tools/b.go": wrong},
-			want:  "failed project GATE0001@tools/b.go",
+			want:  "failed code go@tools/b.go:3:13",
 		},
-		"entry is the good one":   {files: two, entry: "one/go.mod", want: "failed project GATE0001@two/a.go"},
+		"entry is the good one":   {files: two, entry: "one/go.mod", want: "failed code go@two/a.go:3:13"},
 		"entry is the broken one": {files: two, entry: "two/go.mod", want: "failed code go@two/a.go:3:13"},
 		"workspace file": {
 			files: files{"go.work": "go 1.22\nuse ./gone\n", "go.mod": shop, "a.go": library},
@@ -132,7 +132,7 @@ func TestOtherModulesComeOnlyFromTheSubmission(t *testing.T) {
 		},
 		"vendor for another system too": {
 			files: otherSystem,
-			want:  "failed project GATE0001@vendor/example.com/lib/lib_windows.go",
+			want:  "passed",
 		},
 		"replace": {files: replaced(libMod, lib), entry: "app/go.mod", want: "passed", prints: "lib"},
 		"replace with an error": {

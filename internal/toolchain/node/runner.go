@@ -36,6 +36,8 @@ type runner struct {
 var (
 	runnersCommand = regexp.MustCompile(`(?:^|[\s/])_?(jest|vitest|mocha|ava|jasmine|karma)(?:\.js)?(?:\s+([^&|;]*)|$|[&|;])`)
 	nodesCommand   = regexp.MustCompile(`\b(?:node|tsx)\b[^&|;]*\s--test(\s[^&|;]*|$)`)
+	// startsScripts matches a command whose words are the names of other scripts.
+	startsScripts = regexp.MustCompile(`\b(npm-run-all|run-[sp]|concurrently|(npm|pnpm|yarn) run(-script)?)\s[^&|;]*`)
 	onlyFlags      = regexp.MustCompile(`^(\s+-\S+)*\s*$`)
 
 	importsRunner = regexp.MustCompile(`["'](?:node:test|(vitest|mocha)|@(jest)/globals)["']`)
@@ -61,6 +63,7 @@ func runnerOf(job *buildgate.Job) runner {
 	}
 	for _, name := range scripts {
 		script, _ := r.manifest.Scripts[name].(string)
+		script = startsScripts.ReplaceAllString(script, "")
 		if m := nodesCommand.FindStringSubmatch(script); m != nil {
 			r.takesAll = onlyFlags.MatchString(m[1])
 			return r
