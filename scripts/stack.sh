@@ -23,7 +23,7 @@ compose() (
   # shellcheck source=/dev/null
   . "$secrets"
   files=(-f "$root/deploy/compose.yaml")
-  [ -z "${GATE_UPSTREAM_URL:-}" ] || files+=(-f "$root/deploy/upstream.yaml")
+  [ -z "$(env | sed -nE '/^GATE_UPSTREAM_([A-Z]+_)?URL=./p')" ] || files+=(-f "$root/deploy/upstream.yaml")
   if docker compose version >/dev/null 2>&1; then
     exec docker compose -p "$project" "${files[@]}" "$@"
   fi

@@ -15,6 +15,7 @@ import (
 	"github.com/buildgate/buildgate/internal/cli/folder"
 	"github.com/buildgate/buildgate/internal/executor"
 	"github.com/buildgate/buildgate/internal/executor/fetch"
+	"github.com/buildgate/buildgate/internal/report"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/toolchain/packages"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
@@ -97,14 +98,15 @@ func (p *packageOrders) planProject(ctx context.Context, what string) error {
 		if p.toolchain != "" && p.toolchain != language.Name() {
 			continue
 		}
-		manifests := slices.DeleteFunc(job.Paths(), func(name string) bool { return !language.IsManifest(name) })
-		hasManifest = hasManifest || len(manifests) > 0
+		hasManifest = hasManifest || slices.ContainsFunc(job.Paths(), language.IsManifest)
 		switch ecosystem := language.Packages; {
 		case language.Feed != nil:
-			for _, name := range manifests {
-				if language.Profile().Projects.Kind(name) == toolchain.ProjectFile {
-					err = errors.Join(err, p.planUsual(language, filepath.Join(fromHere(tree.Root), name)))
-				}
+			known, unknown := language.Feed.Needs(job)
+			for _, one := range known {
+				err = errors.Join(err, p.planUsual(language, one))
+			}
+			for _, name := range unknown {
+				_, _ = fmt.Fprintf(p.messages, "gate: no project states the version of %s; add it by name, or name its project file\n", report.Line(name))
 			}
 		case ecosystem != nil && !slices.Contains(ordered, ecosystem) && len(ecosystem.NeedsOf(job).Wants) > 0:
 			ordered = append(ordered, ecosystem)

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
@@ -54,6 +55,8 @@ type Feed interface {
 	Help() FeedHelp
 	// Plan works out how to fetch one thing that the operator named, from these sources. Its error is a wrong usage.
 	Plan(what string, sources []string) (Fetch, error)
+	// Needs returns what a job's projects state, each as Plan takes it. It runs nothing. unknown names those whose version it cannot tell.
+	Needs(*buildgate.Job) (known, unknown []string)
 	// Set returns the members of a named set, each as Plan takes it. Its error is a wrong usage.
 	Set(name string, sources []string) ([]string, error)
 	// Import adds what a fetch printed to the feed in dir, and returns the packages that are new.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
 // Want is a package that a project or another package refers to. Versions is a range, as NuGet writes them.
@@ -24,6 +25,17 @@ type Wanted struct {
 
 // Unworked stands for a version that only MSBuild can work out.
 const Unworked = "?"
+
+// WantedBy returns the packages of every project among the files.
+func WantedBy(files []buildgate.File) []Want {
+	all := Layout{Files: files}
+	for _, f := range files {
+		if isProject(f.Path) {
+			all.Projects = append(all.Projects, f.Path)
+		}
+	}
+	return all.Wanted().Packages
+}
 
 // Wanted runs nothing and decides no condition, so it may name more than a restore needs.
 func (l *Layout) Wanted() Wanted {

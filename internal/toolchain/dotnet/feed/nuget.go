@@ -3,9 +3,12 @@ package feed
 import (
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
 	"github.com/buildgate/buildgate/internal/toolchain"
 	"github.com/buildgate/buildgate/internal/workspace"
 )
@@ -48,6 +51,21 @@ func (n NuGet) Plan(what string, sources []string) (toolchain.Fetch, error) {
 		fetch.Command = append(fetch.Command, "/tmp/in/local")
 	}
 	return fetch, err
+}
+
+// lowestVersion matches a range that has one, which is the version that NuGet takes.
+var lowestVersion = regexp.MustCompile(`^\[?\s*(\d[\w.+-]*)\s*($|[,\]])`)
+
+// Needs implements toolchain.Feed.
+func (NuGet) Needs(job *buildgate.Job) (known, unknown []string) {
+	for _, want := range dotnet.WantedBy(job.Files) {
+		if m := lowestVersion.FindStringSubmatch(want.Versions); m != nil {
+			known = append(known, want.Name+"@"+m[1])
+		} else {
+			unknown = append(unknown, want.Name)
+		}
+	}
+	return known, unknown
 }
 
 // fill writes the request's files, and holds only one of them in memory at a time.
