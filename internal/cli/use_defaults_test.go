@@ -53,7 +53,9 @@ func TestARepositoryGivesDefaultsForFlags(t *testing.T) {
 		}
 		var set []string
 		cmd.Flags().SortFlags = true
-		cmd.Flags().Visit(func(f *pflag.Flag) { set = append(set, f.Name+"="+strings.Replace(f.Value.String(), filepath.Clean(top), "TOP", 1)) })
+		cmd.Flags().Visit(func(f *pflag.Flag) {
+			set = append(set, f.Name+"="+strings.Replace(f.Value.String(), filepath.Clean(top), "TOP", 1))
+		})
 		if got := strings.Join(set, " "); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}

@@ -13,10 +13,10 @@ func TestAProjectsOwnCommandIsBuildLogic(t *testing.T) {
 	suite := func(fields string) string { return bodyOf("a.c", `, "tests": {"suite": {`+fields+`}}`) }
 	for fields, want := range map[string]string{
 		`"command": ["sh", "t.sh"], "report": "out/*.xml"`: "admitted",
-		`"command": []`:                        "is a program and its arguments",
+		`"command": []`:                       "is a program and its arguments",
 		`"command": ["a\u0000"]`:              "NUL",
-		`"report": "out.xml"`:                  "needs tests.suite.command",
-		`"command": ["a"], "filter": "b"`:      "chooses its own tests",
+		`"report": "out.xml"`:                 "needs tests.suite.command",
+		`"command": ["a"], "filter": "b"`:     "chooses its own tests",
 		`"command": ["a"], "report": "[.xml"`: "tests.suite.report",
 	} {
 		expect(t, suite(fields), nil, want)

@@ -94,11 +94,11 @@ func TestALinkOutOfTheFolderIsNoCase(t *testing.T) {
 func TestAProjectsOwnFilesAreNoCases(t *testing.T) {
 	for names, want := range map[string]string{
 		"MANIFEST.in config.h.in cmake/a.pc.in requirements/dev.in a.out": "none",
-		"MANIFEST.in 1.in 1.out":                              "cases",
-		"1.in":                                                "lone",
-		"go.mod a_test.go notes.in":                           "none",
-		"go.mod a_test.go testdata/a.in testdata/a.out":       "none",
-		"go.mod main.go testdata/a.in testdata/a.out":         "cases",
+		"MANIFEST.in 1.in 1.out":    "cases",
+		"1.in":                      "lone",
+		"go.mod a_test.go notes.in": "none",
+		"go.mod a_test.go testdata/a.in testdata/a.out":      "none",
+		"go.mod main.go testdata/a.in testdata/a.out":        "cases",
 		"go.mod a_test.go cases/a.in cases/a.out cases/b.in": "lone",
 	} {
 		all := files{}

@@ -10,12 +10,12 @@ import (
 
 func TestAReportIsReadAsRunnersWriteIt(t *testing.T) {
 	for report, want := range map[string]string{
-		`<testsuite><testcase name="a"/><testcase name="b"><skipped message="later"/></testcase></testsuite>`:                       "a=passed b=skipped:later",
+		`<testsuite><testcase name="a"/><testcase name="b"><skipped message="later"/></testcase></testsuite>`:                           "a=passed b=skipped:later",
 		`<testsuites><testsuite><testsuite><testcase name="a"><error>at /w/a.x</error></testcase></testsuite></testsuite></testsuites>`: "a=failed:at a.x",
-		`<testsuites><testcase name="a"><failure message="no">no, really</failure></testcase></testsuites>`:                          "a=failed:no, really",
-		`<testsuite name="s"><error message="cannot load"/></testsuite>`:                                                            "s=failed:cannot load",
-		`<testsuite><testcase name="a" status="notrun"/><testcase name="b" status="fail"/></testsuite>`:                             "a=skipped b=failed",
-		"\uFEFF<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<testsuite><testcase name='a\x1b'/></testsuite>":                    "a=passed",
+		`<testsuites><testcase name="a"><failure message="no">no, really</failure></testcase></testsuites>`:                             "a=failed:no, really",
+		`<testsuite name="s"><error message="cannot load"/></testsuite>`:                                                                "s=failed:cannot load",
+		`<testsuite><testcase name="a" status="notrun"/><testcase name="b" status="fail"/></testsuite>`:                                 "a=skipped b=failed",
+		"\uFEFF<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<testsuite><testcase name='a\x1b'/></testsuite>":                          "a=passed",
 		`<testsuite><testcase name="a"/>`: "error",
 		`<coverage/>`:                     "error",
 		"":                                "error",

@@ -115,7 +115,7 @@ func TestEverySourceIsCompiledOrReported(t *testing.T) {
 	const cgo = library + "\n// int one() { return 1; }\nimport \"C\"\n\nfunc One() int { return int(C.one()) }\n"
 	const test = library + "\nimport \"testing\"\n\nfunc TestA(t *testing.T) {}\n"
 	check(t, map[string]example{
-		"another system":  {files: beside("b_windows.go", wrong), want: "failed code go@b_windows.go:3:13"},
+		"another system": {files: beside("b_windows.go", wrong), want: "failed code go@b_windows.go:3:13"},
 		"right for other systems": {files: files{
 			"a.go": library + "var n = size\n", "a_linux.go": library + "const size = 1\n",
 			"a_other.go":   "//go:build !linux\n\n" + library + "var size = handle\n",
@@ -123,7 +123,7 @@ func TestEverySourceIsCompiledOrReported(t *testing.T) {
 			"old.go":       "//go:build !go1.10 && (extra || more)\n\n" + library + "var m = n\n",
 			"gen.go":       "//go:build ignore\n\n" + program, "gen2.go": "//go:build ignore\n\n" + program,
 		}, want: "passed"},
-		"for no system": {files: beside("b_windows.go", "//go:build linux\n\n"+library), want: "failed project GATE0001@b_windows.go"},
+		"for no system":   {files: beside("b_windows.go", "//go:build linux\n\n"+library), want: "failed project GATE0001@b_windows.go"},
 		"underscore":      {files: beside("_b.go", wrong), want: "failed project GATE0001@_b.go"},
 		"testdata":        {files: beside("testdata/b.go", wrong), want: "passed GATE0010@testdata/b.go"},
 		"upper case":      {files: beside("b.GO", wrong), want: "failed project GATE0001@b.GO", says: "lower case"},

@@ -38,7 +38,7 @@ var (
 	nodesCommand   = regexp.MustCompile(`\b(?:node|tsx)\b[^&|;]*\s--test(\s[^&|;]*|$)`)
 	// startsScripts matches a command whose words are the names of other scripts.
 	startsScripts = regexp.MustCompile(`\b(npm-run-all|run-[sp]|concurrently|(npm|pnpm|yarn) run(-script)?)\s[^&|;]*`)
-	onlyFlags      = regexp.MustCompile(`^(\s+-\S+)*\s*$`)
+	onlyFlags     = regexp.MustCompile(`^(\s+-\S+)*\s*$`)
 
 	importsRunner = regexp.MustCompile(`["'](?:node:test|(vitest|mocha)|@(jest)/globals)["']`)
 	// usesGlobals matches a file that declares tests with functions which it takes from nowhere.

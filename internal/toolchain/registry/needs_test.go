@@ -49,7 +49,7 @@ func TestAManifestSaysWhatAProjectNeeds(t *testing.T) {
 		{"javascript", files{"package.json": jest, "yarn.lock": "#\n\na@^1.0.0:\n  version \"1.2.0\"\n"}, "a1.2.0 jest^29?"},
 		{"javascript", files{"package.json": `{"dependencies": {"ui": "*"}}`, "packages/ui/package.json": `{"name": "ui", "dependencies": {"b": "2"}}`}, "b2"},
 		{"go", files{
-			"go.mod":     "module m\nrequire (\n x.test/a v1.0.0\n x.test/b v1.0.0\n x.test/c v1.0.0\n)\nreplace x.test/b => ./b\nreplace x.test/c => x.test/d v1.1.0\n",
+			"go.mod":   "module m\nrequire (\n x.test/a v1.0.0\n x.test/b v1.0.0\n x.test/c v1.0.0\n)\nreplace x.test/b => ./b\nreplace x.test/c => x.test/d v1.1.0\n",
 			"b/go.mod": "module x.test/b\nrequire x.test/e v0.1.0\n",
 		}, "x.test/av1.0.0 x.test/ev0.1.0 x.test/dv1.1.0"},
 		{"go", files{"go.mod": "module m\nrequire x.test/a v1.0.0\n", "vendor/modules.txt": ""}, ""},
