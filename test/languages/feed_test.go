@@ -171,7 +171,7 @@ func addFrom(g executortest.Gate, address string, project files) (string, error)
 	return said.String(), err
 }
 
-func wantPrinted(g executortest.Gate, project files, major string) {
+func wantVersion(g executortest.Gate, project files, major string) {
 	g.Helper()
 	if ran := g.Expect(example{files: project, run: run}.submission(), "passed").Run; ran.Stdout != major+"\n" {
 		g.Errorf("got %+v, want %s", ran, major)
@@ -196,7 +196,7 @@ func TestEachEcosystemFetchesWhatAProjectNeeds_long(t *testing.T) {
 			if said, err := addFrom(g, address, s.project("till", "1")); err != nil {
 				t.Fatalf("%v: %s", err, said)
 			}
-			wantPrinted(g, s.project("till", "1"), "1")
+			wantVersion(g, s.project("till", "1"), "1")
 			wantUnavailable(g, s.project("till", "2"), "gate packages add PATH")
 
 			t.Setenv(setting+"_URL", address)
@@ -205,7 +205,7 @@ func TestEachEcosystemFetchesWhatAProjectNeeds_long(t *testing.T) {
 			t.Setenv("GATE_UPSTREAM_TIMEOUT", "5m")
 			g = executortest.Own(t)
 			for _, major := range majors {
-				wantPrinted(g, s.project("till", major), major)
+				wantVersion(g, s.project("till", major), major)
 			}
 			wantUnavailable(g, s.project("absent", "1"), "source lacks")
 			wantUnavailable(g, s.project("other", "1"), "does not allow")
