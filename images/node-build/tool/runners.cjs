@@ -64,7 +64,7 @@ const COMMANDS = {
   }),
   mocha: () => ({
     node: ['--enable-source-maps', `--require=${__dirname}/mocha.loader.cjs`],
-    runner: [...mochaScript(), '--no-parallel', '--exit', `--reporter=${__dirname}/mocha.reporter.cjs`, ...given('--grep', plan.filter)],
+    runner: [...mochaScript(), '--no-parallel', '--exit', '--full-trace', `--reporter=${__dirname}/mocha.reporter.cjs`, ...given('--grep', plan.filter)],
   }),
 };
 
