@@ -40,6 +40,7 @@ func (o *Outline) decoration(code Tokens) int {
 
 // afterAngles returns the place after the type arguments that open at i.
 func (all Tokens) afterAngles(i int) int {
+	all = all[:min(len(all), i+longestSignature)]
 	for depth := 0; i < len(all); i++ {
 		if depth += all.angle(i); depth <= 0 || all[i].Is(";", "{") {
 			return i + 1
