@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -88,10 +89,7 @@ func (s step) check(g executortest.Gate, base *buildgate.Job) *buildgate.Job {
 		holds = holds && slices.ContainsFunc(build.Diagnostics, func(d api.Diagnostic) bool { return has(plain(g.T, d), fields) })
 	}
 	for dotted, want := range s.Want.Equals {
-		for _, name := range slices.Backward(strings.Split(dotted, ".")) {
-			want = map[string]any{name: want}
-		}
-		holds = holds && has(plain(g.T, answer), want)
+		holds = holds && valueAt(plain(g.T, answer), dotted) == want
 	}
 	for _, pattern := range s.Want.Mentions {
 		holds = holds && regexp.MustCompile(pattern).MatchString(whole)
@@ -118,6 +116,19 @@ func hasOutcomes(build api.Build, want any) bool {
 		return slices.Equal(inOrder, list)
 	}
 	return has(byName, want)
+}
+
+func valueAt(value any, dotted string) any {
+	for name := range strings.SplitSeq(dotted, ".") {
+		list, _ := value.([]any)
+		fields, _ := value.(map[string]any)
+		if i, err := strconv.Atoi(name); err == nil && i < len(list) {
+			value = list[i]
+		} else {
+			value = fields[name]
+		}
+	}
+	return value
 }
 
 func has(got, want any) bool {

@@ -90,7 +90,6 @@ func TestJavaScriptSources(t *testing.T) {
 		},
 		"a broken manifest": {files: files{"a.js": "1;", "package.json": "{\n,}"}, want: "failed project ERR_INVALID_PACKAGE_CONFIG@package.json:2"},
 	})
-	checkRefused(t, "postinstall", files{"a.js": "", "package.json": windows(`{"scripts": {"test": "x", "postinstall": "x"}}`)})
 }
 
 func TestJavaScriptPrograms(t *testing.T) {

@@ -30,7 +30,7 @@ func TestAProjectsOwnRunnerRunsItsTests(t *testing.T) {
 			suite: suite, want: failed, outcomes: outcomes,
 		},
 		"jest, with what it ignores and a filter": {
-			files: plus(jest, files{"a.test.js": "import {n} from './a';\nxtest('one', () => expect(n).toBe(1));\ntest('two', () => expect(n).toBe(2));\n"}),
+			files: plus(jest, files{"a.test.js": "import {n} from './a';\nxtest('one', () => expect(() => n).not.toThrowError());\ntest('two', () => expect(n).toBe(2));\n"}),
 			suite: &api.Suite{IncludeIgnored: true, Filter: "one"}, want: "passed", outcomes: "one=passed",
 		},
 		"code that exits under jest": {

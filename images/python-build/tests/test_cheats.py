@@ -121,7 +121,7 @@ HONEST = [
 
 def run(folder: Path, visible: dict[str, str], hidden: dict[str, str]) -> list[dict[str, Any]]:
     """Returns the last event of each test."""
-    plan = dict.fromkeys(["expected", "packages", "python_path", "roots", "modules"])
+    plan = dict.fromkeys(["expected", "packages", "python_path", "roots", "modules", "trees"])
     plan |= {"guarded": [*hidden], "sealed": [*hidden], "unguarded": [*visible], "tests": [p for p in hidden if p.startswith("test")]}
     for path, content in (visible | {"plan": json.dumps(plan)}).items():
         (folder / path).write_text(content)

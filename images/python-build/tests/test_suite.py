@@ -93,7 +93,7 @@ HELPER = HEAD + "from solution import READY\nposix_only = pytest.mark.skipif(os.
 
 def run(folder: Path, files: dict[str, str], guarded: list[str]) -> list[dict[str, Any]]:
     """Returns the last event of each test."""
-    plan = build(files, depth="syntax")["more"] | {"expected": [], "sealed": [], "tests": guarded, "packages": ["numpy"]}
+    plan = build(files, depth="syntax")["more"] | {"expected": [], "sealed": [], "trees": [], "tests": guarded, "packages": ["numpy"]}
     plan |= {"guarded": guarded, "unguarded": sorted(set(files) - set(guarded))}
     for path, content in (files | {"plan": json.dumps(plan)}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -100,7 +100,9 @@ func (r reply) record() (Record, error) {
 		build.Lane, build.Attempts = Track(r.at(atTrack).text()).Lane(), r.at(atAttempts).int()
 		if r.at(atState).text() == string(api.StatusRunning) {
 			build.Status, build.StartedAt = api.StatusRunning, time.UnixMicro(r.at(atStarted).int64()).UTC()
-			_ = r.at(atProgress).decode(&build.Progress) // there is none until the lease is first renewed
+			if r.at(atProgress).decode(&build.Progress) != nil { // there is none until the lease is first renewed
+				build.Progress = nil
+			}
 		}
 	}
 	if r.at(atJob).absent() {

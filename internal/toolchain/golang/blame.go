@@ -38,7 +38,9 @@ func (b *build) noteLoadError(p listed) {
 	}
 	if d.Hint == b.OfflineHint() {
 		d.Origin, d.MissingPackage, b.Unavailable = api.OriginBuild, b.moduleOf(p.ImportPath), true
-		d.Message = fmt.Sprintf("the package %s is not available", p.ImportPath)
+		if !strings.Contains(d.Message, "replacement directory") { // the rest is about proxies that the user has not chosen
+			d.Message = fmt.Sprintf("the package %s is not available", p.ImportPath)
+		}
 	}
 	b.Diagnostics = append(b.Diagnostics, d)
 }

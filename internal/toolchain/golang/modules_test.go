@@ -153,7 +153,7 @@ func TestOtherModulesComeOnlyFromTheSubmission(t *testing.T) {
 		},
 		"missing module": {
 			files: files{"go.mod": requires, "main.go": uses},
-			want:  "failed unavailable go@main.go:3:8", says: "vendor",
+			want:  "failed unavailable go@main.go:3:8", says: "gate packages add",
 		},
 		"missing module that is not used": {files: files{"go.mod": requires, "main.go": program}, want: "passed"},
 		"missing module, old Go": {

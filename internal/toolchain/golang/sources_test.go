@@ -162,7 +162,7 @@ func TestEverySourceIsCompiledOrReported(t *testing.T) {
 			want:  "failed code go@a_test.go:3:1",
 		},
 		"test imports missing": {
-			files: beside("a_test.go", library+"import _ \"github.com/stretchr/testify/assert\"\n"),
+			files: beside("a_test.go", library+"import _ \"example.com/absent/assert\"\n"),
 			want:  "failed unavailable go@a_test.go:2:8",
 		},
 		"errors in two packages": {
