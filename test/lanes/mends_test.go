@@ -15,7 +15,7 @@ import (
 	"github.com/buildgate/buildgate/internal/report"
 )
 
-// This is the measurement in docs/coordinators.md. With -v it prints the figures.
+// This is the measurement in docs/rounds.md. With -v it prints the figures.
 func TestTheRightAuthorsFeedbackNamesTheMendNineTimesInTen(t *testing.T) {
 	g, random := newGate(t), rand.New(rand.NewPCG(2026, 13))
 	tried, named := map[string]int{}, map[string]int{}

@@ -24,7 +24,7 @@ var (
 	show         = flag.Bool("show", false, "print each round's feedback")
 )
 
-// This is the measurement in docs/coordinators.md. With -v it prints the figures.
+// This is the measurement in docs/rounds.md. With -v it prints the figures.
 func TestTheRightAuthorsFeedbackNamesTheMendNineTimesInTen(t *testing.T) {
 	if *repositories != "" {
 		folders, _ := filepath.Glob(*repositories)

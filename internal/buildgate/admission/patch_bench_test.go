@@ -9,7 +9,7 @@ import (
 	"github.com/buildgate/buildgate/api"
 )
 
-// This is the measurement in docs/coordinators.md.
+// This is the measurement in docs/rounds.md.
 func BenchmarkALineChangedIn2000Files(b *testing.B) {
 	content := strings.Repeat("# a line of about the usual length\n", 200)
 	var first api.Submission
