@@ -120,6 +120,7 @@ func TestWhatTheProjectLeavesOutFailsOnlyIfItIsBroken(t *testing.T) {
 	python := files{"shop/__init__.py": "n = 1\n"}
 	node := files{"tsconfig.json": `{"include": ["src"], "compilerOptions": {"strict": true}}`, "src/a.ts": "export const f = (n: number) => n;\n"}
 	java := files{"pom.xml": "<project/>", "core/src/main/java/A.java": "class A {}", "core/src/main/java/module-info.java": "module a {}"}
+	helped := files{"a.go": "package a\nvar n = one\n", "a_test.go": "package a\nimport \"testing\"\nconst one = 1\nfunc TestA(*testing.T) {}\n"}
 	check(t, map[string]example{
 		"python's tools":        {files: plus(python, files{"setup.py": "import setuptools_x\n", "benchmarks/b.py": "import pyperf\n"}), want: "passed"},
 		"one that is broken":    {files: plus(python, files{"docs/conf.py": "import theme_x\nprint(m)\n"}), want: "failed code NameError@docs/conf.py:2:7"},
@@ -138,6 +139,13 @@ func TestWhatTheProjectLeavesOutFailsOnlyIfItIsBroken(t *testing.T) {
 			files: files{"build.gradle": "dependencies { api 'org.x:lib:1' }", "A.java": "import org.x.a.B;\nimport org.x.c.D;\nclass A extends B { D d; }"},
 			want:  "failed unavailable java@build.gradle", says: "org.x:lib",
 		},
+		"a later library": {
+			files: files{"build.gradle": "dependencies { api 'org.assertj:assertj-core:9' }", "A.java": "class A { { org.assertj.core.api.Assertions.later(); } }"},
+			want:  "failed unavailable java@build.gradle GATE0018@build.gradle",
+		},
+		"a helper of go's tests": {files: helped, suite: suite, want: "passed"},
+		"in a plain build":       {files: helped, want: "failed code go@a.go:2:9"},
+		"of hidden tests":        {files: helped, hidden: []string{"a_test.go"}, suite: suite, want: "failed code go@a.go:2:9"},
 		"a later java": {files: files{"build.gradle": "sourceCompatibility = 99", "A.java": "class A {}"}, want: "failed unavailable java@build.gradle"},
 	})
 }

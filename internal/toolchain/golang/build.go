@@ -62,7 +62,6 @@ func (b *build) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	hasError := false
 	for decoder := json.NewDecoder(bytes.NewReader(printed)); ; {
 		var p listed
 		if decoder.Decode(&p) != nil { // the end, or where it was cut off
@@ -72,7 +71,10 @@ func (b *build) list(ctx context.Context) error {
 		if p.Export != "" {
 			b.Compiled = append(b.Compiled, p.sources()...)
 		}
-		if p.Error != nil {
+	}
+	hasError, isExcused := false, b.isWholeWithTests()
+	for _, p := range b.packages {
+		if p.Error != nil && !isExcused {
 			hasError = true
 			b.notePackageError(p)
 		}
@@ -85,6 +87,17 @@ func (b *build) list(ctx context.Context) error {
 		b.noteModuleError()
 	}
 	return nil
+}
+
+// isWholeWithTests reports a suite that `go test` would run, although a package needs something of its own test files.
+// No code may count on a hidden one.
+func (b *build) isWholeWithTests() bool {
+	return b.Job.RunsSuite() && !b.Job.HasHiddenFiles() && !slices.ContainsFunc(b.packages, func(p listed) bool {
+		isWithTests := func(variant listed) bool {
+			return variant.ImportPath == p.ImportPath+" ["+p.ImportPath+".test]" && variant.Export != ""
+		}
+		return p.Export == "" && (p.Error != nil || !p.Standard) && !slices.ContainsFunc(b.packages, isWithTests)
+	})
 }
 
 // mainPackages returns the packages that become programs.

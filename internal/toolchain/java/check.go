@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/buildgate/buildgate/api"
 	"github.com/buildgate/buildgate/internal/buildgate"
@@ -18,6 +19,8 @@ const moduleFile = "module-info.java"
 var (
 	// forLaterRelease matches a source that stands in for another on a newer runtime.
 	forLaterRelease = regexp.MustCompile(`(^|/)src/main/java-?\d+/`)
+	// symbolsOwner finds the class or the package in which a name was looked for in vain.
+	symbolsOwner = regexp.MustCompile(`(?:location: (?:class|interface|package|variable \w+ of type)|^package) ([\w.]+)`)
 	// needsProcessor matches the import of a library whose annotations stand for code that a processor writes.
 	needsProcessor = regexp.MustCompile(`\bimport\s+(lombok|org\.mapstruct|com\.google\.auto\.value|org\.immutables|dagger)\.`)
 )
@@ -70,6 +73,18 @@ func explainLack(b *kit.Build, files []buildgate.File) {
 			lack.Path, lack.MissingPackage, lack.Hint = w.Path, w.Name, b.OfflineHint()
 			lack.Message = fmt.Sprintf("The package %s is not available.", diagnostics.Clip(w.Name, 200))
 			b.Diagnostics = append(b.Diagnostics, lack)
+		}
+	}
+	for _, w := range b.Packages.Replaced {
+		group, _, _ := strings.Cut(w.Name, ":")
+		isLibrarys := func(d api.Diagnostic) bool {
+			m := symbolsOwner.FindStringSubmatch(d.Message)
+			return m != nil && strings.HasPrefix(m[1]+".", group+".")
+		}
+		if slices.ContainsFunc(b.Diagnostics, isLibrarys) {
+			lack.Path, lack.MissingPackage, lack.Hint = w.Path, w.Name, b.OfflineHint()
+			lack.Message = fmt.Sprintf("The package %s is not available in this version, and the gate's own lacks something that the code uses.", w.Name)
+			b.Diagnostics, b.Unavailable = append(b.Diagnostics, lack), true
 		}
 	}
 	b.DropConsequences(basics)
