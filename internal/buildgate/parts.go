@@ -14,7 +14,7 @@ type Part struct {
 	Paths   []string  `json:"paths"`
 	Sources int       `json:"sources"`
 	Depth   api.Depth `json:"depth,omitempty"`
-	// Stray says that it has no manifest, so nothing says which packages it needs, or how its files belong together.
+	// Stray says that it is no project of its own, so the build can do without its packages.
 	Stray      bool `json:"stray,omitempty"`
 	NoPackages bool `json:"no_packages,omitempty"`
 	// Skipped, unless it is empty, says why it is not checked.

@@ -100,6 +100,7 @@ func (p *packageOrders) planProject(ctx context.Context, what string) error {
 		}
 		hasManifest = hasManifest || slices.ContainsFunc(job.Paths(), language.IsManifest)
 		switch ecosystem := language.Packages; {
+		case p.toolchain == "" && isOnlyForTooling(language, job):
 		case language.Feed != nil:
 			known, unknown := language.Feed.Needs(job)
 			for _, one := range known {
@@ -120,6 +121,12 @@ func (p *packageOrders) planProject(ctx context.Context, what string) error {
 		p.orders = append(p.orders, packageOrder{what, func(context.Context, *executor.Executor) ([]api.Package, error) { return nil, nil }})
 	}
 	return err
+}
+
+// isOnlyForTooling reports a language whose manifests are all among a project's documentation, examples and the like.
+func isOnlyForTooling(language toolchain.Language, job *buildgate.Job) bool {
+	manifests := slices.DeleteFunc(job.Paths(), func(name string) bool { return !language.IsManifest(name) })
+	return len(manifests) > 0 && !slices.ContainsFunc(manifests, func(name string) bool { return !buildgate.IsTooling(name) })
 }
 
 func (p *packageOrders) order(what string, language toolchain.Language, request packages.Request) {

@@ -122,7 +122,15 @@ func TestWhatTheProjectLeavesOutFailsOnlyIfItIsBroken(t *testing.T) {
 	java := files{"pom.xml": "<project/>", "core/src/main/java/A.java": "class A {}", "core/src/main/java/module-info.java": "module a {}"}
 	helped := files{"a.go": "package a\nvar n = one\n", "a_test.go": "package a\nimport \"testing\"\nconst one = 1\nfunc TestA(*testing.T) {}\n"}
 	check(t, map[string]example{
-		"python's tools":        {files: plus(python, files{"setup.py": "import setuptools_x\n", "benchmarks/b.py": "import pyperf\n"}), want: "passed"},
+		"python's tools": {files: plus(python, files{"setup.py": "import setuptools_x\n", "benchmarks/b.py": "import pyperf\n"}), want: "passed"},
+		"what installing would write": {
+			files: files{
+				"pyproject.toml":   "[project]\nname = 'my-shop'\nversion = '1.2'\n[tool.setuptools_scm]\nwrite_to = 'shop/_version.py'\n",
+				"shop/__init__.py": "from importlib import metadata\nfrom ._version import version\nassert metadata.version('my-shop') == version == '1.2'\n",
+				"test_a.py":        "import shop\ndef test_a(): pass\n",
+			},
+			suite: suite, want: "passed",
+		},
 		"one that is broken":    {files: plus(python, files{"docs/conf.py": "import theme_x\nprint(m)\n"}), want: "failed code NameError@docs/conf.py:2:7"},
 		"one that is imported":  {files: files{"a.py": "import tools.b\n", "tools/b.py": "import absent_x\n"}, want: "failed unavailable ModuleNotFoundError@tools/b.py:1:1"},
 		"one that is all there": {files: files{"scripts/b.py": "import absent_x\n"}, want: "failed unavailable ModuleNotFoundError@scripts/b.py:1:1"},
@@ -146,6 +154,6 @@ func TestWhatTheProjectLeavesOutFailsOnlyIfItIsBroken(t *testing.T) {
 		"a helper of go's tests": {files: helped, suite: suite, want: "passed"},
 		"in a plain build":       {files: helped, want: "failed code go@a.go:2:9"},
 		"of hidden tests":        {files: helped, hidden: []string{"a_test.go"}, suite: suite, want: "failed code go@a.go:2:9"},
-		"a later java": {files: files{"build.gradle": "sourceCompatibility = 99", "A.java": "class A {}"}, want: "failed unavailable java@build.gradle"},
+		"a later java":           {files: files{"build.gradle": "sourceCompatibility = 99", "A.java": "class A {}"}, want: "failed unavailable java@build.gradle"},
 	})
 }

@@ -2,6 +2,8 @@ package admission
 
 import (
 	"cmp"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -42,10 +44,12 @@ func (d *draft) addParts(seen buildgate.Inspection) buildgate.Inspection {
 	paths := slices.DeleteFunc(job.Paths(), func(p string) bool { return buildgate.Compiles(d.toolchain, p) })
 	wanted := slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return buildgate.Covers(job.Options.AllowUncompiled, p) })
 	for _, other := range d.Toolchains.Present(wanted) {
-		part := buildgate.Part{Toolchain: other.Name(), Stray: !slices.ContainsFunc(job.Paths(), other.IsManifest)}
+		part := buildgate.Part{Toolchain: other.Name(), Stray: d.isStray(other)}
 		part.Paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !buildgate.Compiles(other, p) })
 		its, refusal := other.Inspect(job.PartJob(part))
-		if refusal = cmp.Or(refusal, d.checkLogic(its, d.grant)); refusal != nil {
+		if !slices.ContainsFunc(part.Paths, func(p string) bool { return !testData.MatchString(p) }) {
+			part.Skipped = "it is in another language, among the tests' data"
+		} else if refusal = cmp.Or(refusal, d.checkLogic(its, d.grant)); refusal != nil {
 			part.Skipped = "the toolchain " + other.Name() + " cannot build it"
 			if !job.HasHiddenFiles() {
 				part.Skipped += ": " + refusal.Detail
@@ -56,6 +60,21 @@ func (d *draft) addParts(seen buildgate.Inspection) buildgate.Inspection {
 		job.Parts = append(job.Parts, part)
 	}
 	return seen
+}
+
+// testData matches a file that may be wrong on purpose.
+var testData = regexp.MustCompile(`(?i)(^|/)(test[-_]?data|_*fixtures?_*|tests?/(data|resources))/`)
+
+// isStray reports a language that is no project of its own. A manifest beside the main one's is for work on that
+// project, as a Makefile often is, and so is one among its documentation or its examples.
+func (d *draft) isStray(other buildgate.Toolchain) bool {
+	paths, mains := d.job.Paths(), map[string]bool{}
+	for _, p := range paths {
+		if d.toolchain.IsManifest(p) {
+			mains[path.Dir(p)] = true
+		}
+	}
+	return !slices.ContainsFunc(paths, func(p string) bool { return other.IsManifest(p) && !mains[path.Dir(p)] && !buildgate.IsTooling(p) })
 }
 
 func join(seen, part buildgate.Inspection) buildgate.Inspection {

@@ -41,6 +41,7 @@ func TestEveryLanguageIsCheckedAndTheProjectsOwnComesFirst(t *testing.T) {
 		{"a.go b.py", `, "options": {"allow_uncompiled": ["*.py"]}`, "go"},
 		{"a.go b.py", `, "options": {"type_check": true}`, "go python"},
 		{"a.py b.py x/go.mod x/a.go y/go.mod", "", "python"},
+		{"a.go tests/fixtures/bad.py", "", "go"},
 		{"a.go scripts/a.py scripts/b.py", run, "go python"},
 		{"gen.py main.cpp", run, "cpp python"},
 		{"gen.py brute.py solution.cpp", run, "refused toolchain"},
@@ -62,6 +63,16 @@ func TestARoundChecksEveryLanguageIfItsBaseNamedNone(t *testing.T) {
 		base, _ := admit(bodyOf("a.go", c.base), nil)
 		if got := toolchainsOf(t, bodyOf("b.py c.py", `, "base": "b"`+c.round), base); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
+		}
+	}
+}
+
+func TestASecondLanguageNeedsItsPackagesOnlyIfItIsAProject(t *testing.T) {
+	for paths, isStray := range map[string]bool{
+		"web/a.js": true, "web/a.js web/package.json": false, "web/a.js package.json": true, "docs/a.js docs/package.json": true,
+	} {
+		if job, _ := admit(bodyOf("go.mod a.go b.go "+paths, ""), nil); job.Parts[0].Stray != isStray {
+			t.Errorf("%s: got %+v", paths, job.Parts)
 		}
 	}
 }

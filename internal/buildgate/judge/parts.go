@@ -26,7 +26,7 @@ func judgePart(part buildgate.PartObservation) (api.Cause, buildgate.Compilation
 	return cause, seen.Compilation
 }
 
-// excuseStray blames sources that have no manifest only for what is wrong in themselves. Where they lack a package,
+// excuseStray blames sources that are no project of their own only for what is wrong in themselves. Where they lack a package,
 // any error but one of syntax may follow from that. One that their compiler passed over is named as not checked.
 func excuseStray(part buildgate.PartObservation) buildgate.Compilation {
 	built := part.Compilation

@@ -51,7 +51,7 @@ func isManifest(p string) bool { return path.Base(p) == pomFile || gradleFile.Ma
 
 func inSideModule(p string) bool {
 	module, _, _ := strings.Cut("/"+p, "/src/")
-	return strings.Contains(p, "/") && module != "" && (sideModule.MatchString(module[1:]+"/") || kit.IsTooling(module[1:]+"/"))
+	return strings.Contains(p, "/") && module != "" && (sideModule.MatchString(module[1:]+"/") || buildgate.IsTooling(module[1:]+"/"))
 }
 
 // asideIn returns what reports a source that the project's own build leaves out, or that is in a module for work on it.

@@ -3,7 +3,6 @@ package kit
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -63,12 +62,6 @@ func (b *Build) noteReplaced() {
 	}
 }
 
-var toolingPath = regexp.MustCompile(`(?i)^([^/]+/)?(\.[^/]+|docs?|documentation|bench\w*|[\w-]*[-_]bench\w*|perf|performance|profil\w+|fuzz\w*|` +
-	`examples?|samples?|demos?|scripts?|tools?|tooling|contrib|ci|website)/`)
-
-// IsTooling reports a file in a folder that is for work on a project, such as its benchmarks or its documentation.
-func IsTooling(p string) bool { return toolingPath.MatchString(p) && !strings.HasPrefix(p, "src/") }
-
 // Excuse takes back the errors about missing packages in the files that the project's own build leaves out, and counts
 // those files as checked in part. alsoExcused, if not nil, says which of their other errors may follow from that.
 func (b *Build) Excuse(isAside func(path string) bool, alsoExcused func(api.Diagnostic) bool) {
@@ -77,7 +70,7 @@ func (b *Build) Excuse(isAside func(path string) bool, alsoExcused func(api.Diag
 	}
 	lacking := map[string]bool{}
 	for _, d := range b.Diagnostics {
-		isStarted := d.Path == b.Job.Launch().Entry || b.Job.Starts() && b.Job.Guards(d.Path) && !IsTooling(d.Path)
+		isStarted := d.Path == b.Job.Launch().Entry || b.Job.Starts() && b.Job.Guards(d.Path) && !buildgate.IsTooling(d.Path)
 		if d.MissingPackage != "" && !lacking[d.Path] && (b.Job.Stray || isAside(d.Path)) && !isStarted {
 			lacking[d.Path], b.Shallow = true, append(b.Shallow, d.Path)
 		}

@@ -67,4 +67,4 @@ func (r runner) withoutHelpers(job *buildgate.Job, files []string) []string {
 var toolFile = regexp.MustCompile(`(?i)(^|/)(\.[^/]+|[^/]*\.(config|conf|bench|benchmark|stories)(\.\w+)?\.\w+|(bench(marks?)?|g(ulp|runt)file)\.\w+)$`)
 
 // isAside reports a file that building and testing the project does not need.
-func isAside(p string) bool { return kit.IsTooling(p) || toolFile.MatchString(p) }
+func isAside(p string) bool { return buildgate.IsTooling(p) || toolFile.MatchString(p) }

@@ -34,7 +34,7 @@ func ownManifests(job *buildgate.Job) (all []buildgate.File) {
 	if len(all) == 0 {
 		return nil
 	}
-	return append(all[:1], slices.DeleteFunc(all[1:], func(f buildgate.File) bool { return kit.IsTooling(f.Path) || inTestFolder.MatchString(f.Path) })...)
+	return append(all[:1], slices.DeleteFunc(all[1:], func(f buildgate.File) bool { return buildgate.IsTooling(f.Path) || inTestFolder.MatchString(f.Path) })...)
 }
 
 var inTestFolder = regexp.MustCompile(`(^|/)(tests?|__tests__|specs?|fixtures?|__fixtures__)/`)

@@ -122,7 +122,7 @@ var runnersSettings = regexp.MustCompile(`(^|/)((jest|vitest|vite|babel)(\.[\w-]
 func (r runner) settings(job *buildgate.Job) []byte {
 	all := slices.Concat([]byte(" "+strings.Join(r.script, " ")+" "), r.manifest.Jest, r.manifest.Mocha, r.manifest.Babel)
 	for _, f := range job.Files {
-		if runnersSettings.MatchString(f.Path) && !kit.IsTooling(f.Path) {
+		if runnersSettings.MatchString(f.Path) && !buildgate.IsTooling(f.Path) {
 			all = append(all, f.Content...)
 		}
 	}

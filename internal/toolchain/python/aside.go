@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
-	"github.com/buildgate/buildgate/internal/toolchain/kit"
 )
 
 var (
@@ -24,7 +23,7 @@ func asideIn(job *buildgate.Job) func(string) bool {
 		top, _, _ := strings.Cut(p, "/")
 		_, isPackage := job.File(top + "/__init__.py")
 		isTest := job.RunsSuite() && (testFile.MatchString(p) || path.Base(p) == "conftest.py" && testFolder.MatchString(p))
-		return !isTest && (toolFile.MatchString(p) || kit.IsTooling(p) && (!isPackage || kit.IsTooling(top+"/")))
+		return !isTest && (toolFile.MatchString(p) || buildgate.IsTooling(p) && (!isPackage || buildgate.IsTooling(top+"/")))
 	}
 	imported := map[string]bool{}
 	for _, p := range slices.DeleteFunc(basics.Sources(job), isTools) {

@@ -77,7 +77,7 @@ func (l layout) environment(job *buildgate.Job, work string) []string {
 func compile(ctx context.Context, b *kit.Build) error {
 	b.Sources, b.HowToInclude = b.Job.Interpreted(basics.Sources(b.Job)), "A comment switches the type checker off for this whole file. Remove that"
 	// Python would take a compiled file in the place of the source that was checked.
-	files := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool {
+	files := slices.DeleteFunc(slices.Concat(b.Job.Files, installed(b.Job)), func(f buildgate.File) bool {
 		return kit.InFolder(f.Path, "__pycache__") && path.Ext(f.Path) == ".pyc"
 	})
 	declared := declaredPackages(b.Job)

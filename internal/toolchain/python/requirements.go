@@ -12,7 +12,6 @@ import (
 
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
-	"github.com/buildgate/buildgate/internal/toolchain/kit"
 	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
@@ -49,7 +48,7 @@ func needsOf(job *buildgate.Job) (needs packages.Needs) {
 	r := requirements{locked: map[string]string{}}
 	for _, f := range job.Files {
 		switch name := path.Base(f.Path); {
-		case kit.IsTooling(f.Path) || strings.Count(f.Path, "/") > 2:
+		case buildgate.IsTooling(f.Path) || strings.Count(f.Path, "/") > 2:
 		case name == "pyproject.toml":
 			r.readProject(f)
 		case lockFile.MatchString(name):

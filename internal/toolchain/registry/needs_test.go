@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	sources "github.com/buildgate/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
@@ -70,6 +71,19 @@ func TestAManifestSaysWhatAProjectNeeds(t *testing.T) {
 			}
 			if strings.Join(got, " ") != c.want {
 				t.Errorf("%v, saved on Windows %t: got %q, want %q", c.files, onWindows, got, c.want)
+			}
+		}
+	}
+}
+
+func TestTheListedStockIsTheImagesOwn(t *testing.T) {
+	for _, name := range []string{"python", "javascript", "go"} {
+		language, _ := registry.Find(name)
+		recipe, err := sources.ImageSources.ReadFile("images/" + language.Image.Folder + "/base.Dockerfile")
+		pinned := strings.Fields(strings.NewReplacer("==", "@", `"`, " ").Replace(string(recipe)))
+		for _, p := range language.Packages.Stock {
+			if !slices.Contains(pinned, p.Name+"@"+p.Version) {
+				t.Errorf("%s does not pin %v: %v", language.Image.Folder, p, err)
 			}
 		}
 	}
