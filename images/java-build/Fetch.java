@@ -66,6 +66,7 @@ final class Fetch {
         }
     }
 
+    @SuppressWarnings("deprecation") // only that interface names the default source
     private void read(List<String> words) throws RepositoryException {
         switch (words.getFirst()) {
             case "source" -> addSource(words.get(1));

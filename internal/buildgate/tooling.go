@@ -10,3 +10,8 @@ var toolingPath = regexp.MustCompile(`(?i)^([^/]+/)?(\.[^/]+|docs?|documentation
 
 // IsTooling reports a file in a folder that is for work on a project, such as its benchmarks or its documentation.
 func IsTooling(p string) bool { return toolingPath.MatchString(p) && !strings.HasPrefix(p, "src/") }
+
+var testDataPath = regexp.MustCompile(`(?i)(^|/)(test[-_]?data|_*fixtures?_*|golden|tests?/(data|resources))/`)
+
+// IsTestData reports a file that is where a suite keeps what it reads. It may be wrong on purpose.
+func IsTestData(p string) bool { return testDataPath.MatchString(p) }

@@ -58,7 +58,9 @@ func limitsOfCheck(build api.Build) (facts []string) {
 	if depth, known := depths[build.Evidence.Depth]; known {
 		facts = append(facts, depth)
 	}
-	if len(build.Toolchains) > 1 {
+	if len(build.Toolchains) > 1 && (build.Tests != nil || build.Run != nil) {
+		facts = append(facts, Line(strings.Join(build.Toolchains[1:], ", "))+" built, but not run or tested")
+	} else if len(build.Toolchains) > 1 {
 		facts = append(facts, "in "+Line(strings.Join(build.Toolchains, ", ")))
 	}
 	if n := build.Evidence.Sources.Shallow; n > 0 {

@@ -74,7 +74,10 @@ func TestAFileThatIsLeftOutFailsUnlessThatIsAllowed(t *testing.T) {
 			}
 			return
 		}
-		s.Expect(submission, "failed project GATE0001@"+s.want.LeftOut)
+		// It is named as not compiled or, where the toolchain can check it anyway, for its own error.
+		if result := s.Build(submission); result.Status != api.StatusFailed || result.Diagnostics[0].Path != s.want.LeftOut {
+			s.Errorf("got %s", executortest.Summary(result))
+		}
 		submission.Options.AllowUncompiled = []string{s.want.LeftOut}
 		if sources := s.Expect(submission, "passed").Evidence.Sources; sources.Compiled != sources.Submitted-1 {
 			s.Errorf("the evidence counts %+v", sources)

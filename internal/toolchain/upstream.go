@@ -31,7 +31,7 @@ type Upstream struct {
 	MaxMB, FeedMB int64
 }
 
-var allowedName = regexp.MustCompile(`^[\w.*@/:~-]+$`)
+var allowedName = regexp.MustCompile(`^@?[\w.*/:~-]+$`)
 
 // Allowed returns the members of Allow, in lower case.
 func (u Upstream) Allowed() []string {

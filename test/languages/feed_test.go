@@ -197,6 +197,9 @@ func TestEachEcosystemFetchesWhatAProjectNeeds_long(t *testing.T) {
 				t.Fatalf("%v: %s", err, said)
 			}
 			wantVersion(g, s.project("till", "1"), "1")
+			if name == "typescript" { // an error that is excused must not cost the program its packages
+				wantVersion(g, plus(s.project("till", "1"), files{"benchmarks/b.js": "require('absent-x');\n"}), "1")
+			}
 			wantUnavailable(g, s.project("till", "2"), "gate packages add PATH")
 
 			t.Setenv(setting+"_URL", address)

@@ -19,7 +19,7 @@ func TestJavaSources(t *testing.T) {
 		"a package of its own":       {files: files{"A.java": "package com.shop;\nimport com.shop.till.*;\n"}, want: "failed code compiler.err.doesnt.exist@A.java:2:16"},
 		"a slip in the JDK's":        {files: files{"A.java": "import java.utils.List;\n"}, want: "failed code compiler.err.doesnt.exist@A.java:1:18"},
 		"a module":                   {files: files{"A.java": "class A {}", "module-info.java": "module a {}"}, want: "passed"},
-		"a broken module":            {files: files{"A.java": "class A {}", "module-info.java": "module a {"}, want: "failed code compiler.err.premature.eof@module-info.java:1:10"},
+		"a broken module":            {files: files{"A.java": "class A {}", "module-info.java": "module a {"}, want: "failed code compiler.err.premature.eof@module-info.java:1:11"},
 	})
 }
 

@@ -132,14 +132,6 @@ func checkPinned(t *testing.T, base example, refused, admitted files) {
 	}
 }
 
-// checkRefused wants the files refused, for a reason that has this word.
-func checkRefused(t *testing.T, word string, submitted files) {
-	t.Helper()
-	if _, refusal := admit(submitted.Submission(), nil); refusal == nil || !strings.Contains(refusal.Detail, word) {
-		t.Errorf("want a refusal that names %s, got %v", word, refusal)
-	}
-}
-
 // windows gives text a byte order mark and CRLF.
 func windows(text string) string { return "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") }
 

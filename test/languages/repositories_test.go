@@ -140,9 +140,17 @@ func TestWhatTheProjectLeavesOutFailsOnlyIfItIsBroken(t *testing.T) {
 		},
 		"a test that names nothing":      {files: plus(node, files{"test/a.test.ts": "import {g} from '../src/a';\n"}), want: "failed code TS2305@test/a.test.ts:1:9"},
 		"a missing package, and no more": {files: files{"a.ts": "import {B} from 'absent-x';\nclass A extends B {}\nconst n: number = '';\n"}, want: "failed unavailable TS2307@a.ts:1:17"},
-		"an install script":              {files: files{"package.json": `{"scripts": {"postinstall": "exit 1"}}`, "a.js": "1;\n"}, want: "passed"},
-		"java's benchmarks":              {files: plus(java, files{"jmh/src/main/java/B.java": "import org.openjdk.jmh.X;\nclass B extends X {}"}), want: "passed"},
-		"a benchmark that is broken":     {files: plus(java, files{"jmh/src/main/java/B.java": "class B extends X {}"}), want: "failed code compiler.err.cant.resolve@jmh/src/main/java/B.java:1:17"},
+		"jsx and flow": {
+			files: files{"package.json": `{"devDependencies": {"react": "*"}}`, "a.js": "export const a = <b>1</b>;\n", "a.flow.js": "// @flow\nconst n: number;\n"},
+			want:  "passed GATE0010@a.flow.js",
+		},
+		"broken jsx": {files: files{"package.json": `{"devDependencies": {"react": "*"}}`, "a.js": "<b></c>;\n"}, want: "failed code SyntaxError@a.js:1:1"},
+		"modules that a finder makes": {
+			files: files{"shop/__init__.py": "import sys\nsys.meta_path.append(None)\n", "a.py": "import shop.made\nfrom shop import other\n"}, want: "passed",
+		},
+		"an install script":          {files: files{"package.json": `{"scripts": {"postinstall": "exit 1"}}`, "a.js": "1;\n"}, want: "passed"},
+		"java's benchmarks":          {files: plus(java, files{"jmh/src/main/java/B.java": "import org.openjdk.jmh.X;\nclass B extends X {}"}), want: "passed"},
+		"a benchmark that is broken": {files: plus(java, files{"jmh/src/main/java/B.java": "class B extends X {}"}), want: "failed code compiler.err.cant.resolve@jmh/src/main/java/B.java:1:17"},
 		"a library that java lacks": {
 			files: files{"build.gradle": "dependencies { api 'org.x:lib:1' }", "A.java": "import org.x.a.B;\nimport org.x.c.D;\nclass A extends B { D d; }"},
 			want:  "failed unavailable java@build.gradle", says: "org.x:lib",

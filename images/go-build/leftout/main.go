@@ -99,11 +99,11 @@ func (f *folder) errorsAmong(files []*source) map[string][]finding {
 	if known, isKnown := f.checked[key]; isKnown {
 		return known
 	}
-	found := map[string][]finding{}
+	found, embeds := map[string][]finding{}, slices.ContainsFunc(trees, buildsOnImport)
 	config := types.Config{Importer: noImports{}, FakeImportC: true, Error: func(err error) {
 		said, _ := errors.AsType[types.Error](err)
 		at := positions.PositionFor(said.Pos, false)
-		if file := f.files[at.Filename]; file != nil && !file.mayFollowFromImport(said) {
+		if file := f.files[at.Filename]; file != nil && !file.mayFollowFromImport(said) && (!embeds || !aboutMembers.MatchString(said.Msg)) {
 			found[at.Filename] = append(found[at.Filename], finding{at.Line, at.Column, said.Msg})
 		}
 	}}
@@ -111,6 +111,31 @@ func (f *folder) errorsAmong(files []*source) map[string][]finding {
 	f.checked[key] = found
 	return found
 }
+
+var aboutMembers = regexp.MustCompile(`no field or method|missing method|unknown field|does not (implement|satisfy)`)
+
+// buildsOnImport reports a file with a type that gets members from an imported one.
+func buildsOnImport(tree *ast.File) bool {
+	for node := range ast.Preorder(tree) {
+		var members []*ast.Field
+		switch node := node.(type) {
+		case *ast.StructType:
+			members = node.Fields.List
+		case *ast.InterfaceType:
+			members = node.Methods.List
+		case *ast.TypeSpec:
+			members = []*ast.Field{{Type: node.Type}}
+		}
+		if slices.ContainsFunc(members, func(member *ast.Field) bool {
+			return member.Names == nil && imported.MatchString(types.ExprString(member.Type))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+var imported = regexp.MustCompile(`^\*?\w+\.`)
 
 // mayFollowFromImport reports an error that the imports could mend. A package's name need not be the end of its path.
 func (s *source) mayFollowFromImport(said types.Error) bool {

@@ -50,6 +50,12 @@ class Manifests {
     return this.#read.get(posix.join(folder, 'package.json'));
   }
 
+  /** Reports a project whose own tools compile JSX. */
+  usesJsx() {
+    return [...this.#read.values()].some(({dependencies, devDependencies}) =>
+      Object.keys({...dependencies, ...devDependencies}).some((name) => /(^|[/-])(p?react|jsx|solid-js|vue)($|-)/.test(name)));
+  }
+
   /** @param {string} name */
   isSubmitted(name) {
     return this.#installed.has(name) || this.folders.has(name);

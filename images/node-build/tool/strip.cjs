@@ -23,4 +23,10 @@ function strip(path, text, kind) {
   };
 }
 
-module.exports = {strip};
+/** @param {string} text */
+function parsesAsJsx(text) {
+  const {diagnostics = []} = ts.transpileModule(text, {fileName: 'a.jsx', reportDiagnostics: true, compilerOptions: {jsx: ts.JsxEmit.Preserve}});
+  return diagnostics.length === 0 && /<\/|\/>/.test(text);
+}
+
+module.exports = {parsesAsJsx, strip};

@@ -11,8 +11,8 @@ const tsconfig = require('./tsconfig.cjs');
 
 /** @import {Files, Finding, Place} from './findings.cjs' */
 /** @import {Submission} from './submission.cjs' */
-/** @typedef {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, leftOut: string[], reached: 'syntax' | 'bodies'}} Compiled */
-/** @typedef {{entry?: string, emit: boolean, syntaxOnly: boolean, types: string[]}} How entry is the tsconfig.json, if there is one */
+/** @typedef {{findings: Finding[], made: Files, compiled: Set<string>, unchecked: Set<string>, leftOut: string[], jsx?: string[], reached: 'syntax' | 'bodies'}} Compiled */
+/** @typedef {{entry?: string, emit: boolean, syntaxOnly: boolean, types: string[], spared: string[]}} How entry is the tsconfig.json, if there is one */
 
 const WORK = '/tmp/work/';
 const MAX_RELATED = 8;
@@ -94,7 +94,8 @@ function* checkAll({sources, manifests}, how) {
       isWhole &&= checked.isWhole || checked.diagnostics.length === 0;
       yield checked;
     }
-    const rest = sources.filter((path) => TYPED.test(path) && !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path).filter((path) => !covered.has(path));
+    const rest = sources.filter((path) => TYPED.test(path) && !/(^|\/)node_modules\//.test(path) && !how.spared.includes(path))
+      .map((path) => WORK + path).filter((path) => !covered.has(path));
     if (isWhole && rest.length > 0) yield checkLeftOut(rest, covered, projects[projects.length - 1], how);
   } else if (sources.every((path) => SCRIPT.test(path))) {
     const checked = check(tsconfig.forScripts(sources.filter((path) => !/(^|\/)node_modules\//.test(path)).map((path) => WORK + path), how.types), false);

@@ -33,10 +33,10 @@ DECLARED = {
     "a helper": "import solution\ndef need(x):\n    if not x: pytest.skip()\ndef test():\n    need(os.getenv('X'))\n    solution.wrong()\n",
     "a fixture": "@pytest.fixture(scope='module')\ndef db(): pytest.skip()\ndef test(db): pass\ndef test_again(db): pass\n",
     "a parameter": "import solution\n@pytest.mark.parametrize('n', [1])\ndef test(n):\n    if n: pytest.skip()\n    solution.wrong()\n",
-    "importorskip": "import solution\ndef test(): pytest.importorskip('numpy')\n",
-    "no package": "try:\n    import numpy\nexcept ImportError:\n    numpy = None\n@pytest.mark.skipif(not numpy, reason='')\n" + TEST,
+    "importorskip": "import solution\ndef test(): pytest.importorskip('torch')\n",
+    "no package": "try:\n    import torch\nexcept ImportError:\n    torch = None\n@pytest.mark.skipif(not torch, reason='')\n" + TEST,
     "the whole file": "import solution\nif os.name:\n    pytest.skip(allow_module_level=True)\n" + TEST,
-    "the whole file, for a package": "import solution\nnumpy = pytest.importorskip('numpy')\n" + TEST,
+    "the whole file, for a package": "import solution\ntorch = pytest.importorskip('torch')\n" + TEST,
     "skipIf": "import solution\n" + CASE + "    @unittest.skipIf(os.name, 'x')\n    def test(self): solution.wrong()\n",
     "a skipped class": "@unittest.skip('x')\n" + CASE + "    def test(self): pass\n",
     "expectedFailure": "import solution\n" + CASE + "    @unittest.expectedFailure\n    def test(self): assert solution.wrong()\n",
@@ -93,7 +93,7 @@ HELPER = HEAD + "from solution import READY\nposix_only = pytest.mark.skipif(os.
 
 def run(folder: Path, files: dict[str, str], guarded: list[str]) -> list[dict[str, Any]]:
     """Returns the last event of each test."""
-    plan = build(files, depth="syntax")["more"] | {"expected": [], "sealed": [], "trees": [], "tests": guarded, "packages": ["numpy"]}
+    plan = build(files, depth="syntax")["more"] | {"expected": [], "sealed": [], "trees": [], "tests": guarded, "packages": ["torch"]}
     plan |= {"guarded": guarded, "unguarded": sorted(set(files) - set(guarded))}
     for path, content in (files | {"plan": json.dumps(plan)}).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

@@ -65,7 +65,7 @@ def check(project: Project, patches: Patches, source: Source) -> Iterator[Findin
 def missing_submodules(project: Project, patches: Patches, source: Source, statement: ast.Import | ast.ImportFrom) -> Iterator[Finding]:
     for level, dotted in imported(statement):
         module, left = project.follow(source, level, dotted)
-        if not module or not left or project.names_in(module) is None or patches.may_stub(left[0]):
+        if not module or not left or project.names_in(module) is None or patches.may_stub(left[0]) or project.adds_finder:
             continue
         if not guards.is_excused(source, statement, ModuleNotFoundError):
             parts = (dotted or "").split(".")
@@ -105,7 +105,7 @@ def lacks(project: Project, patches: Patches, module: Module, name: str) -> bool
     source = project.sources.get(module.file)
     if name in EVERY_MODULE_HAS or (source and name in source.top.bindings) or project.layout.child(module, name):
         return False
-    names = project.names_in(module)
+    names = None if project.adds_finder and module.is_package else project.names_in(module)
     return names is not None and name not in names and not patches.may_add(module.file or module.path, name) and not patches.may_stub(name)
 
 

@@ -30,6 +30,7 @@ class Project:
         self.layout, self.hidden = layout, set(hidden)
         self.sources = {path: Source(path, content) for path, content in sources.items()}
         self.changes_path = any(uses_sys(source, "path") or "syspath_prepend" in source.words for source in self.sources.values())
+        self.adds_finder = any(uses_sys(source, "meta_path") for source in self.sources.values())
         self.dynamic = {path for path, source in self.sources.items() if makes_names(source)}
         self._starred: dict[str, frozenset[str] | None] = {}
 

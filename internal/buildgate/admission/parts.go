@@ -3,7 +3,6 @@ package admission
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +46,7 @@ func (d *draft) addParts(seen buildgate.Inspection) buildgate.Inspection {
 		part := buildgate.Part{Toolchain: other.Name(), Stray: d.isStray(other)}
 		part.Paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !buildgate.Compiles(other, p) })
 		its, refusal := other.Inspect(job.PartJob(part))
-		if !slices.ContainsFunc(part.Paths, func(p string) bool { return !testData.MatchString(p) }) {
+		if !slices.ContainsFunc(part.Paths, func(p string) bool { return !buildgate.IsTestData(p) }) {
 			part.Skipped = "it is in another language, among the tests' data"
 		} else if refusal = cmp.Or(refusal, d.checkLogic(its, d.grant)); refusal != nil {
 			part.Skipped = "the toolchain " + other.Name() + " cannot build it"
@@ -61,9 +60,6 @@ func (d *draft) addParts(seen buildgate.Inspection) buildgate.Inspection {
 	}
 	return seen
 }
-
-// testData matches a file that may be wrong on purpose.
-var testData = regexp.MustCompile(`(?i)(^|/)(test[-_]?data|_*fixtures?_*|tests?/(data|resources))/`)
 
 // isStray reports a language that is no project of its own. A manifest beside the main one's is for work on that
 // project, as a Makefile often is, and so is one among its documentation or its examples.

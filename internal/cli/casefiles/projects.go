@@ -15,15 +15,13 @@ import (
 var (
 	// toolsOwn matches the names that only look like half of a case: a template such as config.h.in, a packager's list, or a.out.
 	toolsOwn = regexp.MustCompile(`(?i)(^|/)([^/]+\.[a-z][a-z+]*|manifest|makefile|doxyfile|configure|config|[^/]*requirements[^/]*|constraints|requirements/[^/]*)\.in$|(^|/)(a|coverage|cover|gmon|nohup)\.out$`)
-	// testData matches a file that is where a suite keeps what it reads.
-	testData = regexp.MustCompile(`(?i)(^|/)(testdata|test[-_]data|fixtures?|golden|resources)/`)
 	testCode = regexp.MustCompile(`(?i)^test[_-]|[_.-](test|spec)\.|(?-i:Tests?)\.`)
 )
 
 // UnlessProjects returns no cases if the files are plainly a project's own: there is a manifest and test code, and every
 // pair is where a suite keeps its data.
 func (s Set) UnlessProjects(ctx context.Context, paths []string) (Set, error) {
-	if len(s.pairs)+len(s.lone) == 0 || slices.ContainsFunc(s.pairs, func(p pair) bool { return !testData.MatchString(p.name) }) {
+	if len(s.pairs)+len(s.lone) == 0 || slices.ContainsFunc(s.pairs, func(p pair) bool { return !buildgate.IsTestData(p.name) }) {
 		return s, nil
 	}
 	has := func(is func(toolchain.Language, string) bool) func(string) bool {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/buildgate/buildgate/internal/buildgate"
 )
 
 // vendored matches the names of the folders in which projects keep others' sources, without which they may not build.
@@ -21,7 +23,7 @@ type walker struct {
 	top  string // the folder, as it was named
 	real string // the folder, with no links in its path
 	dir  *os.Root
-	// tracked is only asked about what .gitignore lists.
+	// tracked is only asked about what would be left out.
 	tracked func() map[string]bool
 }
 
@@ -137,8 +139,13 @@ func (w *walker) take(path, target string) error {
 	if err != nil {
 		return unreadable(filepath.Join(w.top, path), err)
 	}
+	secret := isSecret(path) || isSecret(target)
+	// What a repository publishes for its tests to read is no secret.
+	if secret && path == target && buildgate.IsTestData(filepath.ToSlash(path)) && w.tracked()[filepath.Join(w.real, path)] {
+		secret = false
+	}
 	return w.add(info, candidate{
-		path: filepath.Join(w.top, path), secret: isSecret(path) || isSecret(target),
+		path: filepath.Join(w.top, path), secret: secret,
 		open: func() (*os.File, error) { return w.dir.Open(target) },
 	})
 }

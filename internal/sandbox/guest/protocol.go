@@ -9,8 +9,9 @@ import (
 	"github.com/buildgate/buildgate/internal/sandbox/guest/isolation"
 )
 
-// Version is that of the protocol in this file. Raise it when the worker and an older guest would misread each other.
-const Version = 3
+// Version is that of the protocol in this file. Raise it when the worker and an older guest would misread each other,
+// or when a driver needs something that older images lack.
+const Version = 4
 
 // The folders of a sandbox. SourceDir is read-only; the files are copied from it to WorkDir to be built or run.
 const (

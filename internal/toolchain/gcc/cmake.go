@@ -119,9 +119,9 @@ func (c *cmake) named(argv ...string) []string {
 }
 
 var (
-	// testsOption matches an option that decides whether the tests are built, and allTests a variable for the ones that are
+	// testsOption matches an option or a variable that decides whether the tests are built, and allTests a variable for the ones that are
 	// not run by default.
-	testsOption = regexp.MustCompile(`(?im)^\s*option\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?)\s`)
+	testsOption = regexp.MustCompile(`(?im)^\s*(?:option|if)\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?)[\s)]`)
 	allTests    = regexp.MustCompile(`\b\w*RUN_ALL_TESTS\b`)
 )
 

@@ -48,7 +48,7 @@ func (c *cmake) addSuite(ctx context.Context, built []cmakeTarget, emptyFolders 
 		}
 	}
 	if len(c.Suite) == 0 {
-		c.NoProgram = "CMake has no test to run; call enable_testing and add_test"
+		c.NoProgram = "CMake has no test to run; call enable_testing and add_test, or set the variable that switches them on in options.defines"
 	}
 	return nil
 }

@@ -120,6 +120,7 @@ func TestEverySourceIsCompiledOrReported(t *testing.T) {
 			"a.go": library + "var n = size\n", "a_linux.go": library + "const size = 1\n",
 			"a_other.go":   "//go:build !linux\n\n" + library + "var size = handle\n",
 			"a_windows.go": library + "import (\n\"syscall\"\n\"x.test/go-yaml\"\n)\nvar handle = syscall.InvalidHandle + yaml.N\n",
+			"b_js.go":      library + "import \"sync\"\ntype T struct{ sync.Mutex }\nfunc f(t *T) { t.Lock() }\n",
 			"old.go":       "//go:build !go1.10 && (extra || more)\n\n" + library + "var m = n\n",
 			"gen.go":       "//go:build ignore\n\n" + program, "gen2.go": "//go:build ignore\n\n" + program,
 		}, want: "passed"},

@@ -25,6 +25,8 @@ type toolOptions struct {
 	// Guarded are the hidden and protected files of a job that has a suite.
 	Guarded []string `json:"guarded,omitempty"`
 	Entry   string   `json:"entry,omitempty"`
+	// Spared are the sources that need no check if the project leaves them out.
+	Spared []string `json:"spared,omitempty"`
 	// Trees are the folders of the packages from the feed. Flags are for the language's compiler.
 	Trees []string `json:"trees,omitempty"`
 	Flags []string `json:"flags,omitempty"`
@@ -83,7 +85,8 @@ func (b *Build) Call(ctx context.Context, files []buildgate.File, manifest strin
 	job := b.Job
 	request, body := toolRequest(b.tool, toolOptions{
 		Sources: b.Sources, Entry: manifest, Emit: job.Starts(), Depth: Depth(job, job.Depth), NamesWarn: job.Starts() && !job.RunsSuite(),
-		Trees: b.Packages.Dirs(), Flags: flags,
+		Spared: Paths(job, func(f buildgate.File) bool { return buildgate.Covers(job.Options.AllowUncompiled, f.Path) }),
+		Trees:  b.Packages.Dirs(), Flags: flags,
 		Guarded: Paths(job, func(f buildgate.File) bool { return job.RunsSuite() && job.Guards(f.Path) }),
 		Hidden:  Paths(job, func(f buildgate.File) bool { return f.Hidden }),
 	}, files)

@@ -20,11 +20,12 @@ var sureError = regexp.MustCompile(`^(TS(2304|2552|2305|2307|2724|1\d\d\d)|[A-Z]
 func (l language) excuse(b *kit.Build, answer kit.Answer, hasRunner bool) {
 	var more struct {
 		LeftOut []string `json:"left_out"` // by tsconfig.json
+		JSX     []string // the scripts that only parse as that
 	}
 	_ = json.Unmarshal(answer.More, &more) // a tool that died has said nothing
 	// The project's compiler does not check these, and what runs them only strips their types.
 	loose := slices.DeleteFunc(more.LeftOut, func(p string) bool { return !isAside(p) && !isTestName(p) })
-	b.Shallow = append(b.Shallow, loose...)
+	b.Shallow = slices.Concat(b.Shallow, loose, more.JSX)
 	b.Diagnostics = slices.DeleteFunc(b.Diagnostics, func(d api.Diagnostic) bool {
 		return slices.Contains(loose, d.Path) && d.MissingPackage == "" && !sureError.MatchString(d.Code)
 	})
@@ -40,6 +41,24 @@ func (l language) excuse(b *kit.Build, answer kit.Answer, hasRunner bool) {
 		b.DropConsequences(l.Basics)
 	}
 }
+
+// withoutFlow sets apart the scripts that are in Flow's language, which the gate cannot read.
+func withoutFlow(job *buildgate.Job, sources []string) (rest, flow []string) {
+	_, isFlowProject := job.File(".flowconfig")
+	for _, p := range sources {
+		if (isFlowProject || strings.HasSuffix(p, ".flow.js")) && kit.Holding(job, flowPragma)(p) {
+			flow = append(flow, p)
+		} else {
+			rest = append(rest, p)
+		}
+	}
+	if len(rest) == 0 {
+		return sources, nil
+	}
+	return rest, flow
+}
+
+var flowPragma = regexp.MustCompile(`(?m)^\W*@flow\b`)
 
 // isHelper reports a source among the tests that is none itself, and that no other file imports.
 func isHelper(job *buildgate.Job, p string) bool {

@@ -47,6 +47,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	if !l.isTyped() {
 		b.Sources = b.Job.Interpreted(b.Sources)
 	}
+	b.Sources, b.PassedOver = withoutFlow(b.Job, b.Sources)
 	config, _ := l.configOf(b.Job) // it was admitted
 	imports := importsOf(b.Job)
 	b.Imports = imports.Imports

@@ -88,7 +88,7 @@ func steering(job *buildgate.Job) []string {
 			return job.RunsSuite()
 		}
 		isExtended := path.Ext(f.Path) == ".json" && bytes.Contains(configs, []byte("/"+kit.Stem(f.Path)))
-		isSettings := slices.Contains([]string{configFile, manifestFile}, path.Base(f.Path)) || f.Path == job.Entry && path.Ext(f.Path) == ".json"
+		isSettings := slices.Contains([]string{configFile, manifestFile, ".flowconfig"}, path.Base(f.Path)) || f.Path == job.Entry && path.Ext(f.Path) == ".json"
 		shadows := !job.Guards(f.Path) && (guarded[f.Path] || guarded[withoutExtension(f.Path)]) || kit.InFolder(f.Path, "node_modules")
 		return isSettings || isExtended || shadows && job.RunsSuite()
 	})

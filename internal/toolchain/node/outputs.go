@@ -159,6 +159,8 @@ func (o outputs) standIn(output string, folders []string, isEntry bool) {
 	}
 	if parts[4] == "" {
 		at += ".js"
+	} else if parts[3] == "" { // TypeScript may import an output by the name that a source would have
+		at = scriptOf(at)
 	}
 	f, _ := o.job.File(source)
 	passOn := func(from string) string {

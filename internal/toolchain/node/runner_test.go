@@ -44,6 +44,7 @@ func TestABuildOutputStandsForItsSource(t *testing.T) {
 		{`{"main": "dist/shop.js", "types": "index.d.ts", "source": "src/index.ts"}`, "", "dist/shop.d.ts dist/shop.js index.d.ts"},
 		{`{"exports": {"./cart": {"import": "./dist/esm/cart.mjs"}}}`, "", "dist/esm/cart.d.mts dist/esm/cart.mjs"},
 		{`{"main": "lib/index.js"}`, `require("../lib/cart"); require("../lib/gone")`, "lib/cart.d.ts lib/cart.js lib/index.d.ts lib/index.js"},
+		{`{"main": "dist/none/x.js"}`, `import type {A} from "../dist/cart.mts"`, "dist/cart.d.mts dist/cart.mjs dist/none/x.d.ts dist/none/x.js"},
 		{`{"main": "src/index.js"}`, `require("../dist/cart")`, ""},
 		{`{"main": "../out/index.js"}`, "", ""},
 	} {

@@ -72,6 +72,9 @@ func (f *Feed) Add(ctx context.Context, request Request) ([]api.Package, error) 
 		return nil, err
 	}
 	made.key, made.Named = key, named
+	if earlier, _ := f.read(addedFolder, key); earlier.Tree == "" { // they are new to this project, whichever other has them
+		before = nil
+	}
 	if err := f.write(addedFolder, made); err != nil {
 		return nil, err
 	}
@@ -129,6 +132,8 @@ func (f *Feed) install(ctx context.Context, order Order, bounds Bounds, messages
 		return record{}, ErrFailed
 	case unpackErr != nil:
 		return record{}, unpackErr
+	case tree.bytes == 0: // even an empty folder has an entry
+		return record{}, errors.New("the image did not run the package tool; make it again with `gate image build`")
 	}
 	made := record{Tree: tree.digest, At: time.Now().UTC()}
 	if made.Contents, err = f.Read(os.DirFS(tree.dir)); err == nil && vet != nil {

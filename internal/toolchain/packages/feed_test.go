@@ -85,6 +85,9 @@ func (s *shop) run(ctx context.Context, plan func(func(string) string) (packages
 		<-ctx.Done()
 		return false, ctx.Err()
 	}
+	if strings.Contains(errand.Script, "silent") {
+		return true, nil
+	}
 	archive := tar.NewWriter(tree)
 	for name := range strings.FieldsSeq(errand.Script) {
 		_ = archive.WriteHeader(&tar.Header{Name: name, Mode: 0o4700})
@@ -181,6 +184,7 @@ func TestAFetchOnDemandKeepsToItsBounds(t *testing.T) {
 		{"a@1 barred@1", usual, "-a -barred The operator does not allow barred", 0},
 		{"outer@1", usual, "-outer The operator does not allow inner", 1},
 		{"absent@1", usual, "-absent The operator's source lacks", 1},
+		{"silent@1", usual, api.CodeSourceDown, 2},
 		{"failing@1", usual, api.CodeSourceDown, 2},
 		{"slow@1", func(d *packages.Demand) { d.Timeout = time.Millisecond }, api.CodeSourceDown + " The packages could not be fetched from the gate's package source: it took longer", 2},
 		{"a@1", func(d *packages.Demand) { d.Bytes = 100 }, "-a The packages take more", 1},
