@@ -11,12 +11,9 @@ RUN go mod init github.com/buildgate/buildgate && go build -ldflags=-s -o /g
 
 FROM ${NODE_IMAGE}
 COPY images/node-build/tool /opt/gate
-# Node and the compiler look for a package in each folder above a file, so they find these from anywhere. What
-# these depend on is not linked, or it would stand in for a project's own version. The snapshot
-# is of a Node that has started and run nothing. Not every build of Node has one of its own.
+# The snapshot is of a Node that has started and run nothing. Not every build of Node has one of its own.
 RUN ln -s /opt/packages/node_modules /opt/gate/node_modules \
- && for name in $(node -p 'Object.keys({".bin": 1, "@jest/globals": 1, ...require("/opt/packages/package.json").dependencies}).join(" ")'); do \
-      mkdir -p "/node_modules/$(dirname "$name")" && ln -sT "/opt/packages/node_modules/$name" "/node_modules/$name" || exit; done \
+ && node /opt/gate/stock.cjs \
  && node -e 'require("typescript"); require("@types/node/package.json")' \
  && : >/tmp/empty.js && node --snapshot-blob /opt/gate/start.blob --build-snapshot /tmp/empty.js && rm /tmp/empty.js \
  && chmod -R a+rX,go-w /opt/gate /node_modules

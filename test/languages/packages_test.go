@@ -48,7 +48,7 @@ func TestAPackageThatTheOperatorAddsCanBeUsed(t *testing.T) {
 			files{"a.py": "import till\nprint(till.N)\n"},
 		},
 		{
-			"typescript", "npm install --prefix /opt/packages --ignore-scripts --offline --no-audit --install-links /given",
+			"typescript", "npm install --prefix /opt/packages --ignore-scripts --offline --no-audit --install-links /given && node /opt/gate/stock.cjs",
 			files{"package.json": `{"name": "till", "version": "1.0.0"}`, "index.js": "exports.n = 7;", "index.d.ts": "export const n: number;"},
 			files{"a.ts": "import { n } from 'till';\nconsole.log(n);\n"},
 		},
