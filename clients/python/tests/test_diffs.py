@@ -1,6 +1,7 @@
 import pytest
 
 from buildgate import Gate, Refused, Rounds, files_in
+from buildgate.replies import unread_diff
 
 HUNK = "@@ -1 +1 @@\n-x = 1\n+x = 2\n"
 EDIT = "--- a/src/a.py\n+++ b/src/a.py\n" + HUNK
@@ -37,6 +38,17 @@ def test_a_diff_gives_each_file_its_patch(reply, path, want):
 def test_a_whole_file_counts_over_a_diff_of_it(sketch):
     reply = f"```diff\n{sketch}```\nsrc/a.py\n```python\nx = 2\n```"
     assert files_in(reply) == files_in(reply, "src/a.py") == [{"path": "src/a.py", "content": "x = 2\n"}]
+
+
+@pytest.mark.parametrize("path", [None, "src/a.py"])
+def test_a_diff_counts_over_an_earlier_quotation(path):
+    assert files_in(f"In `src/a.py`:\n```python\nx = 1\n```\n```diff\n{EDIT}```", path) == [{"path": "src/a.py", "patch": EDIT}]
+
+
+@pytest.mark.parametrize("diff", [f"*** Begin Patch\n*** Update File: a.py\n{HUNK}", "--- a/c.py\n+++ /dev/null\n", "-x\n+y\n"])
+def test_an_unread_diff_is_kept_for_the_gate(diff):
+    assert unread_diff(f"```diff\n{diff}```") == diff
+    assert unread_diff(f"```diff\n{diff}```\na.py\n```python\ny\n```") == unread_diff(f"```diff\n{EDIT}```") == ""
 
 
 def test_rounds_take_diffs_and_tell_both_sides():

@@ -28,6 +28,7 @@ const (
 
 var (
 	clash      = regexp.MustCompile(`(?i)duplicate|redeclar|redefin|already (been )?(defined|declared|contains)|multiple (definition|times)|conflicting`)
+	otherName  = regexp.MustCompile(`(?i)did you mean [^?\n]*\?\s*`)
 	suggestion = regexp.MustCompile(`(?i)did you mean|but does have`)
 )
 
@@ -48,10 +49,13 @@ func Advise(job *buildgate.Job, list []api.Diagnostic, language func(path string
 	}
 }
 
-// overrule puts what is known before a guess, or in the place of this package's own.
+// overrule puts what is known before a guess, or in the place of one that offers another name.
 func overrule(guess, known string) string {
 	if guess == "" || strings.HasPrefix(guess, nearestHint) || strings.HasPrefix(guess, existsHint) {
 		return known
+	}
+	if known != "" {
+		guess = otherName.ReplaceAllString(guess, "")
 	}
 	return strings.TrimSpace(known + "\n" + guess)
 }

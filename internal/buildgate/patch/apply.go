@@ -42,7 +42,7 @@ func (a *Applier) Apply(c Change, content []byte) ([]byte, error) {
 		h := newHunk(fragment)
 		at, err := a.find(f, h, h.stated+drift)
 		if err != nil {
-			return nil, fmt.Errorf("hunk %s %w", fragment.Comment, err)
+			return nil, fmt.Errorf("hunk %s %w", h.number, err)
 		}
 		if h.isNumbered() {
 			drift = at - h.stated
@@ -91,10 +91,13 @@ type hunk struct {
 	removes []bool
 	// stated is where the hunk says that they start, from 0.
 	stated int
+	// number counts the hunk within its file. heading is what follows its "@@", such as a function's first line.
+	number, heading string
 }
 
 func newHunk(fragment *gitdiff.TextFragment) hunk {
 	h := hunk{TextFragment: fragment, stated: int(fragment.OldPosition)}
+	h.number, h.heading, _ = strings.Cut(fragment.Comment, " ")
 	for _, line := range fragment.Lines {
 		if text, _ := cutEnding(line.Line); line.Old() {
 			h.old, h.removes = append(h.old, text), append(h.removes, line.Op == gitdiff.OpDelete)

@@ -3,15 +3,59 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 )
 
 // find returns the line at which a hunk's old lines start: of the places that have them, the nearest to the expected one.
-// Its error completes a sentence that starts with the hunk.
+// Places under the hunk's heading come first. Its error completes a sentence that starts with the hunk.
 func (a *Applier) find(f *file, h hunk, expected int) (int, error) {
+	if h.heading != "" && len(h.old) > 0 {
+		if at, err := a.search(f, h, expected, true); !errors.Is(err, errNotUnderHeading) && !errors.Is(err, errTooMuchWork) {
+			return at, err
+		}
+	}
+	return a.search(f, h, expected, false)
+}
+
+var (
+	errNotUnderHeading = errors.New("fits nowhere under its heading")
+	// opensBlock is Git's rule for a heading: the line starts as a name does.
+	opensBlock = regexp.MustCompile(`^[A-Za-z_$]`)
+)
+
+// isUnderHeading reports whether the hunk's heading is that of a block in which the line lies.
+func (a *Applier) isUnderHeading(f *file, h hunk, at int) bool {
+	for i, least := at, math.MaxInt; i >= 0 && least > 0 && a.work <= maxWork; i-- {
+		line, _ := f.line(i)
+		a.work += 1 + len(line)/64
+		text := strings.TrimLeft(line, " \t")
+		if indent := len(line) - len(text); indent < least {
+			if hasHeading(text, h.heading) {
+				return true
+			}
+			if i < at && opensBlock.MatchString(text) {
+				least = indent
+			}
+		}
+	}
+	return false
+}
+
+// hasHeading takes a line's start, since Git cuts a long heading short, or a name that is followed by its parameters.
+func hasHeading(line, heading string) bool {
+	const nearlyCut = 70
+	rest, starts := strings.CutPrefix(line, heading)
+	return starts && (len(heading) > nearlyCut || !opensBlock.MatchString(rest)) || strings.Contains(line, " "+heading+"(")
+}
+
+func (a *Applier) search(f *file, h hunk, expected int, underHeading bool) (int, error) {
 	last := f.length() - len(h.old)
-	fits := func(at int) bool { return at >= 0 && at <= last && a.matching(f, h, at) == len(h.old) }
+	fits := func(at int) bool {
+		return at >= 0 && at <= last && a.matching(f, h, at) == len(h.old) && (!underHeading || a.isUnderHeading(f, h, at))
+	}
 	switch {
 	case len(h.old) == 0 && last == 0:
 		return 0, nil
@@ -41,6 +85,8 @@ func (a *Applier) find(f *file, h hunk, expected int) (int, error) {
 		}
 	}
 	switch {
+	case best < 0 && underHeading:
+		return 0, errNotUnderHeading
 	case best < 0:
 		return 0, a.explain(f, h, distance)
 	case rival >= 0:

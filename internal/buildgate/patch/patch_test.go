@@ -152,3 +152,25 @@ func FuzzApply(f *testing.F) {
 		}
 	})
 }
+
+func TestNoLineIsDroppedOrMisplaced(t *testing.T) {
+	const two, edit, added = "def f():\n  a\n\ndef g():\n  a\n", "-  a\n+  b\n", "--- /dev/null\n+++ b/f\n"
+	const inF, inG, whole = "def f():\n  b\n\ndef g():\n  a\n", "def f():\n  a\n\ndef g():\n  b\n", header + "@@ -1,2 +1,2 @@\n def f():\n" + edit
+	for name, c := range map[string]struct{ content, diff, want, refusal string }{
+		"context with no space":      {two, whole + "\ndef g():\n" + edit, "", `"def g():" in hunk 1 of "f"`},
+		"a last line with no plus":   {"", added + "@@ -0,0 +1,2 @@\n+x\ny\n", "", `"y" in hunk 1 of "f"`},
+		"an indented one":            {"", added + "@@ -0,0 +1,2 @@\n+x\n y\n", "", `" y" in hunk 1 of "f"`},
+		"an empty line with no plus": {"", added + "@@ -0,0 +1,2 @@\n+x\n\n+y\n", "x\n\ny\n", ""},
+		"a list after the hunk":      {two, whole + "\n- Changed f\n", inF, ""},
+		"prose and a list":           {two, whole + "\nChanges:\n- f\n", inF, ""},
+		"a heading against a number": {two, header + "@@ -1 +1 @@ def g():\n" + edit, inG, ""},
+		"a heading alone":            {two, header + "@@ def g():\n" + edit, inG, ""},
+		"the first heading":          {two, header + "@@ def f\n" + edit, inF, ""},
+		"an unknown heading":         {two, header + "@@ -2 +2 @@ def h():\n" + edit, inF, ""},
+	} {
+		got, err := apply(c.content, c.diff)
+		if got != c.want || (err != nil) != (c.refusal != "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}

@@ -14,12 +14,18 @@ import (
 const (
 	gitHeader     = "diff --git "
 	byteOrderMark = "\uFEFF"
+	mailSignature = "-- \n"
 	// unnumbered is the line number given to a hunk that states none.
 	unnumbered = 1 << 40
 )
 
 var (
-	hunkNumbers    = regexp.MustCompile(`^@@ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d{1,9}(?:,(\d{1,9}))? *@@`)
+	hunkNumbers = regexp.MustCompile(`^@@ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d{1,9}(?:,(\d{1,9}))? *@@`)
+	hunkHeading = regexp.MustCompile(`^@@(?:.*?@@|[-+\d,. ]*)(.*)`)
+	bullet      = regexp.MustCompile(`^- [^\s*]`)
+	// ruleOrName and betweenFiles match lines that can follow a hunk, and are no part of it.
+	ruleOrName     = regexp.MustCompile(`^(--+\s*$|--- |\+\+\+ )`)
+	betweenFiles   = regexp.MustCompile("^(@@|diff |Index: |Only in |Binary files |```|~~~|</\\w+>\\s*$|\\*\\*\\* End)")
 	extendedHeader = regexp.MustCompile(`^((old|new|new file|deleted file) mode|(copy|rename) (from|to)|(dis)?similarity index|index) `)
 )
 
@@ -33,6 +39,8 @@ type tidier struct {
 	// file is the one whose hunks come next, and hunks counts those that were read.
 	file  string
 	hunks int
+	// isNew says that the file is a new one.
+	isNew bool
 	out   strings.Builder
 }
 
@@ -86,6 +94,7 @@ func (t *tidier) step() error {
 	case t.header != nil && extendedHeader.MatchString(line):
 		t.header = append(t.header, line)
 	case t.namesFile(t.at):
+		t.isNew = strings.HasPrefix(line, "--- /dev/null") || t.headerHas("new file")
 		t.writeNames(line, t.line(t.at+1))
 		t.at++
 	case strings.HasPrefix(line, "--- ") && strings.HasPrefix(t.line(t.at+1), "+++ ") && !t.headerHas("new file") && !t.headerHas("deleted file") && !t.headerHas("rename"):
@@ -124,6 +133,13 @@ func (t *tidier) writeHunk() error {
 	var body strings.Builder
 	changes := false
 	for _, line := range t.lines[start:end] {
+		if t.isNew && isBlank(line) { // a new file has no context, so the line can only be an added one
+			line = "+" + line
+		}
+		if t.isNew && line[0] != '+' && line[0] != '\\' {
+			text, _ := cutEnding(line)
+			return fmt.Errorf(`has the line %s in hunk %d of %s; each line of a new file must start with "+"`, quote(text), t.hunks, quote(t.file))
+		}
 		if isBlank(line) { // an editor has trimmed the space of an empty context line
 			body.WriteByte(' ')
 		}
@@ -133,14 +149,16 @@ func (t *tidier) writeHunk() error {
 		body.WriteString(line)
 		found, changes = found.with(line), changes || line[0] == '+' || line[0] == '-'
 	}
-	if stray := t.strayAfter(end); !isExact && stray >= 0 {
+	lacksAdded := stated.new-found.new > max(stated.old-found.old, 0)
+	if stray := t.strayAfter(end, isExact, lacksAdded); stray >= 0 {
 		return fmt.Errorf(`has the line %s in hunk %d of %s; each line of a hunk must start with a space, "-" or "+"`, t.quoteLine(stray), t.hunks, quote(t.file))
 	}
 	if lacksNew := stated.new - found.new; t.unended && end == len(t.lines) && lacksNew > 0 && (lacksNew != stated.old-found.old || !changes) {
 		return fmt.Errorf("is cut off in hunk %d of %s, which has fewer lines than its header says", t.hunks, quote(t.file))
 	}
 	if changes {
-		fmt.Fprintf(&t.out, "@@ -%d,%d +%d,%d @@ %d\n%s", position, found.old, position, found.new, t.hunks, body.String())
+		heading := strings.TrimSpace(hunkHeading.FindStringSubmatch(t.line(t.at))[1])
+		fmt.Fprintf(&t.out, "@@ -%d,%d +%d,%d @@ %d %s\n%s", position, found.old, position, found.new, t.hunks, heading, body.String())
 	}
 	t.at = end
 	return nil
@@ -183,8 +201,19 @@ func (t *tidier) endByCounts(start int, stated counts) (end int, isExact bool) {
 		}
 		found = found.with(t.line(end))
 	}
-	const mailSignature = "-- \n"
-	return end, t.line(end) == mailSignature || t.endByLook(end) == end
+	return end, t.line(end) == mailSignature || t.endByLook(end) == end || t.isListAt(end)
+}
+
+// isListAt reports an empty line and then a Markdown list, with nothing in it that only a hunk would have.
+func (t *tidier) isListAt(start int) bool {
+	inList := false
+	for _, line := range t.lines[start:t.endByLook(start)] {
+		inList = inList || bullet.MatchString(line)
+		if !isBlank(line) && !bullet.MatchString(line) && (!inList || line[0] != ' ') {
+			return false
+		}
+	}
+	return isBlank(t.line(start))
 }
 
 // endByLook returns where the lines stop that could be a hunk's. Empty lines at the end are not.
@@ -198,17 +227,27 @@ func (t *tidier) endByLook(start int) int {
 	return end
 }
 
-// strayAfter returns the line that broke a hunk off, if more of its changes follow that line. Otherwise it returns -1.
-func (t *tidier) strayAfter(end int) int {
-	for isBlank(t.line(end)) {
-		end++
+// strayAfter returns the line that broke a hunk off, or -1. A line did if more changes follow it, or if it stands where an
+// added line is due. After a hunk whose counts are right, a list is prose.
+func (t *tidier) strayAfter(end int, isExact, lacksAdded bool) int {
+	first := end
+	for isBlank(t.line(first)) {
+		first++
 	}
-	for i := end; i < len(t.lines); i++ {
+	isText := first < len(t.lines) && !isOfHunk(t.line(first)) && !betweenFiles.MatchString(t.line(first))
+	if isText && !isExact && (lacksAdded || t.isNew && first == end) {
+		return first
+	}
+	isChange := func(line string) bool { return strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") }
+	isProse := func(line string) bool { return bullet.MatchString(line) || ruleOrName.MatchString(line) }
+	for i := first; i < len(t.lines); i++ {
 		switch line := t.lines[i]; {
-		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, gitHeader), strings.HasPrefix(line, "```"), t.namesFile(i):
+		case strings.HasPrefix(line, "```") && isChange(t.line(i+1)) && !isProse(t.line(i+1)):
+			return first
+		case strings.HasPrefix(line, "@@"), strings.HasPrefix(line, gitHeader), strings.HasPrefix(line, "```"), t.namesFile(i), isExact && line == mailSignature:
 			return -1
-		case line[0] == '+', line[0] == '-':
-			return end
+		case isChange(line) && (!isExact || !isProse(line)):
+			return first
 		}
 	}
 	return -1

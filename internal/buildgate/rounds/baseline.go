@@ -36,8 +36,15 @@ func NewBaseline(base api.Build, language buildgate.Toolchain) *buildgate.Baseli
 		if slices.ContainsFunc(old.Places(), func(place api.Related) bool { return place.Cause }) {
 			b.Caused = append(b.Caused, fingerprint(old.Diagnostic))
 		}
+		breakers := breakersOf(old.Diagnostic, base)
 		old.Hint, old.Related, old.New, old.Test = "", nil, nil, 0
+		if len(breakers) > 0 {
+			old.SetPlaces(breakers)
+		}
 		const perDiagnostic = 128
+		for _, place := range breakers {
+			size += perDiagnostic + len(place.Message) + len(place.Path) + len(place.Author)
+		}
 		size += perDiagnostic + len(old.Message) + len(old.Path) + len(old.Author) + len(old.TestName)
 		if size <= maxOpenBytes {
 			b.Open = append(b.Open, old)
@@ -94,6 +101,7 @@ func mark(job *buildgate.Job, build *api.Build) {
 			old.Needs = api.StageBuild
 			build.Unchecked = append(build.Unchecked, old)
 		case hasChecked(build.Result, old):
+			old.Related = nil
 			build.Fixed = append(build.Fixed, old.Diagnostic)
 		default:
 			build.Unchecked = append(build.Unchecked, old)

@@ -32,6 +32,7 @@ func Finish(build api.Build, job *buildgate.Job, result api.Result, sources blam
 		blame.Causes(job, build.Diagnostics, sources, func(d api.Diagnostic) bool {
 			return job.Baseline != nil && slices.Contains(job.Baseline.Caused, fingerprint(d))
 		})
+		keepBreakers(job.Baseline, build.Diagnostics)
 	}
 	for i := range build.Diagnostics {
 		attribute(job, &build.Diagnostics[i])

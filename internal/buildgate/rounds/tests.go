@@ -29,3 +29,39 @@ func isLetOff(round api.Result, old api.Diagnostic) bool {
 	return old.TestName != "" && round.Tests != nil &&
 		slices.ContainsFunc(round.Tests.Results, func(r api.TestResult) bool { return r.MayFail && r.Name == old.TestName })
 }
+
+// breakersOf returns the causes that a failed test keeps for as long as it fails. A new failure with no known cause is put
+// down to those who changed a file in its round.
+func breakersOf(d api.Diagnostic, round api.Build) []api.Related {
+	if d.TestName == "" {
+		return nil
+	}
+	causes := slices.DeleteFunc(slices.Clone(d.Places()), func(place api.Related) bool { return !place.Cause })
+	if len(causes) > 0 || d.New == nil || !*d.New {
+		return causes
+	}
+	for _, author := range round.ChangedBy {
+		message := "this test has failed since a round in which " + author + " changed a file"
+		causes = append(causes, api.Related{Path: d.Path, Line: d.Line, Message: message, Author: author, Cause: true})
+	}
+	return causes
+}
+
+// keepBreakers gives each test that still fails the causes that it had in the base.
+func keepBreakers(b *buildgate.Baseline, list []api.Diagnostic) {
+	if b == nil {
+		return
+	}
+	breakers := map[string][]api.Related{}
+	for _, old := range b.Open {
+		breakers[old.TestName] = old.Places()
+	}
+	for i, d := range list {
+		for _, cause := range breakers[d.TestName] {
+			isSame := func(place api.Related) bool { return place.Cause && place.Author == cause.Author }
+			if places := list[i].Places(); !slices.ContainsFunc(places, isSame) {
+				list[i].SetPlaces(append(slices.Clone(places), cause))
+			}
+		}
+	}
+}

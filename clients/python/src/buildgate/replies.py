@@ -24,6 +24,7 @@ _LANGUAGES = {
 _EXTENSIONS = {tag: extensions.split() for tags, extensions in _LANGUAGES.items() for tag in tags.split()}
 _SOURCES = {extension for extensions in _EXTENSIONS.values() for extension in extensions} - {".mod"}
 _DIFF_TAGS = ("diff", "patch", "udiff")
+_LIKE_A_DIFF = re.compile(r"^(?:\*\*\* Begin Patch|--- .*\n\+\+\+ |@@ -\d)", re.MULTILINE)
 
 _PATH = r"(?P<path>[\w@+./\\-]{1,1024}\.[A-Za-z]\w{0,9})"
 _LABEL = r"(?:(?:file ?name|file|path)\**[: ])?"
@@ -141,12 +142,40 @@ def files_in(reply: str, path: str | None = None, *, author: str | None = None) 
         blocks = [block for block in blocks if block.name()]
         blocks = [block for block in blocks if not path or _clean(block.name() or "") == _clean(path)]
     found = _one_file(blocks, path) if path else _all_files(blocks)
+    if diffs and found:  # a block that comes before a diff of its file is a quotation
+        every = _blocks(reply)
+        found = {name: block for name, block in found.items() if not _is_patched_later(name, block, every, path)}
     files: list[File] = [{"path": name, "content": "".join(block.lines)} for name, block in found.items()]
     files += [{"path": name, "patch": diff} for name, diff in diffs.items() if name not in found]
     if author is not None:
         for file in files:
             file["author"] = author
     return files
+
+
+def _is_patched_later(name: str, block: _Block, every: list[_Block], path: str | None) -> bool:
+    last = max(i for i, other in enumerate(every) if other == block)
+    later = _fenced_diffs(every[last + 1 :], path)
+    return bool(_one_diff(later, path)) if path else name in later
+
+
+def unread_diff(reply: str) -> str:
+    """What is meant as a diff but gives `files_in` no file. A sketch that a whole file follows does not count."""
+    if _bare_diff(reply):
+        return ""
+    blocks, unread = _blocks(reply), ""
+    for block in blocks:
+        if block.is_diff or _LIKE_A_DIFF.match(block.diff):
+            start = _diffs.START.search(block.diff)
+            if start and _LIKE_A_DIFF.search(before := block.diff[: start.start()]):
+                unread += before
+            elif not _fenced_diffs([block], None):
+                unread += block.diff
+        elif block.name():
+            unread = ""
+    if not blocks and _LIKE_A_DIFF.search(text := _after_thought(reply)):
+        return text
+    return unread if unread.strip() else ""
 
 
 def _bare_diff(reply: str) -> dict[str, str]:

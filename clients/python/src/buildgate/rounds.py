@@ -3,7 +3,7 @@
 from . import _calls
 from ._requests import Session, Steps
 from .clients import AsyncGate, Gate
-from .replies import files_in
+from .replies import files_in, unread_diff
 from .types import Build, Run, Submission
 
 
@@ -20,6 +20,11 @@ class _Rounds:
         if author is not None and not isinstance(changes, str):
             raise TypeError("author is for a reply; in a submission, each file has its own")
         submission: Submission = {"files": files_in(changes, author=author)} if isinstance(changes, str) else changes.copy()
+        # The gate says what is wrong with it. In a first round there is nothing to patch, and whole files are all that count.
+        if isinstance(changes, str) and (self.last or not submission["files"]) and (unread := unread_diff(changes)):
+            submission["patch"] = unread
+            if author is not None:
+                submission["patch_author"] = author
         if self.last:
             submission.setdefault("base", self.last["id"])
         # The gate does not carry a run over, and a round that only compiled must not pass for one that ran.
