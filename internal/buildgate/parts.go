@@ -21,6 +21,12 @@ type Part struct {
 	Skipped string `json:"skipped,omitempty"`
 }
 
+// Has reports whether the path is among the part's.
+func (p Part) Has(path string) bool {
+	_, found := slices.BinarySearch(p.Paths, path)
+	return found
+}
+
 // ErrNotServed is in the error for a toolchain that a gate cannot have at all.
 var ErrNotServed = errors.New("the toolchain is not served")
 

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -33,7 +34,7 @@ func (b *bench) compile(ctx context.Context) (toolchain.Built, error) {
 			continue
 		}
 		f.Hidden = false
-		if built.Program.Files = append(built.Program.Files, f); strings.HasPrefix(string(f.Content[:min(len(f.Content), 2)]), "#!") {
+		if built.Program.Files = append(built.Program.Files, f); bytes.HasPrefix(f.Content, []byte("#!")) {
 			built.Program.Executables = append(built.Program.Executables, f.Path)
 		}
 	}
@@ -59,15 +60,9 @@ func (r *runner) readCommand(ctx context.Context, done run.Process) (report tool
 		}
 		return toolchain.SuiteReport{Results: []api.TestResult{result}, Whole: result.Outcome != ""}, nil
 	}
-	listing, allListed, err := r.session.List(ctx, done.Work)
+	names, allListed, err := r.matching(ctx, done.Work, []string{suite.Report})
 	if err != nil {
 		return report, err
-	}
-	var names []string
-	for _, entry := range listing {
-		if buildgate.Covers([]string{suite.Report}, entry.Path) {
-			names = append(names, entry.Path)
-		}
 	}
 	slices.Sort(names)
 	files, all, err := r.session.Read(ctx, done.Work, names[:min(len(names), maxReportFiles)], maxReportBytes)

@@ -78,17 +78,22 @@ func (w *wholeCharacters) Write(chunk []byte) (int, error) {
 	return len(chunk), nil
 }
 
-// fetch adds the files that match the run's globs to its result.
-func (r *runner) fetch(ctx context.Context, dir string, into *api.RunResult) error {
+// matching returns the files below dir that the globs cover, and reports whether every file there was looked at.
+func (r *runner) matching(ctx context.Context, dir string, globs []string) (names []string, allListed bool, err error) {
 	listing, allListed, err := r.session.List(ctx, dir)
-	if err != nil {
-		return err
-	}
-	var names []string
 	for _, entry := range listing {
-		if buildgate.Covers(r.job.Run.Fetch, entry.Path) {
+		if buildgate.Covers(globs, entry.Path) {
 			names = append(names, entry.Path)
 		}
+	}
+	return names, allListed, err
+}
+
+// fetch adds the files that match the run's globs to its result.
+func (r *runner) fetch(ctx context.Context, dir string, into *api.RunResult) error {
+	names, allListed, err := r.matching(ctx, dir, r.job.Run.Fetch)
+	if err != nil {
+		return err
 	}
 	read, all, err := r.session.Read(ctx, dir, names[:min(len(names), maxFetchFiles)], maxFetchBytes)
 	files := []api.File{}

@@ -49,10 +49,7 @@ func (b *bench) compileParts(ctx context.Context) (pass bool, err error) {
 func (b *bench) addHints(list []api.Diagnostic) {
 	parts, places := b.job.CheckedParts(), map[int][]int{}
 	for i, d := range list {
-		owner := slices.IndexFunc(parts, func(part buildgate.Part) bool {
-			_, found := slices.BinarySearch(part.Paths, d.Path)
-			return found
-		})
+		owner := slices.IndexFunc(parts, func(part buildgate.Part) bool { return part.Has(d.Path) })
 		places[owner] = append(places[owner], i)
 	}
 	for owner, indexes := range places {

@@ -113,8 +113,5 @@ func (d *draft) isBuilt(p string) bool {
 }
 
 func inParts(job *buildgate.Job, p string) bool {
-	return slices.ContainsFunc(job.Parts, func(part buildgate.Part) bool {
-		_, found := slices.BinarySearch(part.Paths, p)
-		return found
-	})
+	return slices.ContainsFunc(job.Parts, func(part buildgate.Part) bool { return part.Has(p) })
 }

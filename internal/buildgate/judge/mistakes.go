@@ -31,7 +31,7 @@ func likelyMistakes(job *buildgate.Job, built buildgate.Compilation) []api.Diagn
 			warning.Message = fmt.Sprintf("This file was not checked: it is in another language than the toolchain %s builds.", job.Toolchain)
 		}
 		for _, part := range job.Parts {
-			if _, isIts := slices.BinarySearch(part.Paths, p); isIts && part.Skipped != "" {
+			if part.Has(p) && part.Skipped != "" {
 				warning.Message = "This file was not checked: " + part.Skipped + "."
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/buildgate/buildgate/internal/toolchain/kit"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // command is how a project's own build compiles one source. Its paths are absolute.
@@ -121,7 +122,7 @@ func quoted(words []string) string {
 	words = slices.Clone(words)
 	for i, word := range words {
 		if needsQuotes.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			words[i] = packages.Quoted(word)
 		}
 	}
 	return strings.Join(words, " ")

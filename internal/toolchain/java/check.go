@@ -26,8 +26,7 @@ var (
 )
 
 // check compiles the files together. If that fails for what is aside, it compiles the rest again without that.
-func check(ctx context.Context, b *kit.Build, files []buildgate.File) (kit.Answer, error) {
-	p := projectOf(b.Job)
+func check(ctx context.Context, b *kit.Build, p project, files []buildgate.File) (kit.Answer, error) {
 	if p.level > newestLevel {
 		b.Unavailable = true
 		b.Fail(api.Diagnostic{
@@ -48,7 +47,7 @@ func check(ctx context.Context, b *kit.Build, files []buildgate.File) (kit.Answe
 		b.Diagnostics, b.Unavailable = nil, false
 		answer, err = b.Call(ctx, rest, "", p.flags()...)
 		for _, f := range files {
-			if !slices.Contains(b.Compiled, f.Path) && isAside(f.Path) {
+			if isAside(f.Path) && !slices.Contains(b.Compiled, f.Path) {
 				b.Shallow = append(b.Shallow, f.Path)
 			}
 		}

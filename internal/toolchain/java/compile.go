@@ -73,7 +73,8 @@ func compile(ctx context.Context, b *kit.Build) error {
 		callee = kit.FindCallee(b.Job, sourceText.Grammar, b.Sources)
 		files = withMains(files)
 	}
-	answer, err := check(ctx, b, files)
+	p := projectOf(b.Job)
+	answer, err := check(ctx, b, p, files)
 	if err != nil || !b.Job.Starts() || !b.Passes() {
 		return err
 	}
@@ -90,7 +91,7 @@ func compile(ctx context.Context, b *kit.Build) error {
 	}
 	switch {
 	case b.Job.RunsSuite():
-		addSuite(b, program, classes)
+		addSuite(b, program, classes, p.level)
 	case b.Job.Calls():
 		addCall(b, program, classes, callee)
 	default:

@@ -48,7 +48,7 @@ func standsIn(c class, tests []buildgate.File) bool {
 	})
 }
 
-func addSuite(b *kit.Build, program *run.Program, classes []class) {
+func addSuite(b *kit.Build, program *run.Program, classes []class, level int) {
 	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool { return !kit.Holding(b.Job, usesJUnit)(p) })
 	guarded := slices.DeleteFunc(slices.Clone(b.Job.Files), func(f buildgate.File) bool {
 		return !slices.Contains(b.TestSources, f.Path) || !b.Job.Guards(f.Path)
@@ -68,7 +68,7 @@ func addSuite(b *kit.Build, program *run.Program, classes []class) {
 	// Mockito's Byte Buddy must be told to try a runtime that is newer than itself.
 	flags := []string{"-Dnet.bytebuddy.experimental=true", "-XX:+EnableDynamicAgentLoading"}
 	// Before Java 16, a test could reach into the JDK's own classes, as an older Mockito's spies do.
-	if level := projectOf(b.Job).level; level > 0 && level < 16 || slices.ContainsFunc(b.TestSources, kit.Holding(b.Job, usesMockito)) {
+	if level > 0 && level < 16 || slices.ContainsFunc(b.TestSources, kit.Holding(b.Job, usesMockito)) {
 		for name := range strings.FieldsSeq("io lang lang.reflect math net text time util util.concurrent") {
 			flags = append(flags, "--add-opens=java.base/java."+name+"=ALL-UNNAMED")
 		}

@@ -17,7 +17,7 @@ import (
 var sureError = regexp.MustCompile(`^(TS(2304|2552|2305|2307|2724|1\d\d\d)|[A-Z][a-z]\w+|ERR_\w+)$`)
 
 // excuse keeps what the project's own tools never look at from failing the build, unless it is itself broken.
-func (l language) excuse(b *kit.Build, answer kit.Answer, hasRunner bool) {
+func (l language) excuse(b *kit.Build, answer kit.Answer, r runner, hasRunner bool) {
 	var more struct {
 		LeftOut []string `json:"left_out"` // by tsconfig.json
 		JSX     []string // the scripts that only parse as that
@@ -35,7 +35,7 @@ func (l language) excuse(b *kit.Build, answer kit.Answer, hasRunner bool) {
 	isTyped := func(d api.Diagnostic) bool { return strings.HasPrefix(d.Code, "TS") && !l.IsSyntaxError(d) }
 	b.Excuse(func(p string) bool {
 		return isAside(p) && (!hasRunner || !runnersSettings.MatchString(p) || strings.Contains(p, "babel")) ||
-			inTestFolder.MatchString(p) && (path.Base(p) == manifestFile || isHelper(b.Job, p))
+			inTestFolder.MatchString(p) && (path.Base(p) == manifestFile || r.isHelper(b.Job, p))
 	}, isTyped)
 	if slices.ContainsFunc(b.Diagnostics, isTyped) {
 		b.DropConsequences(l.Basics)
@@ -61,8 +61,8 @@ func withoutFlow(job *buildgate.Job, sources []string) (rest, flow []string) {
 var flowPragma = regexp.MustCompile(`(?m)^\W*@flow\b`)
 
 // isHelper reports a source among the tests that is none itself, and that no other file imports.
-func isHelper(job *buildgate.Job, p string) bool {
-	if runnersTest.MatchString(p) || kit.Holding(job, usesRunner)(p) || kit.Holding(job, declaresTest)(p) || runnerOf(job).takesAll {
+func (r runner) isHelper(job *buildgate.Job, p string) bool {
+	if runnersTest.MatchString(p) || kit.Holding(job, usesRunner)(p) || kit.Holding(job, declaresTest)(p) || r.takesAll {
 		return false
 	}
 	return !slices.ContainsFunc(job.Files, func(f buildgate.File) bool {

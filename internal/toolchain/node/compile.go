@@ -60,7 +60,7 @@ func (l language) compile(ctx context.Context, b *kit.Build) error {
 	answer, err := b.Call(ctx, files, config, l.types(b, r)...)
 	b.Shell = "node /opt/gate/links.cjs " + strings.Join(b.Packages.Dirs(), " ") + "; export PATH=$PWD/node_modules/.bin:/node_modules/.bin:$PATH"
 	imports.blameOwn(b)
-	l.excuse(b, answer, hasRunner)
+	l.excuse(b, answer, r, hasRunner)
 	if b.Crashed && outOfMemory.Match(1, b.LastWords) {
 		b.Crashed, b.Limit = false, buildgate.LimitMemory
 	}

@@ -48,7 +48,8 @@ func (f *Feed) Select(ctx context.Context, job *buildgate.Job) (Selection, error
 		needs.requireImported(imports)
 	}
 	var exact []record
-	if i := slices.IndexFunc(known, func(r record) bool { return r.key == needs.key() }); i >= 0 && f.isThere(known[i]) {
+	key := sync.OnceValue(needs.key) // it reads all of a lock file
+	if i := slices.IndexFunc(known, func(r record) bool { return r.key == key() }); i >= 0 && f.isThere(known[i]) {
 		exact = known[i : i+1 : i+1]
 	}
 	chosen := f.choose(exact, known, needs.Wants, imports)

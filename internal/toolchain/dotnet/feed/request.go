@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/internal/toolchain/dotnet"
+	"github.com/buildgate/buildgate/internal/toolchain/packages"
 )
 
 // request is what NuGet needs to fetch one thing that the operator named.
@@ -53,7 +54,7 @@ func newRequest(what string, sources []string) (request, error) {
 
 func (r *request) addSources(sources []string) (err error) {
 	for _, source := range sources {
-		if strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://") {
+		if packages.IsURL(source) {
 			r.urls = append(r.urls, source)
 		} else {
 			err = errors.Join(err, r.addFolder(source, true))
