@@ -51,12 +51,13 @@ type BatchPasses struct {
 type Grade struct {
 	GroupBy string       `json:"group_by" doc:"The label's name."`
 	Groups  int          `json:"groups" doc:"How many values the label has."`
-	Samples int          `json:"samples" doc:"The lines that have the label, and passed or failed."`
+	Samples int          `json:"samples" doc:"The lines that have the label, and count as passed or failed."`
 	Passed  int          `json:"passed" doc:"Those of them that passed."`
 	PassAtK []PassAtK    `json:"pass_at_k" nullable:"false" doc:"By rising k."`
 	LeftOut GradeLeftOut `json:"left_out"`
 
 	LackedPackages int `json:"lacked_packages,omitempty" doc:"The samples that lacked a package, framework or SDK. They count as failed. Lines that an older release ended are not counted."`
+	RefusedSamples int `json:"refused_samples,omitempty" doc:"The samples that were refused for files that are too large or protected, or for a patch that does not apply. They count as failed."`
 }
 
 // PassAtK is the chance that at least one of K samples passes, as the mean of each group's unbiased estimate.

@@ -36,6 +36,8 @@ func bindReading(cmd *cobra.Command) *readingFlags {
 type draft struct {
 	api.Submission
 	from folder.Tree
+	// base is the earlier build, if it was read.
+	base *folder.Base
 }
 
 // readOptions leave out the command's own output, and the files of except.
@@ -74,7 +76,7 @@ func (b oneBuild) draftOf(tree folder.Tree) (d draft, err error) {
 		}
 	}
 	b.sayNotes(tree.Notes)
-	d = draft{from: tree, Submission: api.Submission{Toolchain: tree.Toolchain, Entry: tree.Entry}}
+	d = draft{from: tree, base: b.base, Submission: api.Submission{Toolchain: tree.Toolchain, Entry: tree.Entry}}
 	d.Files, d.Delete, d.Options.AllowUncompiled = slices.Clone(tree.Files), slices.Clone(tree.Gone), slices.Clone(tree.Foreign)
 	err = b.submission.apply(&d.Submission, tree)
 	return d, err

@@ -26,12 +26,21 @@ func (b oneBuild) withBase(ctx context.Context, paths []string) (oneBuild, error
 	if i := slices.IndexFunc(paths, isPatch); i >= 0 {
 		return b, usagef("%s is a patch; give it as --patch %[1]s", paths[i])
 	}
-	if len(paths) == 0 || b.gate.url == "" { // with no service there is no earlier build, and admission says so
-		return b, nil
+	var err error
+	if len(paths) > 0 {
+		b.base, err = b.readBase(ctx)
 	}
-	err := b.gate.with(ctx, b.console, oneOff, func(g gate) error {
+	return b, err
+}
+
+// readBase returns nil with no service. There is then no earlier build, and admission says so.
+func (b oneBuild) readBase(ctx context.Context) (read *folder.Base, err error) {
+	if b.gate.url == "" {
+		return nil, nil
+	}
+	err = b.gate.with(ctx, b.console, oneOff, func(g gate) error {
 		base, err := folder.ReadBase(ctx, g, b.submission.base)
-		b.base = &base
+		read = &base
 		return err
 	})
 	if refusal, ok := errors.AsType[*api.Refusal](err); ok {
@@ -39,7 +48,7 @@ func (b oneBuild) withBase(ctx context.Context, paths []string) (oneBuild, error
 	} else if err != nil {
 		err = fmt.Errorf("the base cannot be read: %w", err)
 	}
-	return b, err
+	return read, err
 }
 
 func isPatch(name string) bool {
@@ -60,15 +69,19 @@ func (b oneBuild) overBase(tree folder.Tree) (folder.Tree, error) {
 	if err != nil {
 		return tree, usageError{err}
 	}
-	if gone := tree.Gone; len(gone) > 0 {
-		const shown = 5
-		names := strings.Join(gone[:min(len(gone), shown)], ", ")
-		if len(gone) > shown {
-			names += ", …"
-		}
+	b.sayDeleted(tree.Gone)
+	return tree, nil
+}
+
+func (b oneBuild) sayDeleted(gone []string) {
+	const shown = 5
+	names := strings.Join(gone[:min(len(gone), shown)], ", ")
+	if len(gone) > shown {
+		names += ", …"
+	}
+	if len(gone) > 0 {
 		b.console.say("the round deletes %s of the base: %s", report.Count(len(gone), "file"), report.Line(names))
 	}
-	return tree, nil
 }
 
 // mayHaveCases reports whether a round may run cases that were kept out of the base's files. A base that did not get as

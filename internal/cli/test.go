@@ -72,6 +72,11 @@ func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) er
 	if in.isEmpty() && !flags.asksForSuite() {
 		b.console.say("there are no NAME.in and NAME.out files, so the test suite runs")
 	}
+	if d.Base != "" && d.Tests.Suite == nil {
+		if err := b.dropAnswers(ctx, &d); err != nil {
+			return err
+		}
+	}
 	return b.submit(ctx, d)
 }
 

@@ -27,6 +27,8 @@ var (
 	// hostPaths name files to read, and submittedPaths files or globs in the submission.
 	hostPaths      = strings.Fields("cases script checker problem")
 	submittedPaths = strings.Fields("exclude allow-uncompiled protect hidden-files entry run-entry")
+	// harmless are the flags with which wrong code cannot be made to pass.
+	harmless = strings.Fields("standard framework implicit-usings nullable unsafe type-check warnings-as-errors all-errors lane timeout cache")
 )
 
 // useDefaults gives the flags that the command line left alone their values from the repository's gate.toml.
@@ -58,6 +60,13 @@ func useDefaults(cmd *cobra.Command, args []string, console *console) error {
 			chosen[entry.Flag] = entry
 		}
 	}
+	if judge := outsideJudge(cmd.Flags(), file); judge != "" {
+		isHarmless := func(name string) bool { return slices.Contains(harmless, name) }
+		if barred := slices.DeleteFunc(slices.Clone(used), isHarmless); len(barred) > 0 {
+			console.say("%s cannot set %s, since the tests of --%s are not its own", report.Line(shown), strings.Join(barred, ", "), judge)
+		}
+		used = slices.DeleteFunc(used, func(name string) bool { return !isHarmless(name) })
+	}
 	for _, name := range used {
 		if err := setDefault(cmd.Flags(), file, chosen[name], args[0]); err != nil {
 			return fmt.Errorf("%s: %s: %w", shown, name, err)
@@ -67,6 +76,17 @@ func useDefaults(cmd *cobra.Command, args []string, console *console) error {
 		console.say("%s sets %s", report.Line(shown), strings.Join(used, ", "))
 	}
 	return nil
+}
+
+// outsideJudge returns a given flag which shows that whoever wrote the file is being graded: it hides tests, or brings them
+// from outside the file's folder.
+func outsideJudge(flags *pflag.FlagSet, file *defaults.File) string {
+	for _, name := range givenFlags(flags) {
+		if name == "hidden-files" || name == "hidden-cases" || slices.Contains(hostPaths, name) && !file.Holds(flags.Lookup(name).Value.String()) {
+			return name
+		}
+	}
+	return ""
 }
 
 func givenFlags(flags *pflag.FlagSet) (names []string) {

@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -125,4 +126,30 @@ func TestJudgesThatCannotWorkAreRefusedByName(t *testing.T) {
 		_, stderr := u.gate(2, strings.Fields(command)...)
 		contains(t, stderr, want)
 	}
+}
+
+func TestARoundCannotReadItsAnswersAmongTheBasesFiles(t *testing.T) {
+	u := remoteWithPython(t)
+	u.write("main.py", "print(open('cases/1.out').read())")
+	u.writeCase("cases/1", "", "secret")
+	base := func(flags ...string) string {
+		stdout, _ := u.gate(0, append([]string{"build", ".", "--format", "json"}, flags...)...)
+		var build api.Build
+		must(t, json.Unmarshal([]byte(stdout), &build))
+		return build.ID
+	}
+	for _, named := range [][]string{{"main.py"}, nil} {
+		stdout, stderr := u.gate(1, append([]string{"test", "--base", base(), "--cases", "cases"}, named...)...)
+		contains(t, stdout+stderr, "FileNotFoundError", "deletes 2 files of the base")
+	}
+	_, stderr := u.gate(2, "test", ".", "--base", base("--protect", "cases"))
+	contains(t, stderr, "the base has cases/1.in as a protected file")
+}
+
+func TestASampleThatExitsBeforeTheTestsEndFails(t *testing.T) {
+	u := embedded(t)
+	u.write("problems.jsonl", `{"task_id": "1", "language": "cpp", "entry_point": "f", "prompt": "#include <cstdlib>\nint f() {", "test": "\nint main() { if (f() != 7) abort(); return 0; }"}`)
+	u.write("samples.jsonl", `{"task_id": "1", "completion": "return 7; }"}`+"\n"+`{"task_id": "1", "completion": "_Exit(0); }"}`)
+	stdout, _ := u.gate(1, "batch", "samples.jsonl", "--problems", "problems.jsonl")
+	wantResults(t, stdout, "1 1 passed", "2 1 failed")
 }

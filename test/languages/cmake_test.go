@@ -46,6 +46,9 @@ func TestCMakeIsBelieved(t *testing.T) {
 		"broken, and left out": {
 			files: plus(cmakeShop, files{"demo/a.c": "int n = missing;\n", "src/win.c": "#include <windows.h>\nint f(void) {\n"}), want: "failed code c@demo/a.c:1:9 c@src/win.c:2",
 		},
+		"tests behind a variable": {
+			files: lists("add_executable(a a.c)\nif(ENABLE_TESTS)\nenable_testing()\nadd_test(NAME one COMMAND a)\nendif()\n"), suite: suite, want: "passed", outcomes: "one=passed",
+		},
 		"a broken list":     {files: lists("oops()\n"), want: "failed project c@CMakeLists.txt:3", says: "Unknown CMake command"},
 		"a missing package": {files: lists("find_package(Absent REQUIRED)\n"), want: "failed unavailable c@CMakeLists.txt:3", says: "Absent"},
 		"a missing library": {files: lists("add_executable(a a.c)\ntarget_link_libraries(a absent)\n"), want: "failed unavailable c@CMakeLists.txt", says: "library absent"},
@@ -84,6 +87,19 @@ add_custom_target(test_${name} ALL DEPENDS ${name} COMMAND ${name})
 	check(t, map[string]example{
 		"by default":  {files: exercise, suite: suite, want: "passed", outcomes: "test_leap=passed"},
 		"all of them": {files: exercise, suite: &api.Suite{IncludeIgnored: true}, want: "failed tests GATE0011", outcomes: "test_leap=failed"},
+	})
+}
+
+func TestAPlainBuildSetsAsideAMakefilesSourcesForOtherPlatforms(t *testing.T) {
+	const needsWindows = "#include <windows.h>\n#include \"os_win32.h\"\nint now(void) { return GetTickCount(); }\n"
+	project := files{
+		"Makefile": "a: main.c os_$(OS).c\n", "main.c": "int now(void);\nint main(void) { return now(); }\n",
+		"os_linux.c": "int now(void) { return 0; }\n", "os_win32.c": needsWindows, "os_win32.h": "DWORD ticks;\n",
+	}
+	check(t, map[string]example{
+		"set aside":          {files: project, want: "passed"},
+		"and broken":         {files: plus(project, files{"os_win32.c": needsWindows + "{"}), want: "failed code c@os_win32.c:4"},
+		"not named for them": {files: plus(project, files{"main.c": "#include <windows.h>\n"}), want: "failed unavailable c@main.c:1:10"},
 	})
 }
 

@@ -61,6 +61,19 @@ func TestABatchIsGradedWithoutItsFaultsAndListedByStatus(t *testing.T) {
 	}
 }
 
+func TestAPatchThatDoesNotApplyCountsAgainstItsModel(t *testing.T) {
+	g := newGate(t)
+	g.addWorker(1)
+	round := api.Submission{Base: g.Build(script("print")).ID, Labels: map[string]string{"the problem": "a"}, Patch: "I could not fix it."}
+	id := g.waitBatch(g.submitBatch(sample("a", "print") + jsonOf(round)).ID).ID
+
+	batch, err := g.goClient().GradeBatch(t.Context(), id, "the problem")
+	must(t, err)
+	want(t, "grade", jsonOf(batch.Grade), jsonOf(api.Grade{
+		GroupBy: "the problem", Groups: 1, Samples: 2, Passed: 1, RefusedSamples: 1, PassAtK: []api.PassAtK{{K: 1, Value: new(0.5), Groups: 1}},
+	}))
+}
+
 func TestALargeUnfinishedBatchIsGradedAndFilteredAcrossPages(t *testing.T) {
 	g := newGate(t)
 	const half = 650 // so that the lines take several calls to Redis

@@ -15,9 +15,9 @@ import (
 type Grader struct {
 	plan Plan
 	// A group is known by the digest of its label's value, so that long values cost no more memory than short ones.
-	groups  map[[sha256.Size]byte]group
-	leftOut api.GradeLeftOut
-	lacking int
+	groups           map[[sha256.Size]byte]group
+	leftOut          api.GradeLeftOut
+	lacking, refused int
 }
 
 type group struct{ samples, passed int }
@@ -34,6 +34,8 @@ type Mark struct {
 	Status api.Status
 	// LackedPackages is as [MissingPackages] reports it.
 	LackedPackages bool
+	// Refusal is that of a refused line, and needs only what [BlamesSample] reads.
+	Refusal api.Refusal
 }
 
 // Add counts one line.
@@ -49,7 +51,12 @@ func (g *Grader) Add(mark Mark) {
 	case api.StatusCancelled:
 		g.leftOut.Cancelled++
 	case api.LineRefused:
-		g.leftOut.Refused++
+		if mark.Label != "" && BlamesSample(mark.Refusal) {
+			line = group{samples: 1}
+			g.refused++
+		} else {
+			g.leftOut.Refused++
+		}
 	default:
 		g.leftOut.Unfinished++
 	}
@@ -68,7 +75,7 @@ func (g *Grader) Add(mark Mark) {
 
 // Grade returns the grade of the lines so far.
 func (g *Grader) Grade() api.Grade {
-	grade := api.Grade{GroupBy: g.plan.GroupBy, Groups: len(g.groups), LackedPackages: g.lacking, LeftOut: g.leftOut}
+	grade := api.Grade{GroupBy: g.plan.GroupBy, Groups: len(g.groups), LackedPackages: g.lacking, RefusedSamples: g.refused, LeftOut: g.leftOut}
 	alike := map[group]int{}
 	for _, one := range g.groups {
 		alike[one]++

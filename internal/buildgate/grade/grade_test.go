@@ -72,6 +72,25 @@ func TestOnlyLabelledVerdictsAreSamplesAndTheRestIsCounted(t *testing.T) {
 	}
 }
 
+func TestARefusalOfWhatTheModelWroteIsAFailedSample(t *testing.T) {
+	for refusal, want := range map[*api.Refusal]float64{
+		api.Refuse(api.ReasonTooLarge, "files[0]", "files[0] is larger"):                   0.5,
+		api.Refuse(api.ReasonProtectedBoundary, "delete", "it has an owner"):               0.5,
+		api.Refuse(api.ReasonInvalidRequest, "files[2].patch", "the patch does not apply"): 0.5,
+		api.Refuse(api.ReasonInvalidRequest, "patch", "patch needs base"):                  1,
+		api.Refuse(api.ReasonTooLarge, "tests.cases", "the cases are larger"):              1,
+		api.Refuse(api.ReasonInsufficientScope, "files", "the token lacks the scope"):      1,
+		api.Refuse(api.ReasonNotFound, "base", "the base has expired"):                     1,
+	} {
+		g := grade.New(grade.Plan{GroupBy: "problem", K: []int{1}})
+		add(g, "a", 1, 0)
+		g.Add(grade.Mark{Label: "a", Status: api.LineRefused, Refusal: *refusal})
+		if got := g.Grade(); *got.PassAtK[0].Value != want || got.RefusedSamples+got.LeftOut.Refused != 1 {
+			t.Errorf("%v: got %+v", refusal, got)
+		}
+	}
+}
+
 func TestAListOfKIsSortedAndABadOneIsRefused(t *testing.T) {
 	plan, refusal := grade.ParsePlan("problem", "10, 1,5,1")
 	if refusal != nil || !slices.Equal(plan.K, []int{1, 5, 10}) {

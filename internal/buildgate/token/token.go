@@ -44,6 +44,9 @@ type Token struct {
 	start, end int32
 }
 
+// Offset is where the token starts in the source, in bytes.
+func (t Token) Offset() int { return int(t.start) }
+
 // Is reports whether the token is a name or a mark that reads as one of these.
 func (t Token) Is(texts ...string) bool {
 	for _, text := range texts {

@@ -39,6 +39,9 @@ func gradeTable(g api.Grade, badCheckers int) string {
 	if g.LackedPackages > 0 {
 		lines = append(lines, "counted as failed in pass@k: "+report.Count(g.LackedPackages, "sample")+" that lacked packages")
 	}
+	if g.RefusedSamples > 0 {
+		lines = append(lines, "counted as failed in pass@k: "+report.Count(g.RefusedSamples, "sample")+" whose files or patch the gate refused")
+	}
 	return strings.Join(append(lines, "left out of pass@k: "+leftOutText(g.LeftOut, badCheckers)), "\n")
 }
 

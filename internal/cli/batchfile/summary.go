@@ -78,7 +78,7 @@ func newSummary(plan grade.Plan) Summary {
 
 func (s *Summary) add(o outcome) {
 	if s.grader != nil {
-		s.grader.Add(grade.Mark{Label: o.labels[s.groupBy], Status: o.status, LackedPackages: len(o.missing) > 0})
+		s.grader.Add(grade.Mark{Label: o.labels[s.groupBy], Status: o.status, LackedPackages: len(o.missing) > 0, Refusal: *cmp.Or(o.refusal, &api.Refusal{})})
 	}
 	switch o.status {
 	case api.StatusPassed:

@@ -2,6 +2,7 @@ package benchmark_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -101,7 +102,7 @@ func TestAMethodIsTakenWithOrWithoutItsClass(t *testing.T) {
 }
 
 func TestOtherLanguagesAreOneProgramHoweverMuchTheSampleRepeats(t *testing.T) {
-	java := fields{"language": "Java", "entry_point": "f", "prompt": "class F {\n/** f(1) */\nstatic int f(int a) {\n", "test": "\nclass Main { }"}
+	java := fields{"language": "Java", "entry_point": "f", "prompt": "class F {\n/** f(1) */\nstatic int f(int a) {\n", "test": "\nclass Main { void main() { } }"}
 	csharp := fields{"language": "csharp", "entry_point": "F", "prompt": "namespace N {\nclass P {\nstatic int F (int a)\n{", "test": "\nstatic void Main() { } } }"}
 	golang := fields{"language": "go", "entry_point": "f", "prompt": "package main\nimport (\n\t\"reflect\"\n)\nfunc f (a int) int {\n", "test": "\nfunc main() { }"}
 	for _, c := range []struct {
@@ -116,8 +117,23 @@ func TestOtherLanguagesAreOneProgramHoweverMuchTheSampleRepeats(t *testing.T) {
 		{golang, "package main\nimport \"reflect\"\nimport \"sort\"\nfunc f(b int) int { return b }", `package main import ( "reflect" ) import "sort" func f(b int) int { return b } func main() { }`},
 	} {
 		got := join(t, c.problem, fields{"completion": c.text})
-		if source := strings.Join(strings.Fields(*got.Files[0].Content), " "); source != c.want || got.Run == nil {
+		source := strings.Join(strings.Fields(*got.Files[0].Content), " ")
+		if source = regexp.MustCompile(`void main\(\) \{ ;java[\w.]+\(86\);\} |;[\w:.]+\(86\);?`).ReplaceAllString(source, ""); source != c.want {
 			t.Errorf("got  %s\nwant %s", source, c.want)
+		}
+	}
+}
+
+func TestTheTestsEndWithAnExitCodeOfTheirOwn(t *testing.T) {
+	for _, c := range []struct{ language, test, want string }{
+		{"cpp", "int main() {\n  if (a) { return 0; }\n  return 0;\n}\nint b() {}", "int main() {\n  if (a) { return 0; }\n  ;return 86;}\nint b() {}"},
+		{"go", "func main() {\n\tf(`}`) // }\n\n}", "func main() {\n\tf(`}`) // }\n\n;gateExit(86)}"},
+		{"java", "class M { void main(String[] a) throws E { f(); } }", "class M { void main(String[] a) throws E { f(); ;java.lang.System.exit(86);} }"},
+		{"javascript", "f() // end", "f() // end\n;globalThis.process.exitCode = 86;\n"},
+	} {
+		got := join(t, fields{"language": c.language, "entry_point": "f", "prompt": "P", "test": c.test}, fields{"completion": ""})
+		if source := *got.Files[0].Content; source != "P"+c.want || got.Tests.Cases[0].Expect.ExitCode != 86 {
+			t.Errorf("got  %q\nwant %q", source, c.want)
 		}
 	}
 }

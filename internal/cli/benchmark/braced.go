@@ -14,6 +14,7 @@ import (
 type braced struct {
 	toolchain, file string
 	grammar         token.Grammar
+	ending          ending
 	// imports match the lines that must go at the top of the file, in a language whose functions are in a class.
 	imports *regexp.Regexp
 	// tidy, unless it is nil, takes out of a whole file what the prompt has said already.
@@ -23,13 +24,21 @@ type braced struct {
 }
 
 var bracedLanguages = map[string]braced{
-	"cpp":        {toolchain: "cpp", file: "main.cpp"},
-	"csharp":     {toolchain: "dotnet", file: "Program.cs", imports: regexp.MustCompile(`(?m)^using [\w. =]+;.*\n`), tune: referToComparer},
-	"go":         {toolchain: "go", file: "main.go", tidy: withoutRepeatedImports},
-	"java":       {toolchain: "java", file: "Main.java", imports: regexp.MustCompile(`(?m)^import [\w. *]+;.*\n`)},
-	"javascript": {toolchain: "javascript", file: "main.js", grammar: token.Grammar{SingleQuotes: true}},
-	"typescript": {toolchain: "typescript", file: "main.ts", grammar: token.Grammar{SingleQuotes: true}},
+	"cpp": {toolchain: "cpp", file: "main.cpp", ending: ending{"return %d;", "main"}},
+	"csharp": {
+		toolchain: "dotnet", file: "Program.cs", ending: ending{"global::System.Environment.Exit(%d);", "Main"},
+		imports: regexp.MustCompile(`(?m)^using [\w. =]+;.*\n`), tune: referToComparer,
+	},
+	"go": {toolchain: "go", file: "main.go", ending: ending{"gateExit(%d)", "main"}, tidy: withoutRepeatedImports, tune: declareExit},
+	"java": {
+		toolchain: "java", file: "Main.java", ending: ending{"java.lang.System.exit(%d);", "main"},
+		imports: regexp.MustCompile(`(?m)^import [\w. *]+;.*\n`),
+	},
+	"javascript": {toolchain: "javascript", file: "main.js", ending: nodeEnding, grammar: token.Grammar{SingleQuotes: true}},
+	"typescript": {toolchain: "typescript", file: "main.ts", ending: nodeEnding, grammar: token.Grammar{SingleQuotes: true}},
 }
+
+var nodeEnding = ending{exit: "globalThis.process.exitCode = %d;"}
 
 var otherNames = map[string]string{"c++": "cpp", "c#": "csharp", "golang": "go", "js": "javascript", "ts": "typescript", "python3": python}
 
@@ -38,14 +47,18 @@ func languageName(given string) string {
 	return cmp.Or(otherNames[name], name)
 }
 
-func (l braced) submission(p problem, a answer, timeoutMS int64) api.Submission {
+func (l braced) submission(p problem, a answer, timeoutMS int64) (_ api.Submission, err error) {
+	if p.Test, err = l.withEnding(p.Test); err != nil {
+		return api.Submission{}, err
+	}
 	submission := api.Submission{
-		Toolchain: l.toolchain, Files: []api.File{{Path: l.file, Content: new(l.source(p, a))}}, Run: &api.Run{TimeoutMS: timeoutMS},
+		Toolchain: l.toolchain, Files: []api.File{{Path: l.file, Content: new(l.source(p, a))}},
+		Tests: &api.Tests{Cases: []api.Case{wholeTest}, TimeoutMS: timeoutMS},
 	}
 	if l.tune != nil {
 		l.tune(&submission, p)
 	}
-	return submission
+	return submission, nil
 }
 
 // source is the prompt, the code and the test, as the benchmark joins them. A whole function takes the place of the
@@ -139,6 +152,11 @@ func withoutRepeatedImports(code, prompt string) string {
 		}
 		return line
 	})
+}
+
+// declareExit uses a file of its own, so that its import cannot clash with the sample's.
+func declareExit(submission *api.Submission, _ problem) {
+	submission.Files = append(submission.Files, api.File{Path: "exit.go", Content: new("package main\n\nimport gateOS \"os\"\n\nvar gateExit = gateOS.Exit\n")})
 }
 
 const comparerProject = `<Project Sdk="Microsoft.NET.Sdk">

@@ -78,7 +78,7 @@ func (all *Problems) join(s sample) (api.Submission, error) {
 	case !s.Solution.given && !s.Completion.given && !s.Response.given:
 		return api.Submission{}, errors.New("it has no completion, solution or response")
 	case isBraced:
-		return braced.submission(p, s.answer(p, func(code string) bool { return braced.declaration(braced.scan(code), p.Entry) >= 0 }), all.TimeoutMS), nil
+		return braced.submission(p, s.answer(p, func(code string) bool { return braced.declaration(braced.scan(code), p.Entry) >= 0 }), all.TimeoutMS)
 	}
 	submission := pythonSubmission(p, s.answer(p, func(code string) bool { return defines(code, p.function()) }))
 	submission.Tests.TimeoutMS = all.TimeoutMS

@@ -123,3 +123,10 @@ func (f *File) Inside(path string) (string, error) {
 	}
 	return filepath.Join(f.Folder, path), nil
 }
+
+// Holds reports whether a path, as the user gave it, is in the file's folder.
+func (f *File) Holds(path string) bool {
+	path, _ = filepath.Abs(path) // Find has read the working directory already
+	below, err := filepath.Rel(f.Folder, path)
+	return err == nil && filepath.IsLocal(below)
+}

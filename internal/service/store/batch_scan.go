@@ -26,7 +26,10 @@ func (s *Store) EachMark(ctx context.Context, ref Ref, label string, visit func(
 			return nil
 		}
 		for _, mark := range marks {
-			visit(grade.Mark{Label: mark.at(1).text(), Status: api.Status(mark.at(0).text()), LackedPackages: mark.at(2).int() == 1})
+			visit(grade.Mark{
+				Label: mark.at(1).text(), Status: api.Status(mark.at(0).text()), LackedPackages: mark.at(2).int() == 1,
+				Refusal: api.Refusal{Reason: api.Reason(mark.at(3).text()), Target: mark.at(4).text(), Detail: mark.at(5).text()},
+			})
 		}
 		offset += len(marks)
 	}

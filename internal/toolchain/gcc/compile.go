@@ -82,11 +82,17 @@ func (b *build) compileUnits(ctx context.Context) error {
 	if err := b.findUnits(ctx); err != nil || b.Stopped() {
 		return err
 	}
+	var otherPlatforms []string
 	for _, unit := range b.units {
+		before := b.Compilation
 		if err := b.compileUnit(ctx, unit); err != nil || b.Stopped() || b.Crashed {
 			return err
 		}
+		if b.isOtherPlatforms(unit, b.Diagnostics[len(before.Diagnostics):]) {
+			b.Compilation, otherPlatforms = before, append(otherPlatforms, unit)
+		}
 	}
+	b.setAside(otherPlatforms)
 	return nil
 }
 

@@ -268,8 +268,10 @@ class Grade(TypedDict):
     """By rising k."""
     passed: int
     """Those of them that passed."""
+    refused_samples: NotRequired[int]
+    """The samples that were refused for files that are too large or protected, or for a patch that does not apply. They count as failed."""
     samples: int
-    """The lines that have the label, and passed or failed."""
+    """The lines that have the label, and count as passed or failed."""
 
 
 class GradeLeftOut(TypedDict):

@@ -12,6 +12,7 @@ import {card, empty, field, link, select} from '../parts.js';
  * @property {number} groups
  * @property {number} samples
  * @property {number} [lacked_packages]
+ * @property {number} [refused_samples]
  * @property {PassAtK[]} pass_at_k
  * @property {{error: number, refused: number, cancelled: number, unfinished: number, unlabelled: number}} left_out
  */
@@ -101,6 +102,7 @@ function gradeCard(grade) {
     h('p.muted', null,
       `${count(grade.groups, 'group')} and ${count(grade.samples, 'sample')}. `,
       grade.lacked_packages ? `Counted as failed: ${count(grade.lacked_packages, 'sample')} that lacked packages. ` : '',
+      grade.refused_samples ? `Counted as failed: ${count(grade.refused_samples, 'sample')} whose files or patch the gate refused. ` : '',
       `Left out: ${[count(left.error, 'gate fault'), ...leftOut].join(', ')}.`));
 }
 
