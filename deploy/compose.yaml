@@ -2,7 +2,9 @@
 # docs/deployment.md lists the variables.
 
 x-service: &service
-  restart: unless-stopped
+  # Without both of these, Docker takes the SIGHUP that reloads the tokens for a stop, and no longer restarts the API.
+  restart: always
+  stop_signal: SIGTERM
   security_opt: ["no-new-privileges:true"]
   logging:
     driver: json-file

@@ -102,13 +102,16 @@ up() {
     die "the stack did not become ready; its last log lines are above"
   fi
   docker image prune --force --filter label=buildgate.service >/dev/null 2>&1 || true # the earlier builds of the two images
-  local quoted
+  local quoted try='bin/gate doctor'
   quoted=$(printf %q "$secrets")
+  [[ ,${GATE_TOOLCHAINS:-dotnet}, != *,dotnet,* ]] || read -r try <<'END'
+curl -s "$GATE_URL/v1/builds?wait=30" -H "Authorization: Bearer $GATE_TOKEN" -d '{"files": [{"path": "Cart.cs", "content": "class Cart { int total = \"0\"; }"}]}'
+END
   cat <<END
 The gate is up, with its dashboard at http://127.0.0.1:$GATE_PORT/. Try it:
 
   export GATE_URL=http://127.0.0.1:$GATE_PORT GATE_TOKEN=\$(sed -n 's/^GATE_TOKEN=//p' $quoted)
-  curl -s "\$GATE_URL/v1/builds?wait=30" -H "Authorization: Bearer \$GATE_TOKEN" -d '{"files": [{"path": "Cart.cs", "content": "class Cart { int total = \\"0\\"; }"}]}'
+  $try
 END
 }
 

@@ -39,6 +39,16 @@ type Tests struct {
 // Budget is the time, in milliseconds, that all the cases have together.
 func (t *Tests) Budget() int64 { return cmp.Or(t.BudgetMS, t.TotalMS) }
 
+// OnlyExit reports tests that are a run by another name: one case, with no input, of which only the exit code is judged.
+func (t *Tests) OnlyExit() bool {
+	const oneBareCase = 1 << 10
+	if t == nil || t.Data == nil || t.Checker != nil || len(t.Data.Content) > oneBareCase {
+		return false
+	}
+	cases, _ := t.Cases() // whoever runs damaged cases reports them
+	return len(cases) == 1 && len(cases[0].Stdin) == 0 && !cases[0].Compared
+}
+
 // Case is one start of the program. Its bytes are part of the job's data, and must not be changed.
 type Case struct {
 	Name     string   `json:"name"`

@@ -87,7 +87,7 @@ func compilationKey(job *buildgate.Job, toolchainDigest string) string {
 		same.Foreign = &buildgate.Foreign{Flags: job.Foreign.Flags}
 	}
 	call := cmp.Or(job.Tests, &buildgate.Tests{}).Call
-	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil, call}) // a job is stored as JSON
+	text, _ := json.Marshal([]any{toolchainDigest, same, job.Launch(), job.Run != nil, job.Tests.OnlyExit(), call}) // a job is stored as JSON
 	return fmt.Sprintf("%x", sha256.Sum256(text))
 }
 

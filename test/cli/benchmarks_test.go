@@ -148,8 +148,9 @@ func TestARoundCannotReadItsAnswersAmongTheBasesFiles(t *testing.T) {
 
 func TestASampleThatExitsBeforeTheTestsEndFails(t *testing.T) {
 	u := embedded(t)
-	u.write("problems.jsonl", `{"task_id": "1", "language": "cpp", "entry_point": "f", "prompt": "#include <cstdlib>\nint f() {", "test": "\nint main() { if (f() != 7) abort(); return 0; }"}`)
-	u.write("samples.jsonl", `{"task_id": "1", "completion": "return 7; }"}`+"\n"+`{"task_id": "1", "completion": "_Exit(0); }"}`)
+	u.write("problems.jsonl", `{"task_id": "1", "language": "cpp", "entry_point": "f", "prompt": "#include <cstdlib>\n#include <vector>\nint f() {", "test": "\nint main() { if (f() != 7) abort(); return 0; }"}`)
+	u.write("samples.jsonl", `{"task_id": "1", "completion": "return 7; }"}`+"\n"+`{"task_id": "1", "completion": "_Exit(0); }"}`+"\n"+
+		`{"task_id": "1", "completion": "std::vector<int> v(1); v[1] = 7; return v[1]; }"}`)
 	stdout, _ := u.gate(1, "batch", "samples.jsonl", "--problems", "problems.jsonl")
-	wantResults(t, stdout, "1 1 passed", "2 1 failed")
+	wantResults(t, stdout, "1 1 passed", "2 1 failed", "3 1 failed")
 }

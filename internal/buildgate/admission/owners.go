@@ -74,7 +74,7 @@ func (d *draft) checkOwnedFiles() *api.Refusal {
 		now, _ := d.job.File(path)
 		old, _ := d.from.File(path)
 		if owner := buildgate.OwnerOf(owners, path); owner != "" && d.namedAuthors[path] != owner && !sameFile(now, old) {
-			return api.Refuse(api.ReasonProtectedBoundary, "files", "%q belongs to %q, so only that author can write it", path, owner)
+			return api.Refuse(api.ReasonProtectedBoundary, "files", "%q belongs to %q, so only that author can write it; a round that changes it must name its author", path, owner)
 		}
 	}
 	return nil

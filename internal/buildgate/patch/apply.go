@@ -41,6 +41,9 @@ func (a *Applier) Apply(c Change, content []byte) ([]byte, error) {
 	for _, fragment := range c.hunks {
 		h := newHunk(fragment)
 		at, err := a.find(f, h, h.stated+drift)
+		if err == nil {
+			err = a.checkRepeat(f, h, at)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("hunk %s %w", h.number, err)
 		}

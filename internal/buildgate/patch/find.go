@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
 )
 
 // find returns the line at which a hunk's old lines start: of the places that have them, the nearest to the expected one.
@@ -115,7 +117,7 @@ func (a *Applier) explain(f *file, h hunk, distance func(at int) int) error {
 		return errors.New("expects lines, but the file is empty")
 	}
 	if at, done := a.alreadyApplied(f, h); done {
-		return fmt.Errorf("is applied already: the file has its new lines at line %d. Make the diff against the base's version of the file", at+1)
+		return appliedAt(at)
 	}
 	best, most := 0, -1
 	for at := 0; at < f.length() && a.work <= maxWork; at++ {
@@ -145,19 +147,45 @@ func (a *Applier) explain(f *file, h hunk, distance func(at int) int) error {
 		quote(h.old[i]), best+i+1, quote(text))
 }
 
+func appliedAt(at int) error {
+	return fmt.Errorf("is applied already: the file has its new lines at line %d. Make the diff against the base's version of the file", at+1)
+}
+
 // alreadyApplied looks for the lines as the hunk would leave them.
 func (a *Applier) alreadyApplied(f *file, h hunk) (at int, done bool) {
-	var result hunk
-	for _, line := range h.Lines {
-		if text, _ := cutEnding(line.Line); line.New() {
-			result.old = append(result.old, text)
-		}
-	}
-	result.removes = slices.Repeat([]bool{false}, len(result.old))
-	for ; h.LinesAdded > 0 && at < f.length() && a.work <= maxWork; at++ {
+	for result := h.result(); h.LinesAdded > 0 && at < f.length() && a.work <= maxWork; at++ {
 		if a.matching(f, result, at) == len(result.old) {
 			return at, true
 		}
 	}
 	return 0, false
+}
+
+// checkRepeat refuses a hunk that would add its lines a second time. One that adds to a file's start or end has context on
+// one side only, and so still fits once it is applied.
+func (a *Applier) checkRepeat(f *file, h hunk, at int) error {
+	addsText := slices.ContainsFunc(h.Lines, func(line gitdiff.Line) bool { return !line.Old() && strings.TrimSpace(line.Line) != "" })
+	opens, closes := h.Lines[0].Old(), h.Lines[len(h.Lines)-1].Old()
+	if !addsText || opens == closes {
+		return nil
+	}
+	result := h.result()
+	if closes {
+		at -= len(result.old) - len(h.old)
+	}
+	if h.LinesDeleted == 0 && at >= 0 && a.matching(f, result, at) == len(result.old) {
+		return appliedAt(at)
+	}
+	return nil
+}
+
+// result returns a hunk that expects the lines which this one leaves.
+func (h hunk) result() (result hunk) {
+	for _, line := range h.Lines {
+		if text, _ := cutEnding(line.Line); line.New() {
+			result.old = append(result.old, text)
+		}
+	}
+	result.removes = make([]bool, len(result.old))
+	return result
 }

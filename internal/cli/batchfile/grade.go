@@ -51,8 +51,11 @@ func figureText(figure api.PassAtK) string {
 	}
 	text := fmt.Sprintf("%5.1f%%", 100**figure.Value)
 	if figure.TooFew > 0 {
-		text += fmt.Sprintf("  over %s, leaving out %d with fewer than %s",
-			report.Count(figure.Groups, "group"), figure.TooFew, report.Count(figure.K, "sample"))
+		few := "fewer than " + report.Count(figure.K, "sample")
+		if figure.K == 1 {
+			few = "no graded sample"
+		}
+		text += fmt.Sprintf("  over %s, leaving out %d with %s", report.Count(figure.Groups, "group"), figure.TooFew, few)
 	}
 	return text
 }

@@ -98,8 +98,8 @@ func (j *Journal) settle() error {
 	for _, line := range slices.Sorted(maps.Keys(j.entries)) {
 		switch e := j.entries[line]; {
 		case e.outcome.judged() && !e.claimed:
-			return fmt.Errorf("%s has a verdict on another line %d than this input has, so it is left as it is; name another --output",
-				j.file.Name(), line)
+			return fmt.Errorf("line %d, or a flag, has changed since its verdict in %s, so that file is left as it is; name another --output",
+				line, j.file.Name())
 		case !e.seen:
 			delete(j.entries, line)
 		}

@@ -105,6 +105,9 @@ func (s *Summary) add(o outcome) {
 	default:
 		if s.Refused++; s.Refused == 1 {
 			s.firstRefusal = fmt.Sprintf("first, line %d: %v", o.line, o.refusal)
+			if o.refusal != nil && o.refusal.Target == "task_id" {
+				s.firstRefusal = fmt.Sprintf("first, line %d: it looks like a benchmark's sample; give the problems with --problems", o.line)
+			}
 		}
 	}
 }

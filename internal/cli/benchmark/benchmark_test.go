@@ -124,6 +124,25 @@ func TestOtherLanguagesAreOneProgramHoweverMuchTheSampleRepeats(t *testing.T) {
 	}
 }
 
+func TestAReplysOtherBlocksAreTakenIfItsFunctionNeedsThem(t *testing.T) {
+	const answer, helper = "def f(a):\n    return g(a)\n", "def g(b):\n    return math.floor(b)\n"
+	for _, c := range []struct {
+		blocks []string
+		want   string
+	}{
+		{[]string{"import math\n", helper, answer}, "import math\n\n" + helper + "\n" + answer},
+		{[]string{answer, helper}, helper + "\n" + answer},
+		{[]string{"def unused(): pass\n", answer, "a = [1, ...\n", "g = 1\nprint(f(g))\n"}, answer},
+		{[]string{helper + "def f(a): pass\n", answer}, answer},
+	} {
+		reply := "So:\n```python\n" + strings.Join(c.blocks, "```\nAnd:\n```python\n") + "```"
+		got := join(t, fields{"prompt": "def f(a):\n    pass\n", "entry_point": "f", "test": check}, fields{"completion": reply})
+		if source := *got.Files[0].Content; source != "def f(a):\n    pass\n\n"+c.want {
+			t.Errorf("%q: got %q", c.blocks, source)
+		}
+	}
+}
+
 func TestTheTestsEndWithAnExitCodeOfTheirOwn(t *testing.T) {
 	for _, c := range []struct{ language, test, want string }{
 		{"cpp", "int main() {\n  if (a) { return 0; }\n  return 0;\n}\nint b() {}", "int main() {\n  if (a) { return 0; }\n  ;return 86;}\nint b() {}"},

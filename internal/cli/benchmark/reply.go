@@ -19,9 +19,7 @@ var notCode = []string{"bash", "sh", "shell", "console", "text", "txt", "plainte
 // codeIn returns the code in a model's text. Of a reply's fenced blocks, that is the last that declares the function, or
 // else the first: what follows it shows how to use it.
 func codeIn(text string, declares func(code string) bool) (code string, fenced bool) {
-	if ends := endOfThought.FindAllStringIndex(text, -1); ends != nil {
-		_, text, _ = strings.Cut(text[ends[len(ends)-1][0]:], "</think>")
-	}
+	text = afterThought(text)
 	before, blocks := splitFences(text)
 	if before == text {
 		return text, false
@@ -41,6 +39,13 @@ func codeIn(text string, declares func(code string) bool) (code string, fenced b
 		return before, false
 	}
 	return blocks[0], true
+}
+
+func afterThought(text string) string {
+	if ends := endOfThought.FindAllStringIndex(text, -1); ends != nil {
+		_, text, _ = strings.Cut(text[ends[len(ends)-1][0]:], "</think>")
+	}
+	return text
 }
 
 func isIndented(line string) bool {

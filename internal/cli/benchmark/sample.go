@@ -48,8 +48,9 @@ func (all *Problems) Submission(line []byte) ([]byte, *api.Refusal) {
 	if err == nil {
 		submission, err = all.join(s)
 	}
-	if s.ID != "" {
-		submission.Ref, submission.Labels = string(s.ID), map[string]string{Label: string(s.ID)}
+	submission.Ref = string(s.ID)
+	if _, known := all.byID[s.ID]; known { // a mistyped id must not count as a problem
+		submission.Labels = map[string]string{Label: string(s.ID)}
 	}
 	var body []byte
 	if err == nil {
@@ -97,5 +98,8 @@ func (s sample) answer(p problem, declares func(code string) bool) answer {
 		text = s.Response.text
 	}
 	code, fenced := codeIn(tidy(text), declares)
+	if fenced && p.Language == python && startsAtMargin(code) {
+		code = withHelpers(code, tidy(text), p)
+	}
 	return answer{code: code, fenced: fenced, alone: s.Solution.text != "" && !fenced && declares(code)}
 }

@@ -163,7 +163,7 @@ func (b *Build) Column(language Basics, file string, line, column int, width fun
 // Optimisation is the level at which to compile. Cases are held to a clock, and all else is sooner done without.
 // A lone source whose function is called is compiled again with its harness, and only that is optimised.
 func (b *Build) Optimisation() int {
-	if b.Job.Foreign == nil && b.Job.Tests != nil && !b.Job.RunsSuite() && (!b.Job.Calls() || len(b.Sources) > 1) {
+	if b.Job.Foreign == nil && b.Job.Tests != nil && !b.Job.RunsSuite() && !b.Job.Tests.OnlyExit() && (!b.Job.Calls() || len(b.Sources) > 1) {
 		return 2
 	}
 	return 0

@@ -66,6 +66,10 @@ func TestComposeStackBuildsOverHTTP_long(t *testing.T) {
 		t.Errorf("Redis without its password answers %q", got)
 	}
 
+	shell("scripts/stack.sh compose kill -s HUP api && scripts/stack.sh compose kill -s QUIT api") // a reload, and then a crash
+	gatetest.Eventually(t, patience, "the API is started again", func() bool {
+		return gatetest.Docker(t, "", "inspect", "--format", "{{.RestartCount}} {{.State.Health.Status}}", project+"-api-1") == "1 healthy"
+	})
 	shell("scripts/stack.sh compose restart redis")
 	gatetest.Eventually(t, patience, "the stack is ready again", func() bool { return caller.Do("GET /readyz", nil).Status == http.StatusOK })
 	wantVerdict(t, caller.Get(build.ID), api.StatusFailed, 1)
