@@ -12,8 +12,13 @@ import (
 // DefaultInFlightBytes holds the sources of three of the largest submissions.
 const DefaultInFlightBytes = 512 << 20
 
-// keptOverhead is what a kept source takes besides its content.
-const keptOverhead = 256
+const (
+	// keptOverhead is what a kept source takes besides its content.
+	keptOverhead = 256
+	// leastKept is the size of a job below which keeping its sources saves nothing: Redis sends them in the one call that a
+	// changed file needs anyway.
+	leastKept = 16 << 10
+)
 
 // load gives the job's files their contents, once there is memory for them. Redis is asked only for those that the
 // worker has not kept from the tenant's earlier builds.
@@ -32,8 +37,10 @@ func (w *Worker) load(ctx context.Context, job *buildgate.Job, memory *budget.Sh
 	if err := patiently(ctx, func() error { return w.dispatcher.Store.Load(ctx, job.Tenant, lacking) }); err != nil {
 		return err
 	}
-	for _, file := range lacking {
-		w.sources.Put(job.Tenant+":"+file.Digest, file.Content, file.Size+keptOverhead)
+	if store.TotalSize(blobs) >= leastKept {
+		for _, file := range lacking {
+			w.sources.Put(job.Tenant+":"+file.Digest, file.Content, file.Size+keptOverhead)
+		}
 	}
 	w.dispatcher.Metrics.Sources(store.TotalSize(lacking), store.TotalSize(blobs)-store.TotalSize(lacking))
 	return nil
