@@ -210,7 +210,7 @@ type Feedback struct {
 	Status    Status            `json:"status" enum:"queued,running,passed,failed,error,cancelled"`
 	Text      string            `json:"text" doc:"The whole build's."`
 	Authors   map[string]string `json:"authors" doc:"Each author's, by name."`
-	Concerned []string          `json:"concerned,omitempty" doc:"Those of the authors whose feedback has an error or a failed test in full, and who so have something to mend."`
+	Concerned []string          `json:"concerned" required:"false" nullable:"false" doc:"Those of the authors whose feedback has an error or a failed test in full, and who so have something to mend."`
 }
 
 // FileList holds a build's sources.

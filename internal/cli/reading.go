@@ -44,7 +44,7 @@ type draft struct {
 func (b oneBuild) readOptions(except ...fs.FileInfo) folder.Options {
 	options := folder.Options{
 		Toolchain: b.submission.toolchain, Policy: b.gate.policy, Exclude: b.reading.exclude, Repository: b.reading.repository,
-		Entry: b.submission.entry, Round: b.submission.base != "", Runs: b.reading.runs, Except: slices.Concat(except, b.console.files),
+		Hidden: b.submission.hidden, Entry: b.submission.entry, Round: b.submission.base != "", Runs: b.reading.runs, Except: slices.Concat(except, b.console.files),
 	}
 	if b.base != nil { // a round keeps its base's, whatever its own files are
 		options.Toolchain = cmp.Or(options.Toolchain, b.base.Toolchain)

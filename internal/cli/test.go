@@ -7,7 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/buildgate/buildgate/api"
+	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/cli/casefiles"
 	"github.com/buildgate/buildgate/internal/cli/folder"
+	"github.com/buildgate/buildgate/internal/report"
 )
 
 func testCommand(console *console) *cobra.Command {
@@ -61,6 +64,11 @@ func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) er
 	if err != nil {
 		return err
 	}
+	if guarded := guardedTest(d.Submission); guarded != "" && len(in.Cases) > 0 && flags.onlyFoundCases() {
+		b.console.say("%s is hidden or protected, so the test suite runs; to run the cases, name them with --cases", report.Line(guarded))
+		flags.suite = true
+		return b.test(ctx, paths, flags)
+	}
 	if d.Base != "" && in.isEmpty() && !flags.asksForSuite() {
 		return b.testAsBase(ctx, d, flags)
 	}
@@ -78,6 +86,17 @@ func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) er
 		}
 	}
 	return b.submit(ctx, d)
+}
+
+// guardedTest returns a hidden or protected source of a suite. Cases that merely lie in the folder must not take its place,
+// since the code's author could have put them there.
+func guardedTest(sub api.Submission) string {
+	for _, f := range sub.Files {
+		if (f.Hidden || buildgate.Protects(sub.Protect, f.Path)) && casefiles.IsTestCode(f.Path) {
+			return f.Path
+		}
+	}
+	return ""
 }
 
 // testAsBase sends a round with no tests, so that it keeps those of its base.

@@ -65,7 +65,7 @@ func (t *testFlags) read(ctx context.Context, paths []string, policy buildgate.P
 			return in, err
 		}
 	}
-	if t.firstGiven(append([]string{"problem", "script"}, flagsForCases...)...) == "" {
+	if t.onlyFoundCases() {
 		if beside, err = beside.UnlessProjects(ctx, paths); err != nil {
 			return in, err
 		}
@@ -83,6 +83,11 @@ func (t *testFlags) read(ctx context.Context, paths []string, policy buildgate.P
 	}
 	in.secrets = append(in.secrets, t.forChecker(beside).Files()...)
 	return in, err
+}
+
+// onlyFoundCases reports that no flag asks for cases, so that any are just files which look like them.
+func (t *testFlags) onlyFoundCases() bool {
+	return t.firstGiven(append([]string{"problem", "script"}, flagsForCases...)...) == ""
 }
 
 // forChecker lets an input stand alone if a checker judges, since many need no answer.

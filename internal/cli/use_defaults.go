@@ -63,7 +63,7 @@ func useDefaults(cmd *cobra.Command, args []string, console *console) error {
 	if judge := outsideJudge(cmd.Flags(), file); judge != "" {
 		isHarmless := func(name string) bool { return slices.Contains(harmless, name) }
 		if barred := slices.DeleteFunc(slices.Clone(used), isHarmless); len(barred) > 0 {
-			console.say("%s cannot set %s, since the tests of --%s are not its own", report.Line(shown), strings.Join(barred, ", "), judge)
+			console.say("ignoring %s in %s, which could loosen the tests of --%s", strings.Join(barred, ", "), report.Line(shown), judge)
 		}
 		used = slices.DeleteFunc(used, func(name string) bool { return !isHarmless(name) })
 	}

@@ -154,3 +154,15 @@ func TestASampleThatExitsBeforeTheTestsEndFails(t *testing.T) {
 	stdout, _ := u.gate(1, "batch", "samples.jsonl", "--problems", "problems.jsonl")
 	wantResults(t, stdout, "1 1 passed", "2 1 failed", "3 1 failed")
 }
+
+func TestCasesInTheFolderDoNotReplaceAGuardedSuite(t *testing.T) {
+	u := offline(t)
+	u.write("app/main.py", "print(1)")
+	u.write("app/test_main.py", "def test_it(): assert False")
+	u.writeCase("app/example", "", "1")
+	for flags, isSuite := range map[string]bool{
+		"--hidden-files test_main.py": true, "--protect test_*": true, "--protect main.py": false, "--protect test_* --cases app": false,
+	} {
+		sameValue(t, []any{flags, u.sent("test app "+flags).Tests.Suite != nil}, []any{flags, isSuite})
+	}
+}

@@ -113,6 +113,7 @@ func TestOtherLanguagesAreOneProgramHoweverMuchTheSampleRepeats(t *testing.T) {
 		{java, "```java\nreturn a;\n```", "class F { /** f(1) */ static int f(int a) { return a; } } class Main { }"},
 		{java, "static int f(int b) { return b; }", "class F { /** f(1) */ static int f(int b) { return b; } } class Main { }"},
 		{java, "import a.B;\npublic class S {\nstatic int f(int b) { return b; }\n}", "import a.B; class F { /** f(1) */ static int f(int b) { return b; } } class Main { }"},
+		{java, "class S { static int f(int b) { return U.g(); } }\nclass U { V v; }\nenum V { A }\nclass Demo { }", "class F { /** f(1) */ static int f(int b) { return U.g(); } static class U { V v; } static enum V { A } } class Main { }"},
 		{csharp, "class Q\n{\nstatic int F(int b) { return b; }\nstatic void Main() { }\n}", "namespace N { class P { static int F(int b) { return b; } static void sample_Main() { } static void Main() { } } }"},
 		{golang, "package main\nimport \"reflect\"\nimport \"sort\"\nfunc f(b int) int { return b }", `package main import ( "reflect" ) import "sort" func f(b int) int { return b } func main() { }`},
 	} {
@@ -132,8 +133,11 @@ func TestAReplysOtherBlocksAreTakenIfItsFunctionNeedsThem(t *testing.T) {
 	}{
 		{[]string{"import math\n", helper, answer}, "import math\n\n" + helper + "\n" + answer},
 		{[]string{answer, helper}, helper + "\n" + answer},
-		{[]string{"def unused(): pass\n", answer, "a = [1, ...\n", "g = 1\nprint(f(g))\n"}, answer},
-		{[]string{helper + "def f(a): pass\n", answer}, answer},
+		{[]string{"def unused(): pass\n", answer, "a = [1, ...\n", "print(f(1))\n"}, answer},
+		{[]string{"@cache\n" + helper + "def f(a): pass\nprint(f(1))\n", answer}, "@cache\n" + helper + "\n" + answer},
+		{[]string{"def g(b): wrong\n", answer, helper}, helper + "\n" + answer},
+		{[]string{"from math import *\n", answer}, "from math import *\n\n" + answer},
+		{[]string{answer, "def f(a):\n    ...\n"}, answer},
 	} {
 		reply := "So:\n```python\n" + strings.Join(c.blocks, "```\nAnd:\n```python\n") + "```"
 		got := join(t, fields{"prompt": "def f(a):\n    pass\n", "entry_point": "f", "test": check}, fields{"completion": reply})

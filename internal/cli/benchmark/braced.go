@@ -17,6 +17,8 @@ type braced struct {
 	ending          ending
 	// imports match the lines that must go at the top of the file, in a language whose functions are in a class.
 	imports *regexp.Regexp
+	// nested goes before a type that is moved into that class.
+	nested string
 	// tidy, unless it is nil, takes out of a whole file what the prompt has said already.
 	tidy func(code, prompt string) string
 	// tune, unless it is nil, sets what the benchmark's own build does otherwise than the gate's.
@@ -27,12 +29,12 @@ var bracedLanguages = map[string]braced{
 	"cpp": {toolchain: "cpp", file: "main.cpp", ending: ending{"return %d;", "main"}},
 	"csharp": {
 		toolchain: "dotnet", file: "Program.cs", ending: ending{"global::System.Environment.Exit(%d);", "Main"},
-		imports: regexp.MustCompile(`(?m)^using [\w. =]+;.*\n`), tune: referToComparer,
+		imports: regexp.MustCompile(`(?m)^using [\w. =]+;.*\n`), nested: "public ", tune: referToComparer,
 	},
 	"go": {toolchain: "go", file: "main.go", ending: ending{"gateExit(%d)", "main"}, tidy: withoutRepeatedImports, tune: declareExit},
 	"java": {
 		toolchain: "java", file: "Main.java", ending: ending{"java.lang.System.exit(%d);", "main"},
-		imports: regexp.MustCompile(`(?m)^import [\w. *]+;.*\n`),
+		imports: regexp.MustCompile(`(?m)^import [\w. *]+;.*\n`), nested: "static ",
 	},
 	"javascript": {toolchain: "javascript", file: "main.js", ending: nodeEnding, grammar: token.Grammar{SingleQuotes: true}},
 	"typescript": {toolchain: "typescript", file: "main.ts", ending: nodeEnding, grammar: token.Grammar{SingleQuotes: true}},
@@ -90,8 +92,7 @@ func (l braced) withWhole(p problem, code string, tokens token.Tokens, at int) s
 	if l.imports != nil {
 		head = strings.Join(l.imports.FindAllString(code, -1), "") + head
 		if around := openBraces(tokens[:at]); len(around) > 0 { // only its class's members go into the prompt's class
-			class := around[len(around)-1]
-			code = lines(code, tokens[class].Line+1, tokens[tokens.Closing(class)].Line)
+			code = l.members(code, tokens, around[len(around)-1])
 		}
 		code = l.imports.ReplaceAllString(code, "")
 	}
@@ -99,6 +100,36 @@ func (l braced) withWhole(p problem, code string, tokens token.Tokens, at int) s
 		code = l.tidy(code, head)
 	}
 	return head + ownMain.ReplaceAllString(code, "${1}sample_$2")
+}
+
+// members returns what is inside the class that opens at a brace. The types beside it that it uses follow, as nested ones.
+func (l braced) members(code string, tokens token.Tokens, open int) string {
+	end := func(open int) int {
+		if closing := tokens.At(tokens.Closing(open)); closing.Is("}") {
+			return closing.Offset()
+		}
+		return len(code)
+	}
+	kept, depth := code[tokens[open].Offset()+1:end(open)], len(openBraces(tokens[:open]))
+	beside := map[string]string{}
+	for i, t := range tokens {
+		if !t.Is("class", "interface", "enum", "record", "struct") || len(openBraces(tokens[:i])) != depth {
+			continue
+		}
+		if body := i + slices.IndexFunc(tokens[i:], func(t token.Token) bool { return t.Is("{") }); body > i && body != open {
+			if tokens.At(i - 1).Is("abstract") {
+				t = tokens[i-1]
+			}
+			beside[tokens.At(i+1).Text] = l.nested + code[t.Offset():end(body)] + "}\n"
+		}
+	}
+	for words := token.Words(kept); len(words) > 0; words = words[1:] {
+		if used, isBeside := beside[words[0]]; isBeside {
+			delete(beside, words[0])
+			kept, words = kept+used, append(words, token.Words(used)...)
+		}
+	}
+	return kept
 }
 
 func (l braced) scan(code string) token.Tokens {

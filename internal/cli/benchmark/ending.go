@@ -15,7 +15,7 @@ import (
 
 const testsEnded = 86
 
-var wholeTest = api.Case{Name: fmt.Sprint("the tests, which end with the exit code ", testsEnded), Expect: api.Expect{ExitCode: testsEnded}}
+var wholeTest = api.Case{Name: fmt.Sprint("the tests, which exit with ", testsEnded, " if they all run and pass"), Expect: api.Expect{ExitCode: testsEnded}}
 
 // ending says how a language's tests exit. exit is a format for the code.
 type ending struct {

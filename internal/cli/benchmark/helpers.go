@@ -11,6 +11,11 @@ import (
 // topLevel matches a line of Python that binds names. Its groups hold them.
 var topLevel = regexp.MustCompile(`(?m)^(?:(?:async +)?def|class) +(\w+)|^(?:from +\S+ +)?import +([\w, ]+)|^(\w+) *(?::[^=\n]*)?=[^=]`)
 
+var starImport = regexp.MustCompile(`^from +(math|cmath|typing|collections|itertools|functools|heapq|bisect|string|re|operator) +import +\*`)
+
+// maxHelpers bounds the work on one reply.
+const maxHelpers = 100
+
 func boundNames(code string) (names []string) {
 	for _, m := range topLevel.FindAllStringSubmatch(code, -1) {
 		names = append(names, token.Words(m[1]+m[2]+m[3])...)
@@ -18,25 +23,48 @@ func boundNames(code string) (names []string) {
 	return names
 }
 
-// withHelpers puts before a reply's chosen block those of its other blocks that it needs. A block that has the function too
-// is a draft, and one that calls it at the top level is an example.
+// withHelpers puts before a reply's chosen block the imports, helpers and constants that it needs from the other blocks. Of
+// two that bind one name, the later wins.
 func withHelpers(code, reply string, p problem) string {
 	_, blocks := splitFences(afterThought(reply))
-	usesAnswer := regexp.MustCompile(`(?m)^[^\s#].*\b` + regexp.QuoteMeta(p.function()) + `\(`)
-	blocks = slices.DeleteFunc(blocks, func(block string) bool {
-		return !startsAtMargin(block) || defines(block, p.function()) || usesAnswer.MatchString(block)
-	})
-	for defines(code, p.function()) {
+	var others []string
+	for _, block := range blocks {
+		if block != code && defines(code, p.function()) {
+			others = append(others, statements(block)...)
+		}
+	}
+	slices.Reverse(others)
+	for range min(len(others), maxHelpers) {
 		lacked := lackedNames(p.Prompt, code)
-		i := slices.IndexFunc(blocks, func(block string) bool {
-			return slices.ContainsFunc(boundNames(block), func(name string) bool { return lacked[name] })
+		i := slices.IndexFunc(others, func(statement string) bool {
+			return starImport.MatchString(statement) || slices.ContainsFunc(boundNames(statement), func(name string) bool { return lacked[name] })
 		})
 		if i < 0 {
 			break
 		}
-		code, blocks = strings.TrimRight(blocks[i], "\n")+"\n\n"+code, slices.Delete(blocks, i, i+1)
+		code, others = strings.TrimRight(others[i], "\n")+"\n\n"+code, slices.Delete(others, i, i+1)
 	}
 	return code
+}
+
+// statements splits a block at the lines that start at the margin, and are not inside brackets, a string or a decorated definition.
+func statements(block string) (all []string) {
+	tokens, _ := pythonGrammar.Scan(block)
+	start, depth, decorated := 0, 0, false
+	for _, t := range tokens {
+		if at := t.Offset(); depth == 0 && (at == 0 || block[at-1] == '\n') {
+			if !decorated {
+				all, start = append(all, block[start:at]), at
+			}
+			decorated = t.Is("@")
+		}
+		if t.Is("(", "[", "{") {
+			depth++
+		} else if t.Is(")", "]", "}") {
+			depth--
+		}
+	}
+	return append(all, block[start:])
 }
 
 // lackedNames are those that the code reads, and that neither it nor the prompt binds anywhere, as a parameter or otherwise.

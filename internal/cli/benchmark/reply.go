@@ -30,9 +30,12 @@ func codeIn(text string, declares func(code string) bool) (code string, fenced b
 	if strings.TrimSpace(opening) == "```" && strings.TrimSpace(before) != "" && (declares(before) || isIndented(first) && !slices.ContainsFunc(blocks, declares)) {
 		return before, false
 	}
-	for _, block := range slices.Backward(blocks) {
-		if declares(block) {
-			return block, true
+	isSketch := func(block string) bool { return strings.HasSuffix(strings.TrimSpace(block), "...") }
+	for _, takesSketch := range []bool{false, true} {
+		for _, block := range slices.Backward(blocks) {
+			if declares(block) && (takesSketch || !isSketch(block)) {
+				return block, true
+			}
 		}
 	}
 	if len(blocks) == 0 || declares(before) {

@@ -14,9 +14,16 @@ import (
 
 var (
 	// toolsOwn matches the names that only look like half of a case: a template such as config.h.in, a packager's list, or a.out.
-	toolsOwn = regexp.MustCompile(`(?i)(^|/)([^/]+\.[a-z][a-z+]*|manifest|makefile|doxyfile|configure|config|[^/]*requirements[^/]*|constraints|requirements/[^/]*)\.in$|(^|/)(a|coverage|cover|gmon|nohup)\.out$`)
-	testCode = regexp.MustCompile(`(?i)^test[_-]|[_.-](test|spec)\.|(?-i:Tests?)\.`)
+	toolsOwn   = regexp.MustCompile(`(?i)(^|/)([^/]+\.[a-z][a-z+]*|manifest|makefile|doxyfile|configure|config|[^/]*requirements[^/]*|constraints|requirements/[^/]*)\.in$|(^|/)(a|coverage|cover|gmon|nohup)\.out$`)
+	testCode   = regexp.MustCompile(`(?i)^test[_-]|[_.-](test|spec)\.|(?-i:Tests?)\.`)
+	testFolder = regexp.MustCompile(`(?i)(^|[/._])(tests?|spec)_*/`)
 )
+
+// IsTestCode reports a source that is named or placed as a suite's.
+func IsTestCode(name string) bool {
+	return (testCode.MatchString(path.Base(name)) || testFolder.MatchString(name)) &&
+		slices.ContainsFunc(registry.Languages, func(l toolchain.Language) bool { return buildgate.IsSource(l, name) })
+}
 
 // UnlessProjects returns no cases if the files are plainly a project's own: there is a manifest and test code, and every
 // pair is where a suite keeps its data.

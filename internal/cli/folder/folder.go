@@ -23,6 +23,8 @@ type Options struct {
 	Policy    buildgate.Policy
 	// Exclude holds the user's globs of what to leave out.
 	Exclude []string
+	// Hidden holds the user's globs of hidden files. No .gitignore keeps a source among them out, since the code's author may have written it.
+	Hidden []string
 	// Repository is the folder outside which a project can name nothing. If it is empty, it is Git's.
 	Repository string
 	// Entry is the user's own choice of what to build, if there is one.

@@ -109,3 +109,10 @@ func TestASecondLanguagesSourcesAreSentOrNamed(t *testing.T) {
 		t.Errorf("%q", got.Notes)
 	}
 }
+
+func TestNoGitignoreKeepsAHiddenTestOut(t *testing.T) {
+	options := small()
+	options.Hidden = []string{"**/test_*.py"}
+	top := tree(t, "a.py", "gen.py", "test_a.py", "more/test_b.py", "more/c.py", "env/site-packages/test_c.py", ".gitignore=test_a.py\nmore\nenv\ngen.py")
+	wantNames(t, namesOf(readWith(t, options, top)), ".gitignore", "a.py", "more/test_b.py", "test_a.py")
+}

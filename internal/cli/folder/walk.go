@@ -77,11 +77,11 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 		case entry.IsDir() && w.isOutput(entry.Name()) && !w.isPackage(path):
 			w.outputs = append(w.outputs, entry.Name())
 			err = w.searchOutput(ctx, path, entries, rules)
-		case isIgnored && !w.tracked()[filepath.Join(w.real, path)]:
+		case isIgnored && !w.tracked()[filepath.Join(w.real, path)] && !w.mayBeHidden(path, entry):
 			if isAnySource(path) || entry.IsDir() && vendored.MatchString(entry.Name()) {
 				w.skip(path, "it is in .gitignore")
 			}
-		case entry.IsDir() && isIgnored: // only what Git tracks in it counts
+		case entry.IsDir() && isIgnored: // only what Git tracks in it counts, and what is hidden
 			err = w.walk(ctx, path, append(slices.Clip(rules), ignoreRule{folder: filepath.Join(w.real, path), glob: "**"}))
 		case entry.IsDir():
 			err = w.walk(ctx, path, rules)
@@ -97,6 +97,23 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 		}
 	}
 	return nil
+}
+
+// toolMade matches the names of the ignored folders that tools fill with other projects' tests, or with copies.
+var toolMade = regexp.MustCompile(`^(\..*|node_modules|site-packages|build|dist|out|target)$`)
+
+// mayBeHidden reports a source that is to be hidden, or a folder that could hold one. A glob can start at the named folder, or
+// at the working directory.
+func (w *walker) mayBeHidden(path string, entry fs.DirEntry) bool {
+	if entry.IsDir() {
+		return len(w.Hidden) > 0 && !toolMade.MatchString(entry.Name()) && !vendored.MatchString(entry.Name())
+	}
+	here, _ := filepath.Abs(".") // the named paths were made absolute with it
+	file := filepath.Join(w.top, path)
+	return isAnySource(path) && slices.ContainsFunc(w.Hidden, func(glob string) bool {
+		globs := []string{filepath.ToSlash(filepath.Clean(glob))}
+		return buildgate.Covers(globs, w.name(file)) || within(here, file) && buildgate.Covers(globs, relative(here, file))
+	})
 }
 
 func (w *walker) list(folder string) ([]fs.DirEntry, error) {

@@ -55,7 +55,7 @@ func (s *server) feedback(c *call) error {
 		return api.Refuse(api.ReasonTooLarge, "author", "the build has more than %d authors; ask for one at a time", maxFeedbackAuthors).
 			WithLimit(maxFeedbackAuthors)
 	}
-	all := api.Feedback{Status: build.Status, Authors: map[string]string{}}
+	all := api.Feedback{Status: build.Status, Authors: map[string]string{}, Concerned: []string{}}
 	if all.Text, err = render(""); err != nil {
 		return err
 	}
