@@ -37,6 +37,7 @@ test: build
 test-long: build
 	$(call go_test,-run '_long$$' $(NOT_ROOT))
 
+# golangci-lint's cache holds absolute paths, so two checkouts cannot share one.
 lint:
 	@scripts/setup.sh lint
 	go vet ./...
@@ -45,7 +46,7 @@ lint:
 	$(ENV) scripts/lint-dashboard.sh
 	$(ENV) scripts/lint-python.sh
 	$(ENV) scripts/lint-images.sh
-	$(ENV) golangci-lint run ./...
+	$(ENV) GOLANGCI_LINT_CACHE='$(CURDIR)/.gate/lint-cache' golangci-lint run ./...
 
 engines: build
 	@TOOLCHAINS=all scripts/setup.sh image

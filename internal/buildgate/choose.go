@@ -15,6 +15,8 @@ type Choice struct {
 	Paths []string
 	// Entries are the files or folders that the caller named as what to build or to start.
 	Entries []string
+	// HiddenTests are the hidden files of a suite, which no manifest of the code's author may take the run from.
+	HiddenTests []string
 	// StartsProgram says that one program is started, so that to guess among several could blame the wrong code.
 	StartsProgram bool
 }
@@ -64,7 +66,7 @@ func (all Toolchains) Choose(c Choice) (Toolchain, *api.Refusal) {
 
 // claim is what speaks for one toolchain.
 type claim struct {
-	hasEntry, isDefault bool
+	hasEntry, hasHiddenTests, isDefault bool
 	// hasProject says that it has a manifest at the top.
 	hasProject, hasMain bool
 	// depth is that of its shallowest source.
@@ -83,6 +85,7 @@ func (c Choice) claimOf(toolchain Toolchain) claim {
 		if !isSource {
 			continue
 		}
+		found.hasHiddenTests = found.hasHiddenTests || slices.Contains(c.HiddenTests, p) && !IsTestData(p)
 		found.hasMain = found.hasMain || strings.EqualFold(path.Base(p), "main"+path.Ext(p))
 		if found.sources++; found.sources == 1 || depthOf(p) < found.depth {
 			found.depth = depthOf(p)
@@ -99,7 +102,7 @@ func (c Choice) rank(of claim) []int {
 		}
 		return 0
 	}
-	rank := []int{count(of.hasEntry), count(of.isDefault), count(of.hasProject)}
+	rank := []int{count(of.hasEntry), count(of.hasHiddenTests), count(of.isDefault), count(of.hasProject)}
 	if c.StartsProgram {
 		return append(rank, count(of.hasMain), -of.depth)
 	}

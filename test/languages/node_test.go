@@ -145,3 +145,15 @@ func TestWhatSteersNodeIsPinned(t *testing.T) {
 	refused := files{"package.json": "{}", "tsconfig.json": "{}", "base.json": "{}", "node_modules/a/index.js": "", "check.ts": "", "calc.test.js": ""}
 	checkPinned(t, base, refused, files{"calc.ts": "export {};", "helper.ts": "", "data.json": "{}"})
 }
+
+func TestAHiddenTestRunsWhateverTheProjectsRunner(t *testing.T) {
+	const onlyOwn = `{"scripts": {"test": "jest"}, "jest": {"testMatch": ["**/own.test.js"]}}`
+	with := func(hidden string) files {
+		return files{"package.json": onlyOwn, "own.test.js": `test("own", () => {})`, "a.test.js": hidden}
+	}
+	hidden := []string{"a.test.js"}
+	check(t, map[string]example{
+		"one for another runner": {files: files{"package.json": onlyOwn, "a.test.js": `const t = require("node:test"); t("a", () => {})`}, hidden: hidden, suite: suite, want: "passed", outcomes: "test #1=passed"},
+		"one that is left out":   {files: with(`const n = 1; test("a", () => {})`), hidden: hidden, suite: suite, want: "failed tests GATE0011@a.test.js"},
+	})
+}

@@ -19,6 +19,10 @@ func TestSeveralLanguagesGetOneVerdict(t *testing.T) {
 		"and must still parse": {
 			files: files{"go.mod": goMod, "main.go": main, "b.py": "import yaml\n", "c.py": "def f(:\n"}, want: "failed code SyntaxError@c.py:1:7",
 		},
+		"hidden tests run, whatever the manifest": {
+			files:  files{"package.json": "{}", "a.test.js": `require("node:test")("own", () => {})`, "tests/test_a.py": "def test_a():\n    assert False\n"},
+			hidden: []string{"tests/test_a.py"}, suite: suite, want: "failed tests GATE0011@tests/test_a.py:2",
+		},
 		"a hidden file of another language stays hidden": {
 			files: files{"go.mod": goMod, "main.go": main, "b.py": "n = 1\nprint(f'{n!swordfish}')\n"}, hidden: []string{"b.py"},
 			want: "failed code SyntaxError@b.py:2:12", withholds: "swordfish",

@@ -31,6 +31,8 @@ DECLARED = {
     "a call": "import solution\ndef test():\n    solution.wrong()\n    if os.name:\n        pytest.skip(f'{solution}')\n",
     "a call of xfail": "def test(): pytest.xfail('later')\n",
     "a helper": "import solution\ndef need(x):\n    if not x: pytest.skip()\ndef test():\n    need(os.getenv('X'))\n    solution.wrong()\n",
+    "a helper whose result is kept": "import solution\ndef make():\n    if os.name: pytest.skip()\n"
+    + "def test():\n    m = make()\n    if solution.READY: m()\n",
     "a fixture": "@pytest.fixture(scope='module')\ndef db(): pytest.skip()\ndef test(db): pass\ndef test_again(db): pass\n",
     "a parameter": "import solution\n@pytest.mark.parametrize('n', [1])\ndef test(n):\n    if n: pytest.skip()\n    solution.wrong()\n",
     "importorskip": "import solution\ndef test(): pytest.importorskip('torch')\n",

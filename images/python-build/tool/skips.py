@@ -116,7 +116,9 @@ class Skips:
         found = [place for place in places if place]
         if not found or len(found) < len(places):
             return False
-        return self.influence.is_free(each for depth, place in enumerate(found) for each in self._deciding(*place, is_innermost=not depth))
+        deciding = [each for depth, place in enumerate(found) for each in self._deciding(*place, is_innermost=not depth)]
+        kept = [] if raises_at_once(*found[0]) else [each for place in found for each in self._uses(*place)]
+        return self.influence.is_free([*deciding, *kept])
 
     def _locate(self, frame: Frame) -> Place | None:
         if frame.path not in self.influence.contents:
@@ -137,11 +139,21 @@ class Skips:
             yield source, node
         elif isinstance(node, ast.Call) and not is_plain_callee(source, node.func):
             yield source, node.func
-        for name in names_given(source, node):  # a mark that is kept in a variable counts where it is used
+
+    def _uses(self, source: Source, node: ast.AST) -> Iterator[Place]:
+        """A mark that is kept in a variable counts where it is used."""
+        for name in names_given(source, node):
             for other in self.influence.sources_with(name):
                 for use in (use for use in [*other.names, *other.attributes] if last_name(use) == name):
                     is_namesake = other is not source and isinstance(use, ast.Name) and is_assigned(other, use)
                     yield from () if is_namesake else control(other, use)
+
+
+def raises_at_once(source: Source, node: ast.AST) -> bool:
+    """Reports a skip that is raised where it is made, and so is never the value that a helper returns."""
+    statement = node if isinstance(node, ast.stmt) else source.parents.get(node)
+    is_call = isinstance(statement, ast.Expr) and last_name(statement.value) in ("skip", "skipTest", "xfail")
+    return is_call or isinstance(statement, ast.Raise)
 
 
 def may_apply(mark: pytest.Mark) -> bool:

@@ -28,6 +28,9 @@ func (d *draft) choice() buildgate.Choice {
 	}
 	for _, f := range sub.Files {
 		clean(&c.Paths, f.Path)
+		if f.Hidden && sub.Tests != nil && sub.Tests.Suite != nil {
+			clean(&c.HiddenTests, f.Path)
+		}
 	}
 	clean(&c.Entries, cmp.Or(cmp.Or(sub.Run, &api.Run{}).Entry, cmp.Or(sub.Tests, &api.Tests{}).Entry, sub.Entry))
 	return c

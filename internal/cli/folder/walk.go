@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/buildgate/buildgate/internal/buildgate"
+	"github.com/buildgate/buildgate/internal/toolchain"
+	"github.com/buildgate/buildgate/internal/toolchain/registry"
 )
 
 // vendored matches the names of the folders in which projects keep others' sources, without which they may not build.
@@ -100,13 +102,14 @@ func (w *walker) walk(ctx context.Context, folder string, rules ignoreRules) err
 }
 
 // toolMade matches the names of the ignored folders that tools fill with other projects' tests, or with copies.
-var toolMade = regexp.MustCompile(`^(\..*|node_modules|site-packages|build|dist|out|target)$`)
+var toolMade = regexp.MustCompile(`^(\..*|site-packages|build|dist|out)$`)
 
 // mayBeHidden reports a source that is to be hidden, or a folder that could hold one. A glob can start at the named folder, or
 // at the working directory.
 func (w *walker) mayBeHidden(path string, entry fs.DirEntry) bool {
 	if entry.IsDir() {
-		return len(w.Hidden) > 0 && !toolMade.MatchString(entry.Name()) && !vendored.MatchString(entry.Name())
+		isOutput := func(l toolchain.Language) bool { return slices.Contains(l.Profile().OutputFolders, entry.Name()) }
+		return len(w.Hidden) > 0 && !toolMade.MatchString(entry.Name()) && !vendored.MatchString(entry.Name()) && !slices.ContainsFunc(registry.Languages, isOutput)
 	}
 	here, _ := filepath.Abs(".") // the named paths were made absolute with it
 	file := filepath.Join(w.top, path)

@@ -45,12 +45,33 @@ var (
 	usesGlobals   = regexp.MustCompile(`(?m)^(?:describe|it|test|suite)(?:\.\w+)*\s*\(`)
 	definesGlobal = regexp.MustCompile(`\b(?:function|const|let|var|import|as)\s+(?:\{[^}]*\b)?(?:describe|it|test|suite)\b`)
 	usesJest      = regexp.MustCompile(`\b(?:expect|jest|test|beforeAll|afterAll)[.(]`)
+	namedAsTest   = regexp.MustCompile(`\.(test|spec)\.[cm]?[jt]sx?$`)
 	// runnersTest has the names by which those runners know a test.
 	runnersTest = regexp.MustCompile(`(^|/)(__tests__/.*|([^/]*\.)?(test|spec)\.\w+)$`)
 )
 
-// runnerOf goes by the script test, then by the other scripts and the dependencies, and then by the tests themselves.
+// runnerOf returns the project's runner, unless all the hidden tests import another.
 func runnerOf(job *buildgate.Job) runner {
+	r := projectsRunner(job)
+	var names []string
+	for _, f := range job.Files {
+		if !f.Hidden || !namedAsTest.MatchString(f.Path) {
+			continue
+		}
+		m := importsRunner.FindSubmatch(f.Content)
+		if m == nil {
+			return r
+		}
+		names = append(names, string(m[1])+string(m[2]))
+	}
+	if names = slices.Compact(names); len(names) == 1 && names[0] != r.name {
+		return runner{name: names[0], folder: r.folder, manifest: r.manifest}
+	}
+	return r
+}
+
+// projectsRunner goes by the script test, then by the other scripts and the dependencies, and then by the tests themselves.
+func projectsRunner(job *buildgate.Job) runner {
 	r := runner{folder: ".", takesAll: true}
 	if manifests := ownManifests(job); len(manifests) > 0 {
 		r.folder, r.manifest = path.Dir(manifests[0].Path), readManifest(manifests[0])

@@ -62,7 +62,7 @@ func (l language) addRunner(b *kit.Build, r runner, program *run.Program, made [
 		}
 	}
 	b.TestSources = slices.DeleteFunc(slices.Clone(b.Sources), func(p string) bool {
-		return !isTestName(p) || kit.InFolder(p, "node_modules") || !kit.Holding(b.Job, declaresTest)(p)
+		return !isTestName(p) || kit.InFolder(p, "node_modules") || !kit.Holding(b.Job, declaresTest)(p) && (!b.IsHidden(p) || !namedAsTest.MatchString(p))
 	})
 	p := plan{
 		Runner: r.name, Script: r.script, Config: r.option("--config", "-c"), AsModules: r.asModules, Tests: b.TestSources,
