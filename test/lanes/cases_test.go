@@ -66,17 +66,18 @@ func readCases(t *testing.T, pattern string) (cases []testCase) {
 	return cases
 }
 
-// Every case runs in the lane that it takes by itself. If that is the fast one, it runs in the full lane too.
+// Every case runs in the lane that it takes by itself. If that is the fast one, a sample, or with -all each, runs in the full lane too.
 func TestCasesGetTheirVerdictInBothLanes_long(t *testing.T) {
 	t.Parallel()
-	for _, c := range readCases(t, "*") {
+	const oneIn = 6
+	for i, c := range readCases(t, "*") {
 		t.Run(c.Name, func(t *testing.T) {
 			g := newGate(t)
 			auto := g.runCase(c, api.LaneAuto)
 			if c.Lane != "" && auto[0].Lane != c.Lane {
 				t.Errorf("it took the %s lane", auto[0].Lane)
 			}
-			if len(auto) == 0 || auto[0].Lane != api.LaneFast {
+			if len(auto) == 0 || auto[0].Lane != api.LaneFast || !*all && i%oneIn != 0 {
 				return
 			}
 			for n, full := range g.runCase(c, api.LaneFull) {
