@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate"
 	"github.com/buildgate/buildgate/internal/buildgate/text"
 	"github.com/buildgate/buildgate/internal/cli/casefiles"
 	"github.com/buildgate/buildgate/internal/report"
@@ -25,7 +24,7 @@ func (b oneBuild) dropAnswers(ctx context.Context, d *draft) (err error) {
 	for _, f := range answersIn(d.base.Files, d.Tests) {
 		switch {
 		case slices.Contains(d.Delete, f.Path), slices.ContainsFunc(d.Files, func(sent api.File) bool { return sent.Path == f.Path }):
-		case f.Hidden || buildgate.Protects(d.base.Protect, f.Path):
+		case d.base.Guards(f):
 			return usagef("the base has %s as a protected file, in which the program could read its answers; make the base with 'gate test', or with --exclude for that file", report.Line(f.Path))
 		default:
 			dropped = append(dropped, f.Path)

@@ -64,10 +64,12 @@ func (b oneBuild) test(ctx context.Context, paths []string, flags *testFlags) er
 	if err != nil {
 		return err
 	}
-	if guarded := guardedTest(d.Submission); guarded != "" && len(in.Cases) > 0 && flags.onlyFoundCases() {
-		b.console.say("%s is hidden or protected, so the test suite runs; to run the cases, name them with --cases", report.Line(guarded))
-		flags.suite = true
-		return b.test(ctx, paths, flags)
+	if len(in.Cases) > 0 && flags.onlyFoundCases() {
+		if guarded := guardedTest(d.Submission); guarded != "" {
+			b.console.say("%s is hidden or protected, so the test suite runs; to run the cases, name them with --cases", report.Line(guarded))
+			flags.suite = true
+			return b.test(ctx, paths, flags)
+		}
 	}
 	if d.Base != "" && in.isEmpty() && !flags.asksForSuite() {
 		return b.testAsBase(ctx, d, flags)

@@ -166,14 +166,14 @@ func (a *Applier) alreadyApplied(f *file, h hunk) (at int, done bool) {
 func (a *Applier) checkRepeat(f *file, h hunk, at int) error {
 	addsText := slices.ContainsFunc(h.Lines, func(line gitdiff.Line) bool { return !line.Old() && strings.TrimSpace(line.Line) != "" })
 	opens, closes := h.Lines[0].Old(), h.Lines[len(h.Lines)-1].Old()
-	if !addsText || opens == closes {
+	if h.LinesDeleted > 0 || !addsText || opens == closes {
 		return nil
 	}
 	result := h.result()
 	if closes {
 		at -= len(result.old) - len(h.old)
 	}
-	if h.LinesDeleted == 0 && at >= 0 && a.matching(f, result, at) == len(result.old) {
+	if at >= 0 && a.matching(f, result, at) == len(result.old) {
 		return appliedAt(at)
 	}
 	return nil

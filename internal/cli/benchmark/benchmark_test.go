@@ -119,7 +119,7 @@ func TestOtherLanguagesAreOneProgramHoweverMuchTheSampleRepeats(t *testing.T) {
 	} {
 		got := join(t, c.problem, fields{"completion": c.text})
 		source := strings.Join(strings.Fields(*got.Files[0].Content), " ")
-		if source = regexp.MustCompile(`void main\(\) \{ ;java[\w.]+\(86\);\} |;[\w:.]+\(86\);?`).ReplaceAllString(source, ""); source != c.want {
+		if source = regexp.MustCompile(`void main\(\) \{ ;java[\w.]+\(86\);\} |;[\w:.]+\(86\);?`).ReplaceAllString(source, ""); source != c.want || got.Tests == nil {
 			t.Errorf("got  %s\nwant %s", source, c.want)
 		}
 	}

@@ -116,7 +116,7 @@ func (l braced) members(code string, tokens token.Tokens, open int) string {
 		if !t.Is("class", "interface", "enum", "record", "struct") || len(openBraces(tokens[:i])) != depth {
 			continue
 		}
-		if body := i + slices.IndexFunc(tokens[i:], func(t token.Token) bool { return t.Is("{") }); body > i && body != open {
+		if body := nextBrace(tokens, i); body > i && body != open {
 			if tokens.At(i - 1).Is("abstract") {
 				t = tokens[i-1]
 			}
@@ -154,6 +154,11 @@ func (braced) declaration(tokens token.Tokens, name string) int {
 		}
 	}
 	return at
+}
+
+// nextBrace returns the place of the first opening brace from i on, or else the place before i.
+func nextBrace(tokens token.Tokens, i int) int {
+	return i + slices.IndexFunc(tokens[i:], func(t token.Token) bool { return t.Is("{") })
 }
 
 // openBraces returns the places of the braces that are not closed, outermost first.

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/buildgate/buildgate/api"
-	"github.com/buildgate/buildgate/internal/buildgate/token"
 )
 
 // The benchmark passes any program that exits with 0, even one whose sample exits before a test has run. So the tests get
@@ -37,7 +35,7 @@ func (l braced) withEnding(test string) (string, error) {
 		if !t.Is(l.ending.main) || !tokens.At(i+1).Is("(") {
 			continue
 		}
-		body := i + slices.IndexFunc(tokens[i:], func(t token.Token) bool { return t.Is("{") })
+		body := nextBrace(tokens, i)
 		if end := tokens.At(tokens.Closing(body)); body > i && end.Is("}") {
 			return lastReturn.ReplaceAllString(test[:end.Offset()], "") + ";" + exit + test[end.Offset():], nil
 		}

@@ -25,17 +25,16 @@ func boundNames(code string) (names []string) {
 
 // withHelpers puts before a reply's chosen block the imports, helpers and constants that it needs from the other blocks. Of
 // two that bind one name, the later wins.
-func withHelpers(code, reply string, p problem) string {
-	_, blocks := splitFences(afterThought(reply))
+func withHelpers(code string, blocks []string, prompt string) string {
 	var others []string
 	for _, block := range blocks {
-		if block != code && defines(code, p.function()) {
+		if block != code {
 			others = append(others, statements(block)...)
 		}
 	}
 	slices.Reverse(others)
 	for range min(len(others), maxHelpers) {
-		lacked := lackedNames(p.Prompt, code)
+		lacked := lackedNames(prompt, code)
 		i := slices.IndexFunc(others, func(statement string) bool {
 			return starImport.MatchString(statement) || slices.ContainsFunc(boundNames(statement), func(name string) bool { return lacked[name] })
 		})

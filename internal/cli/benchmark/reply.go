@@ -16,39 +16,34 @@ var (
 // notCode are the tags of blocks that hold commands or output.
 var notCode = []string{"bash", "sh", "shell", "console", "text", "txt", "plaintext", "output", "json"}
 
-// codeIn returns the code in a model's text. Of a reply's fenced blocks, that is the last that declares the function, or
-// else the first: what follows it shows how to use it.
-func codeIn(text string, declares func(code string) bool) (code string, fenced bool) {
-	text = afterThought(text)
+// codeIn returns the code in a model's text. Of a reply's fenced blocks, that is the last that declares the function and
+// is no sketch, or else the first: what follows it shows how to use it. among has all the blocks, if the code is one of them.
+func codeIn(text string, declares func(code string) bool) (code string, among []string) {
+	if ends := endOfThought.FindAllStringIndex(text, -1); ends != nil {
+		_, text, _ = strings.Cut(text[ends[len(ends)-1][0]:], "</think>")
+	}
 	before, blocks := splitFences(text)
 	if before == text {
-		return text, false
+		return text, nil
 	}
 	// Code that goes on from an open fence in the prompt ends with the closing one.
 	first, _, _ := strings.Cut(strings.TrimLeft(before, "\n"), "\n")
 	opening, _, _ := strings.Cut(text[len(before):], "\n")
 	if strings.TrimSpace(opening) == "```" && strings.TrimSpace(before) != "" && (declares(before) || isIndented(first) && !slices.ContainsFunc(blocks, declares)) {
-		return before, false
+		return before, nil
 	}
 	isSketch := func(block string) bool { return strings.HasSuffix(strings.TrimSpace(block), "...") }
 	for _, takesSketch := range []bool{false, true} {
 		for _, block := range slices.Backward(blocks) {
 			if declares(block) && (takesSketch || !isSketch(block)) {
-				return block, true
+				return block, blocks
 			}
 		}
 	}
 	if len(blocks) == 0 || declares(before) {
-		return before, false
+		return before, nil
 	}
-	return blocks[0], true
-}
-
-func afterThought(text string) string {
-	if ends := endOfThought.FindAllStringIndex(text, -1); ends != nil {
-		_, text, _ = strings.Cut(text[ends[len(ends)-1][0]:], "</think>")
-	}
-	return text
+	return blocks[0], blocks
 }
 
 func isIndented(line string) bool {

@@ -97,9 +97,10 @@ func (s sample) answer(p problem, declares func(code string) bool) answer {
 	case text == "" || copied:
 		text = s.Response.text
 	}
-	code, fenced := codeIn(tidy(text), declares)
-	if fenced && p.Language == python && startsAtMargin(code) {
-		code = withHelpers(code, tidy(text), p)
+	code, blocks := codeIn(tidy(text), declares)
+	fenced := len(blocks) > 0
+	if len(blocks) > 1 && p.Language == python && startsAtMargin(code) && declares(code) {
+		code = withHelpers(code, blocks, p.Prompt)
 	}
 	return answer{code: code, fenced: fenced, alone: s.Solution.text != "" && !fenced && declares(code)}
 }

@@ -145,7 +145,7 @@ func (t Tree) checkGuarded(base Base, p place) error {
 		inBase[f.Path] = true
 	}
 	for _, old := range base.Files {
-		if !base.guards(old) || isRegular(filepath.Join(p.top, old.Path)) {
+		if !base.Guards(old) || isRegular(filepath.Join(p.top, old.Path)) {
 			continue
 		}
 		for _, f := range t.Files {

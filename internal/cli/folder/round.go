@@ -36,8 +36,8 @@ func ReadBase(ctx context.Context, gate Builds, id string) (Base, error) {
 	return Base{Build: build, Files: files}, err
 }
 
-// guards reports a file that no round may change.
-func (b Base) guards(f api.File) bool { return f.Hidden || buildgate.Protects(b.Protect, f.Path) }
+// Guards reports a file that no round may change.
+func (b Base) Guards(f api.File) bool { return f.Hidden || buildgate.Protects(b.Protect, f.Path) }
 
 // Over returns the tree as a round on a base whose paths start at top, which must be the tree's root or a folder above
 // it. Each folder that was named replaces the base's files under it, so Gone lists those that it no longer has.
@@ -58,7 +58,7 @@ func (t Tree) Over(base Base, top string) (Tree, error) {
 		t.known = append(t.known, f.Path)
 		file := filepath.Join(top, f.Path)
 		switch {
-		case sent[f.Path], !t.wasWalked(file), base.guards(f), isSuppliedGroup(f.Path):
+		case sent[f.Path], !t.wasWalked(file), base.Guards(f), isSuppliedGroup(f.Path):
 		case slices.Contains(t.excepted, file):
 			t.Gone = append(t.Gone, f.Path) // a program must not find its cases' answers among the base's files
 		case respelt[workspace.Fold(f.Path)]:

@@ -107,9 +107,12 @@ var toolMade = regexp.MustCompile(`^(\..*|site-packages|build|dist|out)$`)
 // mayBeHidden reports a source that is to be hidden, or a folder that could hold one. A glob can start at the named folder, or
 // at the working directory.
 func (w *walker) mayBeHidden(path string, entry fs.DirEntry) bool {
+	if len(w.Hidden) == 0 {
+		return false
+	}
 	if entry.IsDir() {
 		isOutput := func(l toolchain.Language) bool { return slices.Contains(l.Profile().OutputFolders, entry.Name()) }
-		return len(w.Hidden) > 0 && !toolMade.MatchString(entry.Name()) && !vendored.MatchString(entry.Name()) && !slices.ContainsFunc(registry.Languages, isOutput)
+		return !toolMade.MatchString(entry.Name()) && !vendored.MatchString(entry.Name()) && !slices.ContainsFunc(registry.Languages, isOutput)
 	}
 	here, _ := filepath.Abs(".") // the named paths were made absolute with it
 	file := filepath.Join(w.top, path)

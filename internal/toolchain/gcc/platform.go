@@ -16,9 +16,9 @@ var (
 // isOtherPlatforms reports a unit that its Makefile would leave out here, for a build that does not run Make. Both its name and
 // the header that it lacks must say so.
 func (b *build) isOtherPlatforms(unit string, found []api.Diagnostic) bool {
-	return topFile(b.Job, makefiles...) != "" && platformsPath.MatchString(unit) && !b.IsHidden(unit) &&
-		slices.ContainsFunc(b.units, func(other string) bool { return !platformsPath.MatchString(other) }) &&
-		slices.ContainsFunc(found, func(d api.Diagnostic) bool { return platformsHeader.MatchString(d.Message) })
+	return slices.ContainsFunc(found, func(d api.Diagnostic) bool { return platformsHeader.MatchString(d.Message) }) &&
+		platformsPath.MatchString(unit) && !b.IsHidden(unit) && topFile(b.Job, makefiles...) != "" &&
+		slices.ContainsFunc(b.units, func(other string) bool { return !platformsPath.MatchString(other) })
 }
 
 // setAside gives such a unit, and each header that is named as it is, the check that needs no header.
